@@ -1,0 +1,16 @@
+# What any code that includes furrow's headers needs: above all, no fused multiply-add that the source does not
+# spell out, since that is what makes a CPU's and a GPU's bits agree.
+add_library(furrow_headers INTERFACE)
+target_include_directories(furrow_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(furrow_headers INTERFACE cxx_std_20)
+target_compile_options(furrow_headers INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-Xcompiler=-ffp-contract=off;--Werror=cross-execution-space-call>")
+if(FURROW_WITH_CUDA)
+  target_compile_definitions(furrow_headers INTERFACE FURROW_WITH_CUDA)
+endif()
+
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wconversion;-Wno-missing-field-initializers>")
+if(FURROW_WERROR)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
+endif()

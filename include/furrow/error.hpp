@@ -1,0 +1,14 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace furrow {
+
+/// The user's flags or files are at fault: exit code 2. Any other exception is a failure: exit code 1.
+/// The message says what was wrong, where, and what to do.
+class InputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace furrow

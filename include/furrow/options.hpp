@@ -1,0 +1,95 @@
+// A job declares its options, and reads them as typed values.
+#pragma once
+
+#include <limits>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "furrow/value.hpp"
+
+namespace furrow {
+
+struct Option {
+  enum class Kind {
+    value,
+    flag,
+    list,  ///< Several values.
+    file,  ///< Rank 0 reads it, every rank gets its bytes, and the run directory keeps a copy.
+  };
+  enum class Role {
+    defining,   ///< Part of the job's fingerprint.
+    reading,    ///< Says how to read an input. Kept in job.json, but only the parsed input is fingerprinted.
+    shorthand,  ///< Another way to give an option, which the job resolves with Options::set. Never stored.
+  };
+
+  std::string name;           ///< Without dashes.
+  char letter = 0;            ///< For a short form, such as -n.
+  std::string alias{};        ///< Another long name.
+  std::string placeholder{};  ///< As in --paths N.
+  std::string help{};
+  std::string fallback{};  ///< The default, as a user would type it.
+  Kind kind = Kind::value;
+  Role role = Role::defining;
+  std::vector<std::string> excludes{};  ///< Options that cannot be given together with this one.
+};
+
+struct InputFile {
+  std::string name;  ///< For messages.
+  std::string bytes;
+};
+
+/// The options as they were given. Reading one checks it, and makes its value part of the job's identity.
+class Options {
+ public:
+  using Given = std::map<std::string, std::vector<std::string>, std::less<>>;
+  using Files = std::map<std::string, InputFile, std::less<>>;
+
+  Options(std::vector<Option> declared, Given given, const Files& files);
+
+  [[nodiscard]] bool has(std::string_view name) const { return given_.contains(name); }
+
+  bool flag(std::string_view name);
+  /// 1000000, 1e6, 2^32 or 0x100, read exactly.
+  u64 count(std::string_view name, u64 least = 0, u64 most = std::numeric_limits<u64>::max());
+  i64 integer(std::string_view name, i64 least, i64 most);
+  /// A signed or an unsigned 64-bit number, as its bits.
+  u64 seed(std::string_view name);
+  /// A length of time, in seconds.
+  double duration(std::string_view name);
+  std::string choice(std::string_view name, const std::vector<std::string>& choices);
+  std::string text(std::string_view name);
+  std::vector<std::string> list(std::string_view name);
+  /// The job then gives the hash of what it parsed to set_input_hash.
+  [[nodiscard]] const InputFile& file(std::string_view name) const;
+
+  /// The count `total`, or else the product of the two shorthand counts.
+  u64 count_or_product(std::string_view total, std::string_view left, std::string_view right, u64 least,
+                       u64 most);
+
+  /// Gives an option its resolved value.
+  void set(std::string_view name, Value value);
+  void set_input_hash(std::string_view name, u64 hash);
+
+  /// Throws an InputError that quotes the option.
+  [[noreturn]] void refuse(std::string_view name, std::string_view why) const;
+
+  [[nodiscard]] const std::map<std::string, Value, std::less<>>& resolved() const { return resolved_; }
+  [[nodiscard]] const std::map<std::string, u64, std::less<>>& input_hashes() const { return input_hashes_; }
+  [[nodiscard]] const Option& declaration(std::string_view name) const;
+
+ private:
+  [[nodiscard]] const std::string& typed(std::string_view name) const;
+
+  std::vector<Option> declared_;
+  Given given_;
+  const Files& files_;
+  std::map<std::string, Value, std::less<>> resolved_;
+  std::map<std::string, u64, std::less<>> input_hashes_;
+};
+
+/// "--paths" or "-n".
+std::string flag_for(const Option& option);
+
+}  // namespace furrow

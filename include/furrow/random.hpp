@@ -1,0 +1,88 @@
+// Random numbers addressed by the work item, never by rank, device or thread.
+#pragma once
+
+#include <string_view>
+
+#include "furrow/hash.hpp"
+#include "furrow/math.hpp"
+#include "furrow/math_f32.hpp"
+
+namespace furrow {
+
+using RandomWords = Array<u32, 4>;
+
+/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). These are the four words that cuRAND's device
+/// generator gives after curand_init(key, lane, 4 * draw).
+FURROW_INLINE RandomWords philox(u64 key, u64 lane, u64 draw) {
+  constexpr u64 multiplier_0 = 0xD2511F53;
+  constexpr u64 multiplier_1 = 0xCD9E8D57;
+  constexpr u32 key_step_0 = 0x9E3779B9;
+  constexpr u32 key_step_1 = 0xBB67AE85;
+  auto key_0 = static_cast<u32>(key);
+  auto key_1 = static_cast<u32>(key >> 32);
+  auto a = static_cast<u32>(draw);
+  auto b = static_cast<u32>(draw >> 32);
+  auto c = static_cast<u32>(lane);
+  auto d = static_cast<u32>(lane >> 32);
+  FURROW_UNROLL
+  for (int round = 0; round < 10; ++round) {
+    const u64 product_0 = multiplier_0 * a;
+    const u64 product_1 = multiplier_1 * c;
+    a = static_cast<u32>(product_1 >> 32) ^ b ^ key_0;
+    b = static_cast<u32>(product_1);
+    c = static_cast<u32>(product_0 >> 32) ^ d ^ key_1;
+    d = static_cast<u32>(product_0);
+    key_0 += key_step_0;
+    key_1 += key_step_1;
+  }
+  return {a, b, c, d};
+}
+
+/// The Philox key of the stream that `name` has under `seed`.
+inline u64 stream_key(u64 seed, std::string_view name) { return Hash().add(seed).add(name).value(); }
+
+/// (word + 1/2) / 2^32: uniform on (0, 1).
+FURROW_INLINE double uniform(u32 word) {
+  return bits_as<double>(bits_as<u64>(0x1p20) | word) - (0x1p20 - 0x1p-33);
+}
+
+/// Two independent standard normals: radius * first and radius * second. They come as factors, so that a
+/// caller can scale both with one multiplication.
+template <class Real>
+struct NormalPair {
+  Real radius;
+  Real first;
+  Real second;
+};
+
+/// No normal from normal_pair is larger than this: it is √(2 ln 2^41), rounded up.
+inline constexpr double largest_normal = 7.55;
+
+/// The Box-Muller transform of 64 random bits.
+template <class Real>
+FURROW_INLINE NormalPair<Real> normal_pair(u32 high, u32 low);
+
+/// 40 bits make the radius, 22 an angle in one quadrant, and two the signs.
+template <>
+FURROW_INLINE NormalPair<double> normal_pair(u32 high, u32 low) {
+  const u64 bits = u64{high} << 32 | low;
+  const double u = bits_as<double>(bits_as<u64>(0x1p12) | bits >> 24) - (0x1p12 - 0x1p-41);
+  const double x = bits_as<double>(bits_as<u64>(0x1p30) | (bits & 0x3fffff)) - (0x1p30 + 0.5 - 0x1p-23);
+  // cos ± sin is √2 times the sine and cosine of the angle plus an eighth of a turn: the radius leaves √2
+  // out.
+  const SinCos angle = sincos_quarter_turns(x);
+  constexpr u64 sign = u64{1} << 63;
+  return {sqrt(-log(u)), bits_as<double>(bits_as<u64>(angle.cos + angle.sin) ^ (bits << 40 & sign)),
+          bits_as<double>(bits_as<u64>(angle.cos - angle.sin) ^ (bits << 41 & sign))};
+}
+
+/// 32 bits make the radius and 23 the angle.
+template <>
+FURROW_INLINE NormalPair<float> normal_pair(u32 high, u32 low) {
+  const float u = fma(static_cast<float>(high), 0x1p-32F, 0x1p-33F);
+  const f32::SinCos angle = f32::sincos_turns(bits_as<float>(bits_as<u32>(1.0F) | (low & 0x7fffff)) - 1.5F);
+  // A GPU's logarithm of a number near 1 may have either sign.
+  return {f32::sqrt(::fabsf(f32::log2(u))) * 1.17741002F /* √(2 ln 2) */, angle.cos, angle.sin};
+}
+
+}  // namespace furrow

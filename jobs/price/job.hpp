@@ -1,0 +1,9 @@
+#pragma once
+
+#include "furrow/job.hpp"
+
+namespace furrow::jobs {
+
+JobType price_job();
+
+}  // namespace furrow::jobs

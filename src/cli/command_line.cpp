@@ -1,0 +1,160 @@
+#include "cli/command_line.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <CLI/CLI.hpp>
+#include <filesystem>
+
+#include "cli/run_options.hpp"
+#include "cluster/reducer.hpp"
+
+namespace furrow {
+namespace {
+
+using Command = CommandLine::Command;
+
+/// Shows an option as "--paths N", without CLI11's notes on types and counts.
+class HelpFormatter final : public CLI::Formatter {
+ public:
+  HelpFormatter() { column_width(30); }
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_type_name().empty() ? "" : " " + option->get_type_name();
+  }
+};
+
+class Parser {
+ public:
+  Parser(const std::string& program, const std::vector<JobType>& jobs)
+      : program_(program),
+        app_("Runs large, splittable jobs on GPUs and CPUs: alone, under mpirun or under Slurm.", program) {
+    app_.formatter(std::make_shared<HelpFormatter>());
+    app_.set_version_flag("--version", version(), "Print the version and what this build supports");
+    app_.require_subcommand(0, 1);
+    std::vector<std::string> first_examples;
+    for (const JobType& job : jobs) {
+      CLI::App& command = add_command(job.name, Command::run, job.description, job.examples, &job);
+      for (const Option& option : job.options) add_option(command, option, "Job options");
+      add_run_options(command, {});
+      if (!job.examples.empty()) first_examples.push_back(job.examples.front());
+    }
+    add_directory_commands();
+    app_.footer(examples(first_examples) +
+                fmt::format("\n\nEach command has its own --help. Put `mpirun -np N` or `srun` "
+                            "before a line to spread it over ranks.\nThe same line again resumes a run."));
+  }
+
+  CommandLine parse(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::CallForHelp&) {
+      return {.text = app_.help()};
+    } catch (const CLI::CallForVersion& version) {
+      return {.text = fmt::format("{}\n", version.what())};
+    } catch (const CLI::ParseError& error) {
+      const std::vector<CLI::App*> chosen = app_.get_subcommands();
+      throw InputError(fmt::format("{}; see {} {}--help", error.what(), program_,
+                                   chosen.empty() ? "" : chosen[0]->get_name() + " "));
+    }
+    if (line_.command == Command::print) throw InputError("name a job or a command\n\n" + app_.help());
+    return line_;
+  }
+
+ private:
+  static std::string version() {
+    const auto part = [](const char* name, const std::string& version) {
+      return version.empty() ? fmt::format("without {}", name) : fmt::format("{} {}", name, version);
+    };
+    return fmt::format("furrow {} ({}, {}, {})", FURROW_VERSION, Cluster::mpi_version(),
+                       part("CUDA", cuda_version()), part("NCCL", nccl_version()));
+  }
+
+  [[nodiscard]] std::string examples(const std::vector<std::string>& lines) const {
+    std::string text = lines.empty() ? "" : "Examples:";
+    for (const std::string& line : lines) text += fmt::format("\n  {} {}", program_, line);
+    return text;
+  }
+
+  CLI::App& add_command(const std::string& name, Command command, const std::string& description,
+                        const std::vector<std::string>& example_lines, const JobType* job = nullptr) {
+    CLI::App& app = *app_.add_subcommand(name, description);
+    app.group(job != nullptr ? "Jobs" : "Commands")->footer(examples(example_lines));
+    app.callback([this, command, job] {
+      line_.command = command;
+      line_.job = job;
+    });
+    return app;
+  }
+
+  void add_option(CLI::App& command, const Option& option, const std::string& group) {
+    std::string names = flag_for(option);
+    if (option.letter != 0 && option.name.size() > 1) names = fmt::format("-{},{}", option.letter, names);
+    if (!option.alias.empty()) names += ",--" + option.alias;
+    const std::string help =
+        option.fallback.empty() ? option.help : fmt::format("{} [{}]", option.help, option.fallback);
+    const auto keep = [this, name = option.name](const std::vector<std::string>& values) {
+      line_.given[name] = values;
+      return true;
+    };
+
+    CLI::Option* added = option.kind == Option::Kind::flag ? command.add_flag(names)->description(help)
+                                                           : command.add_option(names, keep, help);
+    added->group(group)->type_name(option.placeholder);
+    if (option.kind == Option::Kind::flag) {
+      added->each([keep](const std::string& value) { keep({value.empty() ? "true" : value}); });
+    } else if (option.kind == Option::Kind::list) {
+      added->expected(1, -1)->allow_extra_args();
+    } else {
+      added->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    }
+  }
+
+  void add_run_options(CLI::App& command, const std::set<std::string>& left_out) {
+    for (const Option& option : run_option_declarations()) {
+      if (!left_out.contains(option.name)) add_option(command, option, "Run options");
+    }
+  }
+
+  void add_directory_commands() {
+    const auto add_directories = [&](CLI::App& command, const std::string& help, int most) {
+      command.add_option("DIR", line_.directories, help)->required()->expected(1, most)->type_name("");
+    };
+    const Option json{.name = "json", .help = "Print JSON", .kind = Option::Kind::flag};
+
+    CLI::App& resume = add_command("resume", Command::resume, "Go on with the run in a directory",
+                                   {"resume runs/book", "resume runs/book --cpu --time-limit 4h"});
+    add_directories(resume, "The run directory", 1);
+    add_run_options(resume, {"out"});
+
+    CLI::App& status =
+        add_command("status", Command::status, "Show how far a run has come, without disturbing it",
+                    {"status runs/book", "status runs/book --json"});
+    add_directories(status, "A run directory, or one that holds shards", 1);
+    add_option(status, json, "Options");
+
+    CLI::App& merge = add_command(
+        "merge", Command::merge, "Join the shards of a job into one run",
+        {"merge runs/scan --out runs/scan", "merge here/shard-0-of-2 there/shard-1-of-2 --out whole"});
+    add_directories(merge, "Run directories, or ones that hold shards", -1);
+    add_option(merge,
+               {.name = "out", .placeholder = "DIR", .help = "The directory of the merged run (required)"},
+               "Options");
+    add_option(merge, json, "Options");
+
+    CLI::App& devices = add_command("devices", Command::devices,
+                                    "List the GPUs and CPUs that each rank would use", {"devices"});
+    add_run_options(devices, {"out", "config", "threads", "blocks-per-sm", "reduce", "time-limit",
+                              "checkpoint-every", "watchdog", "shard", "fresh", "progress"});
+  }
+
+  std::string program_;
+  CLI::App app_;
+  CommandLine line_;
+};
+
+}  // namespace
+
+CommandLine parse_command_line(int argc, char** argv, const std::vector<JobType>& jobs) {
+  return Parser(std::filesystem::path(argv[0]).filename(), jobs).parse(argc, argv);
+}
+
+}  // namespace furrow

@@ -1,0 +1,155 @@
+#include "cluster/cluster.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <array>
+#include <numeric>
+
+#include "cluster/launcher.hpp"
+#include "cluster/lifeline.hpp"
+#include "cluster/mpi.hpp"
+#include "furrow/error.hpp"
+#include "report/log.hpp"
+
+namespace furrow {
+
+Cluster::Cluster() {
+  const std::optional<Launcher> launcher = find_launcher();
+  if (launcher) {
+    int threading = 0;
+    mpi::call("MPI_Init_thread", MPI_Init_thread, nullptr, nullptr, MPI_THREAD_SERIALIZED, &threading);
+    uses_mpi_ = true;
+    mpi::call("MPI_Comm_set_errhandler", MPI_Comm_set_errhandler, MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    mpi::call("MPI_Comm_rank", MPI_Comm_rank, MPI_COMM_WORLD, &rank_);
+    mpi::call("MPI_Comm_size", MPI_Comm_size, MPI_COMM_WORLD, &size_);
+    if (threading < MPI_THREAD_SERIALIZED)
+      throw std::runtime_error("this MPI library does not support threads");
+    if (launcher->tasks != 0 && launcher->tasks != size_) {
+      // Each task would do the whole job alone.
+      if (launcher->task == 0) {
+        print_error(
+            fmt::format("the launcher started {} tasks, but MPI joined {}; use the mpirun that furrow was "
+                        "built with, or srun --mpi=pmix",
+                        launcher->tasks, size_));
+      }
+      MPI_Finalize();
+      std::exit(exit_bad_input);  // NOLINT(concurrency-mt-unsafe)
+    }
+  }
+  lifeline_ = std::make_unique<Lifeline>(rank_, all_gather(host_name()));
+}
+
+Cluster::~Cluster() {
+  lifeline_.reset();
+  if (uses_mpi_) MPI_Finalize();
+}
+
+std::string Cluster::mpi_version() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  mpi::call("MPI_Get_library_version", MPI_Get_library_version, text.data(), &length);
+  const std::string version = text.data();
+  return version.substr(0, version.find_first_of(",\n"));
+}
+
+std::string Cluster::located(const std::string& message) const {
+  return fmt::format("{}, rank {}: {}", host_name(), rank_, message);
+}
+
+void Cluster::together(const std::function<void()>& step) {
+  ExitCode code = exit_complete;
+  std::string message;
+  try {
+    step();
+  } catch (const InputError& error) {
+    code = exit_bad_input;
+    message = error.what();
+  } catch (const std::exception& error) {
+    code = exit_failed;
+    message = located(error.what());
+  }
+
+  int first_failed = code == exit_complete ? size_ : rank_;
+  if (size_ > 1) {
+    mpi::complete("MPI_Iallreduce", MPI_Iallreduce, MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN,
+                  MPI_COMM_WORLD);
+  }
+  if (first_failed == size_) return;
+  broadcast_value(code, first_failed);
+  broadcast(message, first_failed);
+  throw SharedFailure(message, code);
+}
+
+void Cluster::on_root(const std::function<void()>& step) {
+  together([&] {
+    if (is_root()) step();
+  });
+}
+
+void Cluster::set_watchdog(double seconds) { lifeline_->set_patience(seconds); }
+
+void Cluster::abandon(const std::string& message) { lifeline_->abandon(located(message)); }
+
+void Cluster::on_abandon(std::function<void(const std::string&)> handler) {
+  lifeline_->on_abandon(std::move(handler));
+}
+
+void Cluster::broadcast_bytes(std::span<std::byte> bytes, int from) const {
+  if (size_ == 1 || bytes.empty()) return;
+  mpi::complete("MPI_Ibcast", MPI_Ibcast, bytes.data(), mpi::count_of(bytes.size()), MPI_BYTE, from,
+                MPI_COMM_WORLD);
+}
+
+void Cluster::all_gather_bytes(const void* own, void* all, std::span<const std::size_t> starts,
+                               std::size_t item_bytes) const {
+  if (size_ == 1) {
+    if (starts.back() > 0) std::memcpy(all, own, starts.back() * item_bytes);
+    return;
+  }
+  std::vector<int> counts;
+  std::vector<int> offsets;
+  for (std::size_t rank = 0; rank + 1 < starts.size(); ++rank) {
+    offsets.push_back(mpi::count_of(starts[rank] * item_bytes));
+    counts.push_back(mpi::count_of((starts[rank + 1] - starts[rank]) * item_bytes));
+  }
+  // A non-blocking all-gather may take a step, and so a sleep, for each rank. These two take few.
+  mpi::complete("MPI_Igatherv", MPI_Igatherv, own, counts[static_cast<std::size_t>(rank_)], MPI_BYTE, all,
+                counts.data(), offsets.data(), MPI_BYTE, 0, MPI_COMM_WORLD);
+  broadcast_bytes({static_cast<std::byte*>(all), starts.back() * item_bytes}, 0);
+}
+
+std::vector<std::string> Cluster::all_gather(const std::string& own) {
+  std::vector<std::size_t> starts(static_cast<std::size_t>(size_) + 1);
+  std::iota(starts.begin(), starts.end(), 0);
+  const std::vector<std::size_t> lengths = all_gather(std::vector{own.size()}, starts);
+  std::partial_sum(lengths.begin(), lengths.end(), starts.begin() + 1);
+  const std::vector<char> joined = all_gather(std::vector(own.begin(), own.end()), starts);
+
+  std::vector<std::string> all;
+  for (std::size_t rank = 0; rank < lengths.size(); ++rank)
+    all.emplace_back(joined.data() + starts[rank], lengths[rank]);
+  return all;
+}
+
+void Cluster::sum_to_root(std::span<u64> words) {  // NOLINT(readability-make-member-function-const)
+  if (size_ == 1) return;
+  mpi::complete("MPI_Ireduce", MPI_Ireduce, is_root() ? MPI_IN_PLACE : words.data(),
+                is_root() ? words.data() : nullptr, mpi::count_of(words.size()), MPI_UINT64_T, MPI_SUM, 0,
+                MPI_COMM_WORLD);
+}
+
+void Cluster::barrier() {  // NOLINT(readability-make-member-function-const)
+  if (size_ > 1) mpi::complete("MPI_Ibarrier", MPI_Ibarrier, MPI_COMM_WORLD);
+}
+
+void Cluster::send_bytes(std::span<const std::byte> bytes, int to) {
+  mpi::complete("MPI_Isend", MPI_Isend, bytes.data(), mpi::count_of(bytes.size()), MPI_BYTE, to, 0,
+                MPI_COMM_WORLD);
+}
+
+void Cluster::receive_bytes(std::span<std::byte> bytes, int from) {
+  mpi::complete("MPI_Irecv", MPI_Irecv, bytes.data(), mpi::count_of(bytes.size()), MPI_BYTE, from, 0,
+                MPI_COMM_WORLD);
+}
+
+}  // namespace furrow

@@ -1,0 +1,59 @@
+// A thread on each rank that exchanges heartbeats with rank 0, and carries faults past a stuck collective.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace furrow {
+
+class Lifeline {
+ public:
+  /// `hosts` has each rank's.
+  Lifeline(int rank, std::vector<std::string> hosts);
+  /// Waits until every rank has come this far.
+  ~Lifeline();
+  Lifeline(const Lifeline&) = delete;
+  Lifeline& operator=(const Lifeline&) = delete;
+
+  void set_patience(double seconds);
+  void on_abandon(std::function<void(const std::string&)> handler);
+
+  /// Has rank 0 print the message, then ends every rank without a collective.
+  [[noreturn]] void abandon(const std::string& message);
+
+ private:
+  /// Tag 0 is the cluster's own.
+  enum Tag : int { beat_tag = 1, goodbye_tag, fault_tag, leave_tag };
+
+  struct Peer {
+    int rank;
+    double last_heard = 0;
+    bool said_goodbye = false;
+  };
+
+  void keep_watch();
+  void receive_all(double now);
+  void check_silence(double now, double patience);
+  void tell_peers(Tag tag) const;
+  [[noreturn]] void leave(const std::string& message);
+
+  int rank_;
+  std::vector<std::string> hosts_;
+  std::vector<Peer> peers_;  // For rank 0 all the others, and for the others rank 0.
+  std::atomic<double> patience_ = 120;
+
+  std::mutex handler_mutex_;
+  std::function<void(const std::string&)> handler_;
+
+  std::mutex closing_mutex_;
+  std::condition_variable closing_changed_;
+  bool closing_ = false;
+  std::thread thread_;
+};
+
+}  // namespace furrow

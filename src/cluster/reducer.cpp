@@ -1,0 +1,61 @@
+#include "cluster/reducer.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <map>
+
+#include "furrow/error.hpp"
+
+namespace furrow {
+namespace {
+
+/// NCCL takes about a second to set up and tear down. MPI sums about a gigabyte in that time.
+constexpr double bytes_that_repay_nccl = 1e9;
+
+class MpiReducer final : public Reducer {
+ public:
+  explicit MpiReducer(Cluster& cluster) : cluster_(cluster) {}
+  void sum_to_root(std::vector<u64>& words) override { cluster_.sum_to_root(words); }
+
+ private:
+  Cluster& cluster_;
+};
+
+/// Empty if it can work.
+std::string obstacle_to_nccl(std::span<const RankView> views,
+                             std::span<const std::vector<DeviceSpec>> workers) {
+  if (nccl_version().empty()) return "this furrow was built without NCCL";
+  std::map<std::string, std::size_t> rank_on_gpu;
+  for (std::size_t rank = 0; rank < views.size(); ++rank) {
+    const DeviceSpec& device = workers[rank].front();
+    if (!device.is_gpu()) return fmt::format("rank {} on {} has no GPU", rank, views[rank].host);
+    const auto [other, is_new] = rank_on_gpu.emplace(device.uuid + " " + views[rank].nccl_host_id, rank);
+    if (!is_new) {
+      return fmt::format(
+          "ranks {} and {} share a GPU on {}, which NCCL allows only if each has its own NCCL_HOSTID",
+          other->second, rank, views[rank].host);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string choose_reduction(const std::string& request, std::span<const RankView> views,
+                             std::span<const std::vector<DeviceSpec>> workers, double tally_bytes) {
+  if (request == "mpi") return request;
+  const std::string obstacle = obstacle_to_nccl(views, workers);
+  if (request == "nccl") {
+    if (!obstacle.empty()) throw InputError(fmt::format("--reduce nccl cannot work: {}", obstacle));
+    return request;
+  }
+  return obstacle.empty() && views.size() > 1 && tally_bytes > bytes_that_repay_nccl ? "nccl" : "mpi";
+}
+
+std::unique_ptr<Reducer> make_reducer(const std::string& reduction, Cluster& cluster,
+                                      const DeviceSpec& first_worker) {
+  if (reduction == "nccl") return make_nccl_reducer(cluster, first_worker.id);
+  return std::make_unique<MpiReducer>(cluster);
+}
+
+}  // namespace furrow

@@ -1,0 +1,42 @@
+// What this process can compute on.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "furrow/portable.hpp"
+
+namespace furrow {
+
+struct Gpu {
+  std::string name;
+  std::string uuid;  ///< Ids differ between ranks under Slurm; this does not.
+};
+
+struct VisibleGpus {
+  std::vector<Gpu> gpus;
+  std::string why_none;  ///< Set when `gpus` is empty.
+};
+
+VisibleGpus visible_gpus();
+/// Whether the machine has a GPU for this process, or Slurm has given it one, whatever CUDA says.
+bool gpu_is_expected();
+/// Empty in a build without CUDA.
+std::string cuda_version();
+
+/// The model and the instruction set in use.
+std::string cpu_name();
+/// The cores that this process may run on.
+std::vector<int> allowed_cores();
+
+/// What one worker drives.
+struct DeviceSpec {
+  std::string name;
+  std::string uuid;  ///< Empty for a CPU thread.
+  int id = 0;        ///< The GPU's id, or the thread's number.
+
+  [[nodiscard]] bool is_gpu() const { return !uuid.empty(); }
+  [[nodiscard]] std::string label() const { return (is_gpu() ? "GPU " : "CPU thread ") + std::to_string(id); }
+};
+
+}  // namespace furrow

@@ -1,0 +1,110 @@
+#include <array>
+#include <limits>
+
+#include "device/cuda.hpp"
+#include "device/executor.hpp"
+
+namespace furrow {
+namespace {
+
+/// Two launches on two streams: the second fills the GPU while the first drains and is read back.
+class GpuExecutor final : public Executor, private Device {
+ public:
+  GpuExecutor(int gpu, const Job& job, const Layout& layout, LaunchShape shape)
+      : gpu_(gpu), layout_(layout), threads_(shape.threads) {
+    use_gpu();
+    const auto sms = static_cast<u64>(cuda::attribute(cudaDevAttrMultiProcessorCount, gpu));
+    const auto sm_threads = static_cast<u64>(cuda::attribute(cudaDevAttrMaxThreadsPerMultiProcessor, gpu));
+    max_blocks_ = shape.blocks_per_sm == 0 ? std::numeric_limits<int>::max() : sms * shape.blocks_per_sm;
+    traits_.width = blocks_for(lesser(sms * sm_threads, max_blocks_ * static_cast<u64>(threads_)),
+                               layout.shape().gpu_threads_per_unit);
+
+    const std::size_t words = 1 + launch_groups(layout) * layout.tally_words();
+    for (Slot& slot : slots_) {
+      slot.stream = cuda::make_stream();
+      slot.finished = cuda::make_event();
+      slot.words = cuda::allocate<u64>(words);
+      slot.host_words = cuda::allocate_pinned<u64>(words);
+      slot.records = cuda::allocate<Record>(launch_records(layout));
+    }
+    group_starts_ = upload<u64>(layout.group_starts());
+    kernel_ = job.load(*this);
+  }
+
+  [[nodiscard]] const ExecutorTraits& traits() const override { return traits_; }
+
+  void start(int slot_index, Range units, const Record& cutoff) override {
+    use_gpu();
+    Slot& slot = slots_.at(static_cast<std::size_t>(slot_index));
+    Launch launch = launch_over(layout_, units, cutoff);
+    launch.group_starts = group_starts_;
+    launch.records.count = slot.words.get();
+    launch.tallies = slot.words.get() + 1;
+    launch.records.records = slot.records.get();
+    launch.threads = threads_;
+    launch.max_blocks = max_blocks_;
+    launch.stream = slot.stream.get();
+
+    slot.tally_words = launch.groups * layout_.tally_words();
+    const std::size_t bytes = (1 + slot.tally_words) * sizeof(u64);
+    cuda::check(cudaMemsetAsync(slot.words.get(), 0, bytes, slot.stream.get()), "cudaMemsetAsync");
+    kernel_(launch);
+    cuda::check(cudaGetLastError(), "the kernel's launch");
+    cuda::copy(slot.host_words.get(), slot.words.get(), bytes, slot.stream);
+    cuda::check(cudaEventRecord(slot.finished.get(), slot.stream.get()), "cudaEventRecord");
+  }
+
+  LaunchResult finish(int slot_index) override {
+    Slot& slot = slots_.at(static_cast<std::size_t>(slot_index));
+    cuda::check(cudaEventSynchronize(slot.finished.get()), "cudaEventSynchronize");
+    const u64 emitted = *slot.host_words;
+    host_records_.resize(lesser(emitted, launch_records(layout_)));
+    if (emitted > 0) {
+      cuda::copy_and_wait(host_records_.data(), slot.records.get(), host_records_.size() * sizeof(Record),
+                          slot.stream);
+    }
+    return {{slot.host_words.get() + 1, slot.tally_words}, host_records_, host_records_.size() < emitted};
+  }
+
+ private:
+  struct Slot {
+    cuda::Stream stream;
+    cuda::Event finished;
+    cuda::DeviceMemory<u64> words;  // The count of records, then the tallies.
+    cuda::PinnedMemory<u64> host_words;
+    cuda::DeviceMemory<Record> records;
+    std::size_t tally_words = 0;
+  };
+
+  /// Each round has a new thread.
+  void use_gpu() const { cuda::check(cudaSetDevice(gpu_), "cudaSetDevice"); }
+
+  [[nodiscard]] bool is_gpu() const override { return true; }
+
+  const void* upload_bytes(std::span<const std::byte> bytes) override {
+    if (bytes.empty()) return nullptr;
+    std::byte* copy = uploads_.emplace_back(cuda::allocate<std::byte>(bytes.size())).get();
+    cuda::copy_and_wait(copy, bytes.data(), bytes.size(), slots_[0].stream);
+    return copy;
+  }
+
+  int gpu_;
+  const Layout& layout_;
+  int threads_;
+  u64 max_blocks_;
+  ExecutorTraits traits_ = {.slots = 2, .launch_seconds = 0.01, .width = 1};
+  std::array<Slot, 2> slots_;
+  std::vector<cuda::DeviceMemory<std::byte>> uploads_;
+  std::vector<Record> host_records_;
+  const u64* group_starts_;
+  Kernel kernel_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_gpu_executor(int gpu, const Job& job, const Layout& layout,
+                                            LaunchShape shape) {
+  return std::make_unique<GpuExecutor>(gpu, job, layout, shape);
+}
+
+}  // namespace furrow

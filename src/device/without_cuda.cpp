@@ -1,0 +1,15 @@
+// Takes the place of gpus.cpp and gpu_executor.cpp in a build without CUDA.
+#include "device/executor.hpp"
+
+namespace furrow {
+
+VisibleGpus visible_gpus() { return {{}, "this furrow was built without CUDA"}; }
+
+std::string cuda_version() { return {}; }
+
+std::unique_ptr<Executor> make_gpu_executor(int /*gpu*/, const Job& /*job*/, const Layout& /*layout*/,
+                                            LaunchShape /*shape*/) {
+  throw std::logic_error("a GPU was chosen in a build without CUDA");
+}
+
+}  // namespace furrow

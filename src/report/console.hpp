@@ -1,0 +1,30 @@
+// The short tables that people read on stdout.
+#pragma once
+
+#include "store/json.hpp"
+
+namespace furrow {
+
+using TextRows = std::vector<std::vector<std::string>>;
+
+/// In aligned columns.
+std::string format_table(const TextRows& rows);
+
+/// The start of results.csv.
+struct Preview {
+  TextRows rows;  ///< The header first.
+  u64 total_rows = 0;
+  std::string file;
+
+  void add(const std::vector<Value>& row);
+};
+
+/// The lines that describe a run's state and speed, from its summary.
+TextRows describe_run(const Json& summary);
+
+std::string format_summary(const Json& summary, const Preview& preview);
+
+/// Throws if stdout cannot take it.
+void print(const std::string& text);
+
+}  // namespace furrow

@@ -1,0 +1,143 @@
+#include "report/history.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <boost/algorithm/string/join.hpp>
+#include <map>
+#include <set>
+
+#include "cluster/reducer.hpp"
+#include "report/format.hpp"
+
+namespace furrow {
+namespace {
+
+/// The checkpoint must not grow with the run's length.
+constexpr std::size_t most_attempts_kept = 50;
+
+Json versions() {
+  Json versions = {{"furrow", FURROW_VERSION}, {"mpi", Cluster::mpi_version()}};
+  if (!cuda_version().empty()) versions["cuda"] = cuda_version();
+  if (!nccl_version().empty()) versions["nccl"] = nccl_version();
+  return versions;
+}
+
+}  // namespace
+
+std::string Crew::describe_devices() const {
+  std::map<std::string, std::set<std::string>> gpus;
+  std::map<std::string, std::size_t> threads;
+  for (const std::vector<DeviceSpec>& rank : workers) {
+    for (const DeviceSpec& device : rank) {
+      if (device.is_gpu()) {
+        gpus[device.name].insert(device.uuid);
+      } else {
+        ++threads[device.name];
+      }
+    }
+  }
+  std::vector<std::string> parts;
+  parts.reserve(gpus.size() + threads.size());
+  for (const auto& [name, uuids] : gpus) parts.push_back(fmt::format("{} x {}", uuids.size(), name));
+  for (const auto& [name, count] : threads)
+    parts.push_back(fmt::format("{} of {}", counted(count, "CPU thread"), name));
+  return boost::join(parts, ", ");
+}
+
+History::History(Json stored, double items_per_unit)
+    : state_(std::move(stored)), items_per_unit_(items_per_unit) {
+  if (state_.is_null()) {
+    state_ = {{"compute_seconds", 0.0},
+              {"attempt_count", 0},
+              {"device_kinds", Json::array()},
+              {"attempts", Json::array()}};
+  }
+  earlier_seconds_ = state_.at("compute_seconds");
+}
+
+void History::add_attempt(Json attempt) {
+  Json& attempts = state_["attempts"];
+  if (attempts.size() == most_attempts_kept) attempts.erase(0);
+  attempts.push_back(std::move(attempt));
+}
+
+void History::add_device_kind(const Json& name) {
+  Json& kinds = state_["device_kinds"];
+  if (std::find(kinds.begin(), kinds.end(), name) == kinds.end()) kinds.push_back(name);
+}
+
+void History::begin_attempt(const Crew& crew) {
+  Json& attempts = state_["attempts"];
+  if (!attempts.empty() && attempts.back().at("outcome") == "running")
+    attempts.back()["outcome"] = "interrupted";
+  add_attempt({{"started", timestamp()},
+               {"outcome", "running"},
+               {"ranks", crew.views.size()},
+               {"devices", crew.describe_devices()},
+               {"units", "0"},
+               {"compute_seconds", 0.0}});
+  state_["attempt_count"] = state_.at("attempt_count").get<u64>() + 1;
+
+  std::set<std::string> hosts;
+  Json workers = Json::array();
+  for (std::size_t rank = 0; rank < crew.views.size(); ++rank) {
+    hosts.insert(crew.views[rank].host);
+    for (const DeviceSpec& device : crew.workers[rank]) {
+      workers.push_back({{"rank", rank},
+                         {"host", crew.views[rank].host},
+                         {"device", device.label()},
+                         {"name", device.name}});
+      add_device_kind(device.name);
+    }
+  }
+  worker_totals_.assign(workers.size(), {});
+  state_.erase("rate");
+  state_.update({{"updated", timestamp()},
+                 {"ranks", crew.views.size()},
+                 {"hosts", hosts},
+                 {"devices", crew.describe_devices()},
+                 {"reduction", crew.reduction},
+                 {"versions", versions()},
+                 {"workers", std::move(workers)}});
+}
+
+void History::add_round(std::span<const WorkReport> reports, double seconds) {
+  for (std::size_t worker = 0; worker < reports.size(); ++worker) {
+    worker_totals_[worker].units += reports[worker].units;
+    worker_totals_[worker].seconds += reports[worker].seconds;
+    attempt_units_ += reports[worker].units;
+  }
+  state_["attempts"].back().update({{"units", json_of(attempt_units_)}, {"compute_seconds", seconds}});
+  state_.update({{"compute_seconds", earlier_seconds_ + seconds},
+                 {"updated", timestamp()},
+                 {"rate", static_cast<double>(attempt_units_) * items_per_unit_ / seconds}});
+}
+
+void History::end_attempt(const std::string& outcome) {
+  if (!worker_totals_.empty()) state_["attempts"].back()["outcome"] = outcome;
+}
+
+void History::absorb(const Json& stored) {
+  for (const Json& attempt : stored.at("attempts")) add_attempt(attempt);
+  for (const Json& kind : stored.at("device_kinds")) add_device_kind(kind);
+  earlier_seconds_ += stored.at("compute_seconds").get<double>();
+  state_.update(
+      {{"compute_seconds", earlier_seconds_},
+       {"attempt_count", state_.at("attempt_count").get<u64>() + stored.at("attempt_count").get<u64>()},
+       {"updated", timestamp()},
+       {"devices", boost::join(state_.at("device_kinds").get<std::vector<std::string>>(), ", ")}});
+}
+
+Json History::stored() const {
+  Json state = state_;
+  for (std::size_t worker = 0; worker < worker_totals_.size(); ++worker) {
+    const WorkReport& total = worker_totals_[worker];
+    const double rate =
+        total.units == 0 ? 0 : static_cast<double>(total.units) * items_per_unit_ / total.seconds;
+    state["workers"][worker].update(
+        {{"units", json_of(total.units)}, {"busy_seconds", total.seconds}, {"rate", rate}});
+  }
+  return state;
+}
+
+}  // namespace furrow

@@ -1,0 +1,50 @@
+// How a run went: its attempts, and the work of each worker in the last. None of it bears on the result.
+#pragma once
+
+#include "device/placement.hpp"
+#include "run/planner.hpp"
+#include "store/json.hpp"
+
+namespace furrow {
+
+/// Who works in an attempt.
+struct Crew {
+  std::vector<RankView> views;
+  std::vector<std::vector<DeviceSpec>> workers;
+  std::string reduction;
+
+  /// "2 x NVIDIA H200, 8 threads of AMD EPYC 9654 (avx512)".
+  [[nodiscard]] std::string describe_devices() const;
+};
+
+class History {
+ public:
+  /// `stored` is what stored() gave, or null.
+  History(Json stored, double items_per_unit);
+
+  void begin_attempt(const Crew& crew);
+  /// `seconds` runs from the attempt's first launch.
+  void add_round(std::span<const WorkReport> reports, double seconds);
+  void end_attempt(const std::string& outcome);
+  /// Takes in the attempts of another part of the job.
+  void absorb(const Json& stored);
+
+  /// In items a second, over the last attempt that did any work. 0 if none has.
+  [[nodiscard]] double rate() const { return state_.value("rate", 0.0); }
+  [[nodiscard]] std::size_t device_kinds() const { return state_.at("device_kinds").size(); }
+
+  /// It also goes into `run` in summary.json as it is.
+  [[nodiscard]] Json stored() const;
+
+ private:
+  void add_attempt(Json attempt);
+  void add_device_kind(const Json& name);
+
+  Json state_;
+  double items_per_unit_;
+  double earlier_seconds_;
+  std::vector<WorkReport> worker_totals_;
+  u64 attempt_units_ = 0;
+};
+
+}  // namespace furrow

@@ -1,0 +1,59 @@
+// Rank 0's account of a job: which units are done, and the sum of what they gave.
+#pragma once
+
+#include <set>
+
+#include "run/best_records.hpp"
+#include "run/planner.hpp"
+#include "store/snapshot.hpp"
+
+namespace furrow {
+
+/// What one round finished, summed over the ranks.
+struct RoundTotal {
+  RangeSet units;
+  RangeSet groups;           ///< Those that `units` touch.
+  std::vector<u64> tallies;  ///< One for each of `groups`.
+  std::vector<Record> records;
+};
+
+class Ledger {
+ public:
+  Ledger(const Job& job, const Layout& layout);
+
+  /// With the units that a staged job found it did not need.
+  [[nodiscard]] const RangeSet& done() const { return done_; }
+  [[nodiscard]] const std::vector<u64>& stage_ends() const { return stage_ends_; }
+  [[nodiscard]] const Record& cutoff() const { return records_.cutoff(); }
+  [[nodiscard]] Totals tallies() const { return {tallies_, layout_.tally_words(), {}}; }
+  [[nodiscard]] Totals tallies_and_records() { return {tallies_, layout_.tally_words(), records_.sorted()}; }
+
+  /// Returns the stages that begin because the round ended others.
+  std::vector<Stage> add(const RoundTotal& round);
+  /// Adds stored work, which shares no unit with what is here.
+  void add(const Snapshot& stored);
+
+  /// What the store must write to hold all of this, given that it wrote the snapshots before.
+  Snapshot take_snapshot();
+
+ private:
+  [[nodiscard]] std::span<u64> tally(u64 group);
+  [[nodiscard]] u64 ask_stage_end(u64 group, u64 done);
+  void file_group(u64 group);
+
+  const Job& job_;
+  const Layout& layout_;
+  RangeSet done_;
+  std::vector<u64> tallies_;
+  std::vector<u64> stage_ends_;
+  BestRecords records_;
+  std::set<u64> open_groups_;
+
+  // Since the last snapshot.
+  std::vector<u64> unsaved_groups_;
+  std::vector<Record> unsaved_records_;
+  bool needs_new_journal_ = true;
+  u64 journal_records_ = 0;
+};
+
+}  // namespace furrow

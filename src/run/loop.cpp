@@ -1,0 +1,103 @@
+#include "run/loop.hpp"
+
+#include <algorithm>
+
+namespace furrow {
+namespace {
+
+/// What rank 0 tells the others before each round.
+struct Orders {
+  double seconds_left;
+  Record cutoff;
+};
+
+/// What every rank learns of every worker after each round.
+struct News {
+  WorkReport report;
+  u64 records;
+  i64 stop_signal;
+};
+
+/// This rank's tallies, laid out as those of `groups`.
+std::vector<u64> lay_out(const std::vector<Harvest>& harvests, const RangeSet& groups, std::size_t words) {
+  std::vector<u64> tallies(groups.size() * words);
+  for (const Harvest& harvest : harvests) {
+    auto range = groups.ranges().begin();
+    u64 before_range = 0;
+    for (std::size_t index = 0; index < harvest.groups.size(); ++index) {
+      const u64 group = harvest.groups[index];
+      for (; range->end <= group; ++range) before_range += range->size();
+      add_words(std::span(harvest.tallies).subspan(index * words, words),
+                &tallies[(before_range + group - range->begin) * words]);
+    }
+  }
+  return tallies;
+}
+
+/// Brings the best records to rank 0 up a binary tree, so that no rank holds more than twice the limit.
+std::vector<Record> gather_records(Cluster& cluster, std::vector<Harvest>& harvests, u64 limit) {
+  BestRecords records(limit);
+  for (Harvest& harvest : harvests) records.add(harvest.records.best());
+  for (int gap = 1; gap < cluster.size(); gap *= 2) {
+    if ((cluster.rank() & gap) != 0) {
+      cluster.send(records.best(), cluster.rank() - gap);
+      return {};
+    }
+    if (cluster.rank() + gap < cluster.size()) records.add(cluster.receive<Record>(cluster.rank() + gap));
+  }
+  return records.best();
+}
+
+}  // namespace
+
+int Loop::run() {
+  const auto rank = static_cast<std::size_t>(cluster.rank());
+  for (bool first = true; !planner.pending().empty(); first = false) {
+    // Plan.
+    Orders orders{};
+    if (cluster.is_root()) orders = {deadline->seconds_left(), recorder->ledger().cutoff()};
+    cluster.broadcast_value(orders);
+    if (orders.seconds_left <= 0 && !first) return 0;
+    const Plan plan = planner.plan(orders.seconds_left);
+
+    // Work.
+    const auto shares =
+        std::span(plan.shares).subspan(first_workers[rank], first_workers[rank + 1] - first_workers[rank]);
+    std::vector<Harvest> harvests;
+    cluster.together([&] {
+      if (cluster.is_root()) recorder->commit_if_due();  // It saves the rounds before, while this one works.
+      harvests = team.work(shares, plan.seconds, orders.cutoff);
+    });
+
+    // Reduce.
+    std::vector<News> own_news;
+    for (Harvest& harvest : harvests)
+      own_news.push_back({harvest.report, harvest.records.best().size(), stop_signal()});
+    const std::vector<News> news = cluster.all_gather(own_news, first_workers);
+    std::vector<WorkReport> reports;
+    for (const News& item : news) reports.push_back(item.report);
+
+    RoundTotal total{.units = planner.complete(plan, reports)};
+    total.groups = layout.groups_of(total.units);
+    total.tallies = lay_out(harvests, total.groups, layout.tally_words());
+    reducer.sum_to_root(total.tallies);
+    if (std::any_of(news.begin(), news.end(), [](const News& item) { return item.records > 0; })) {
+      total.records = gather_records(cluster, harvests, layout.shape().max_records);
+    }
+
+    // Enter it in the ledger, for the next commit.
+    std::vector<Stage> stages;
+    if (cluster.is_root()) stages = recorder->add_round(total, reports);
+    if (layout.shape().staged) {
+      cluster.broadcast(stages);
+      planner.begin_stages(stages);
+    }
+
+    for (const News& item : news) {
+      if (item.stop_signal != 0) return static_cast<int>(item.stop_signal);
+    }
+  }
+  return 0;
+}
+
+}  // namespace furrow

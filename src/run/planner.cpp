@@ -1,0 +1,112 @@
+#include "run/planner.hpp"
+
+#include <algorithm>
+
+namespace furrow {
+namespace {
+
+/// Rounds start this short, while speeds are guesses, and end no shorter, or reducing would dominate.
+constexpr double shortest_round = 0.02;
+constexpr double round_growth = 3;
+
+/// A share holds this much more than its worker should manage, so that the clock ends a round and nobody
+/// waits.
+constexpr double spare_work = 1.25;
+
+/// Bounds the tallies that one round reduces: 32 MB.
+constexpr u64 most_round_words = u64{1} << 22;
+
+}  // namespace
+
+u64 count_up_to(double count, u64 most) {
+  return count >= static_cast<double>(most) ? most : static_cast<u64>(std::max(count, 0.0));
+}
+
+Planner::Planner(const Layout& layout, RangeSet pending, std::vector<u64> stage_ends,
+                 std::vector<WorkerSpeed> speeds, double longest_round)
+    : layout_(layout),
+      pending_(std::move(pending)),
+      stage_ends_(std::move(stage_ends)),
+      speeds_(std::move(speeds)),
+      longest_round_(longest_round),
+      next_round_(std::min(shortest_round, longest_round)) {}
+
+std::vector<Range> Planner::lowest_units(u64 wanted) const {
+  std::vector<Range> pool;
+  u64 groups_left = std::max<u64>(1, most_round_words / layout_.tally_words());
+  for (RangeCursor cursor(pending_.ranges()); !cursor.empty() && wanted > 0 && groups_left > 0;) {
+    const u64 begin = cursor.position();
+    Range range{};
+    if (stage_ends_.empty()) {
+      range = cursor.take_range(std::min(wanted, layout_.end_of_groups(begin, groups_left) - begin));
+    } else {
+      const u64 group = layout_.group_of(begin);
+      range = cursor.take_range(layout_.units_of(group).end - begin);
+      range.end = std::min(range.end, layout_.units_of(group).begin + stage_ends_[group]);
+      if (range.end <= begin) continue;
+      range.end = begin + std::min(range.size(), wanted);
+    }
+    pool.push_back(range);
+    wanted -= range.size();
+    groups_left -= layout_.groups_of(range).size();
+  }
+  return pool;
+}
+
+Plan Planner::plan(double seconds_left) const {
+  double total_speed = 0;
+  for (const WorkerSpeed& speed : speeds_) total_speed += speed.units_per_second;
+  const u64 pending = pending_.size();
+  // Near the end all is handed out, and the round stops short: what slow workers leave is shared again.
+  const double to_finish = static_cast<double>(pending) / total_speed;
+  Plan plan{{},
+            std::min(next_round_, std::max(shortest_round, std::min(to_finish / spare_work, seconds_left)))};
+
+  std::vector<double> wanted_so_far;
+  double wanted = 0;
+  for (const WorkerSpeed& speed : speeds_) {
+    wanted += std::max(speed.units_per_second * plan.seconds * spare_work, static_cast<double>(speed.width));
+    wanted_so_far.push_back(wanted);
+  }
+  const std::vector<Range> pool = lowest_units(count_up_to(wanted + 1, pending));
+  u64 size = 0;
+  for (const Range& range : pool) size += range.size();
+
+  RangeCursor cursor(pool);
+  u64 given = 0;
+  for (const double so_far : wanted_so_far) {
+    const u64 boundary = count_up_to(static_cast<double>(size) * (so_far / wanted) + 0.5, size);
+    plan.shares.push_back(cursor.take(boundary - given));
+    given = boundary;
+  }
+  return plan;
+}
+
+RangeSet Planner::complete(const Plan& plan, std::span<const WorkReport> reports) {
+  std::vector<Range> ranges;
+  for (std::size_t worker = 0; worker < speeds_.size(); ++worker) {
+    const WorkReport& report = reports[worker];
+    if (report.units == 0) continue;
+    const std::vector<Range> done = RangeCursor(plan.shares[worker]).take(report.units);
+    ranges.insert(ranges.end(), done.begin(), done.end());
+    // A share that took a moment says more about latency than about speed.
+    const double trust = std::min(1.0, 4 * report.seconds / plan.seconds);
+    double& speed = speeds_[worker].units_per_second;
+    speed += trust * (static_cast<double>(report.units) / report.seconds - speed);
+  }
+  RangeSet finished(std::move(ranges));
+  pending_ = pending_ - finished;
+  next_round_ = std::min(longest_round_, next_round_ * round_growth);
+  return finished;
+}
+
+void Planner::begin_stages(std::span<const Stage> stages) {
+  std::vector<Range> skipped;
+  for (const Stage& stage : stages) {
+    stage_ends_[stage.group] = stage.end;
+    if (stage.end == 0) skipped.push_back(layout_.units_of(stage.group));
+  }
+  pending_ = pending_ - RangeSet(std::move(skipped));
+}
+
+}  // namespace furrow

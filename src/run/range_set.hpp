@@ -1,0 +1,66 @@
+// Sets of units or groups, as sorted ranges.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "furrow/portable.hpp"
+
+namespace furrow {
+
+struct Range {
+  u64 begin;
+  u64 end;
+
+  [[nodiscard]] u64 size() const { return end - begin; }
+  bool operator==(const Range&) const = default;
+};
+
+class RangeSet {
+ public:
+  RangeSet() = default;
+  /// The union of ranges in any order.
+  explicit RangeSet(std::vector<Range> ranges);
+  explicit RangeSet(Range range) : RangeSet(std::vector<Range>{range}) {}
+
+  /// Sorted, and never empty or adjacent.
+  [[nodiscard]] const std::vector<Range>& ranges() const { return ranges_; }
+  [[nodiscard]] bool empty() const { return ranges_.empty(); }
+  [[nodiscard]] u64 size() const;
+  [[nodiscard]] bool contains(Range range) const;
+
+  RangeSet operator|(const RangeSet& other) const;
+  RangeSet operator-(const RangeSet& other) const;
+  RangeSet operator&(const RangeSet& other) const { return *this - (*this - other); }
+  bool operator==(const RangeSet&) const = default;
+
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (const Range& range : ranges_) {
+      for (u64 member = range.begin; member < range.end; ++member) visit(member);
+    }
+  }
+
+ private:
+  std::vector<Range> ranges_;
+};
+
+/// Hands out the members of a list of ranges from the front.
+class RangeCursor {
+ public:
+  explicit RangeCursor(std::span<const Range> ranges) : ranges_(ranges) {}
+
+  [[nodiscard]] bool empty() const { return ranges_.empty(); }
+  /// The next member.
+  [[nodiscard]] u64 position() const { return ranges_.front().begin + used_; }
+  /// At most `most` members, from one range.
+  Range take_range(u64 most);
+  /// `count` members, or all that are left.
+  std::vector<Range> take(u64 count);
+
+ private:
+  std::span<const Range> ranges_;
+  u64 used_ = 0;
+};
+
+}  // namespace furrow

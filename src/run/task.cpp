@@ -1,0 +1,66 @@
+#include "run/task.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <boost/algorithm/string/join.hpp>
+
+#include "furrow/hash.hpp"
+#include "store/run_directory.hpp"
+
+namespace furrow {
+namespace {
+
+/// Makes the job, which resolves its options, and writes them into the definition.
+Shape define(Task& task, const JobType& type, Options options, const Options::Files& files, Shard shard) {
+  task.job = type.create(options);
+
+  Json defining = Json::object();
+  Json config = {{"job", type.name}};
+  for (const auto& [name, value] : options.resolved()) {
+    config[name] = json_of(value);
+    if (options.declaration(name).role == Option::Role::defining) defining[name] = json_of(value);
+  }
+  for (const auto& [name, file] : files) config[name] = stored_input_path(name, file.name);
+  Json inputs = Json::object();
+  for (const auto& [name, hash] : options.input_hashes()) inputs[name] = fmt::format("{:016x}", hash);
+
+  task.definition = {
+      .job = {{"name", type.name}, {"version", type.version}, {"options", defining}, {"inputs", inputs}},
+      .config = config,
+      .shard = shard};
+  return task.job->shape();
+}
+
+}  // namespace
+
+Task::Task(const JobType& type, Options::Given given, const Options::Files& files, Shard shard)
+    : layout(define(*this, type, Options(type.options, std::move(given), files), files, shard)) {}
+
+std::string Task::fingerprint() const {
+  return fmt::format("{:012x}", Hash().add(definition.job.dump()).value() >> 16);
+}
+
+std::string describe_difference(const Json& there, const Json& here) {
+  std::vector<std::string> differences;
+  const auto compare = [&](const std::string& what, const Json& a, const Json& b) {
+    const auto show = [](const Json& value) { return value.is_null() ? "not given" : text_in(value); };
+    if (a != b)
+      differences.push_back(fmt::format("{} is {:.80} there and {:.80} here", what, show(a), show(b)));
+  };
+  compare("the job", there.at("name"), here.at("name"));
+  if (!differences.empty()) return differences.front();
+  compare("the job's version", there.at("version"), here.at("version"));
+
+  for (const auto& [section, label] :
+       {std::pair("options", ""), std::pair("inputs", "the content hash of ")}) {
+    Json either = there.at(section);
+    either.update(here.at(section));
+    for (const auto& item : either.items()) {
+      compare(fmt::format("{}--{}", label, item.key()), there.at(section).value(item.key(), Json()),
+              here.at(section).value(item.key(), Json()));
+    }
+  }
+  return boost::join(differences, "; ");
+}
+
+}  // namespace furrow

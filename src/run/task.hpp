@@ -1,0 +1,26 @@
+// A job made from its options, with the identity under which its work is stored.
+#pragma once
+
+#include "run/layout.hpp"
+#include "store/checkpoint.hpp"
+
+namespace furrow {
+
+struct Task {
+  /// Throws InputError.
+  Task(const JobType& type, Options::Given given, const Options::Files& files, Shard shard);
+
+  std::unique_ptr<Job> job;
+  Definition definition;
+  Layout layout;
+
+  /// Equal for two jobs that give the same result.
+  [[nodiscard]] std::string fingerprint() const;
+  [[nodiscard]] RangeSet scope() const { return RangeSet(layout.part(definition.shard)); }
+};
+
+/// What differs between two jobs' identities, such as "--paths is 1000 there and 2000 here". Empty if
+/// nothing.
+std::string describe_difference(const Json& there, const Json& here);
+
+}  // namespace furrow

@@ -1,0 +1,82 @@
+#include "run/team.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <future>
+
+#include "run/stop.hpp"
+
+namespace furrow {
+namespace {
+
+/// Making a CUDA context on a busy node takes far longer than a launch.
+constexpr double least_set_up_patience = 120;
+constexpr Seconds watch_tick{0.05};
+
+}  // namespace
+
+Team::Team(Cluster& cluster, const std::vector<DeviceSpec>& devices, double watchdog)
+    : cluster_(cluster), watchdog_(watchdog) {
+  for (const DeviceSpec& device : devices) members_.emplace_back().device = device;
+}
+
+/// Runs task(member, index) for all at once, and returns their results.
+template <class Task>
+auto Team::on_every_worker(double patience, const Task& task) {
+  using Result = decltype(task(members_[0], 0));
+  std::vector<std::future<Result>> futures;
+  for (std::size_t index = 0; index < members_.size(); ++index) {
+    futures.push_back(std::async(std::launch::async, [&, index] {
+      try {
+        return task(members_[index], index);
+      } catch (const std::exception& error) {
+        failed_ = true;
+        throw std::runtime_error(fmt::format("{}: {}", members_[index].device.label(), error.what()));
+      }
+    }));
+  }
+
+  // Silence is counted in ticks, not by the clock, so that a suspended process does not blame its devices.
+  std::vector<u64> launches(members_.size());
+  std::vector<double> silence(members_.size());
+  for (const std::future<Result>& awaited : futures) {
+    while (awaited.wait_for(watch_tick) != std::future_status::ready) {
+      for (std::size_t index = 0; index < members_.size(); ++index) {
+        const u64 now = members_[index].launches;
+        const bool answers =
+            now != launches[index] || futures[index].wait_for(Seconds(0)) == std::future_status::ready;
+        launches[index] = now;
+        silence[index] = answers ? 0 : silence[index] + watch_tick.count();
+        if (silence[index] > patience) {
+          cluster_.abandon(
+              fmt::format("{}: no answer for {:g} s (--watchdog)", members_[index].device.label(), patience));
+        }
+      }
+    }
+  }
+
+  std::vector<Result> results;
+  results.reserve(futures.size());
+  for (std::future<Result>& future : futures) results.push_back(future.get());
+  return results;
+}
+
+std::vector<WorkerSpeed> Team::set_up(const Job& job, const Layout& layout, LaunchShape shape, Range units) {
+  on_every_worker(std::max(watchdog_, least_set_up_patience), [&](Member& member, std::size_t /*index*/) {
+    member.worker.emplace(member.device.is_gpu() ? make_gpu_executor(member.device.id, job, layout, shape)
+                                                 : make_cpu_executor(job, layout),
+                          layout, member.launches);
+    return true;
+  });
+  return on_every_worker(
+      watchdog_, [&](Member& member, std::size_t /*index*/) { return member.worker->warm_up(units); });
+}
+
+std::vector<Harvest> Team::work(std::span<const std::vector<Range>> shares, double seconds,
+                                const Record& cutoff) {
+  return on_every_worker(watchdog_, [&](Member& member, std::size_t index) {
+    return member.worker->work(shares[index], seconds, cutoff, [&] { return failed_ || stop_signal() != 0; });
+  });
+}
+
+}  // namespace furrow

@@ -1,0 +1,39 @@
+// The workers of one rank, each on a thread of its own and watched for silence.
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "cluster/cluster.hpp"
+#include "run/worker.hpp"
+
+namespace furrow {
+
+class Team {
+ public:
+  /// A launch that takes longer than `watchdog` seconds ends the run.
+  Team(Cluster& cluster, const std::vector<DeviceSpec>& devices, double watchdog);
+
+  /// Loads the job on every device, and measures each one's speed on `units`.
+  std::vector<WorkerSpeed> set_up(const Job& job, const Layout& layout, LaunchShape shape, Range units);
+
+  /// `shares` has one entry for each of this rank's workers.
+  std::vector<Harvest> work(std::span<const std::vector<Range>> shares, double seconds, const Record& cutoff);
+
+ private:
+  struct Member {
+    DeviceSpec device;
+    std::atomic<u64> launches = 0;
+    std::optional<Worker> worker{};
+  };
+
+  template <class Task>
+  auto on_every_worker(double patience, const Task& task);
+
+  Cluster& cluster_;
+  std::deque<Member> members_;
+  double watchdog_;
+  std::atomic<bool> failed_ = false;
+};
+
+}  // namespace furrow

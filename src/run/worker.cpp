@@ -1,0 +1,118 @@
+#include "run/worker.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <deque>
+
+namespace furrow {
+namespace {
+
+template <class Call>
+auto naming_units(Range units, const Call& call) {
+  try {
+    return call();
+  } catch (const std::exception& error) {
+    throw std::runtime_error(fmt::format("units {} to {}: {}", units.begin, units.end - 1, error.what()));
+  }
+}
+
+}  // namespace
+
+Worker::Worker(std::unique_ptr<Executor> executor, const Layout& layout, std::atomic<u64>& launches)
+    : executor_(std::move(executor)), layout_(layout), launches_(launches) {}
+
+WorkerSpeed Worker::warm_up(Range units) {
+  const auto never = [] { return false; };
+  // The first launch pays for loading the kernel.
+  work({&units, 1}, 0, Record{}, never);
+  recent_seconds_ /= 4;
+  work({&units, 1}, 3 * executor_->traits().launch_seconds, Record{}, never);
+  return {speed(), executor_->traits().width};
+}
+
+Range Worker::next_launch(RangeCursor& share, double seconds) const {
+  const ExecutorTraits& traits = executor_->traits();
+  const u64 most = layout_.end_of_groups(share.position(), launch_groups(layout_)) - share.position();
+  const double units =
+      std::max(speed() * std::min(seconds, traits.launch_seconds), static_cast<double>(traits.width));
+  return share.take_range(count_up_to(units, most));
+}
+
+Harvest Worker::work(std::span<const Range> share, double seconds, const Record& cutoff,
+                     const std::function<bool()>& halt) {
+  const ExecutorTraits& traits = executor_->traits();
+  const Clock::time_point started = Clock::now();
+  Harvest harvest{{}, {}, {}, BestRecords(layout_.shape().max_records, cutoff)};
+  RangeCursor rest(share);
+  std::deque<Flight> flights;
+  u64 launched = 0;
+  int next_slot = 0;
+
+  while (true) {
+    while (!rest.empty() && std::ssize(flights) < traits.slots) {
+      const double queued =
+          launched == 0 ? 0 : static_cast<double>(launched - harvest.report.units) / speed();
+      const double free_seconds = seconds - seconds_since(started) - queued;
+      if (launched > 0 && (!(free_seconds > traits.launch_seconds / 8) || halt())) break;
+      const Flight& flight = flights.emplace_back(Flight{next_slot, next_launch(rest, free_seconds)});
+      start(flight, harvest);
+      launched += flight.units.size();
+      next_slot = (next_slot + 1) % traits.slots;
+    }
+    if (flights.empty()) return harvest;
+
+    finish(flights.front(), harvest);
+    const u64 units = flights.front().units.size();
+    flights.pop_front();
+    const double elapsed = std::max(seconds_since(started), harvest.report.seconds + 1e-9);
+    recent_units_ = recent_units_ / 2 + static_cast<double>(units);
+    recent_seconds_ = recent_seconds_ / 2 + (elapsed - harvest.report.seconds);
+    harvest.report = {harvest.report.units + units, elapsed};
+  }
+}
+
+void Worker::start(const Flight& flight, const Harvest& harvest) {
+  naming_units(flight.units, [&] { executor_->start(flight.slot, flight.units, harvest.records.cutoff()); });
+}
+
+void Worker::finish(const Flight& flight, Harvest& harvest) {  // NOLINT(misc-no-recursion)
+  const LaunchResult result = naming_units(flight.units, [&] { return executor_->finish(flight.slot); });
+  ++launches_;
+  if (result.overflowed) return repeat_in_parts(flight, result.records, harvest);
+  harvest.records.add(result.records);
+
+  const std::size_t words = layout_.tally_words();
+  const Range groups = layout_.groups_of(flight.units);
+  for (u64 group = groups.begin; group < groups.end; ++group) {
+    if (harvest.groups.empty() || harvest.groups.back() != group) {
+      harvest.groups.push_back(group);
+      harvest.tallies.resize(harvest.tallies.size() + words);
+    }
+    add_words(result.tallies.subspan((group - groups.begin) * words, words),
+              &harvest.tallies[harvest.tallies.size() - words]);
+  }
+}
+
+/// The launch had more records than its buffer holds. Those that fitted are real, so they tighten the cutoff;
+/// and since the repeat ignores the clock, the cutoff never rests on units that are left unfinished.
+void Worker::repeat_in_parts(const Flight& flight,
+                             std::span<const Record> sample,  // NOLINT(misc-no-recursion)
+                             Harvest& harvest) {
+  BestRecords best_of_sample(layout_.shape().max_records);
+  best_of_sample.add(sample);
+  best_of_sample.best();
+  const Range units = flight.units;
+  if (units.size() == 1 && !(best_of_sample.cutoff() < *std::max_element(sample.begin(), sample.end()))) {
+    throw std::logic_error(fmt::format("unit {} emits the same record many times", units.begin));
+  }
+  harvest.records.tighten(best_of_sample.cutoff());
+
+  const u64 middle = units.begin + units.size() / 2;
+  for (const Range half : {Range{units.begin, middle}, Range{middle, units.end}}) {
+    if (half.size() == 0) continue;
+    start({flight.slot, half}, harvest);
+    finish({flight.slot, half}, harvest);
+  }
+}
+
+}  // namespace furrow

@@ -1,0 +1,54 @@
+// Runs a share of units on one device, in launches short enough to stop between.
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "device/executor.hpp"
+#include "run/best_records.hpp"
+#include "run/clock.hpp"
+#include "run/planner.hpp"
+
+namespace furrow {
+
+/// What a worker got from the front of its share.
+struct Harvest {
+  WorkReport report;
+  std::vector<u64> groups;   ///< Ascending.
+  std::vector<u64> tallies;  ///< One for each of `groups`.
+  BestRecords records;
+};
+
+class Worker {
+ public:
+  /// `launches` counts up as they finish, for the watchdog.
+  Worker(std::unique_ptr<Executor> executor, const Layout& layout, std::atomic<u64>& launches);
+
+  /// Measures the speed on units whose results are thrown away.
+  WorkerSpeed warm_up(Range units);
+
+  /// Makes one launch at least, and then more until the share or the time runs out or `halt` says so.
+  Harvest work(std::span<const Range> share, double seconds, const Record& cutoff,
+               const std::function<bool()>& halt);
+
+ private:
+  struct Flight {
+    int slot;
+    Range units;
+  };
+
+  [[nodiscard]] double speed() const { return recent_units_ / recent_seconds_; }
+  Range next_launch(RangeCursor& share, double seconds) const;
+  void start(const Flight& flight, const Harvest& harvest);
+  void finish(const Flight& flight, Harvest& harvest);
+  void repeat_in_parts(const Flight& flight, std::span<const Record> sample, Harvest& harvest);
+
+  std::unique_ptr<Executor> executor_;
+  const Layout& layout_;
+  std::atomic<u64>& launches_;
+  // Both halve at each launch, so that their ratio follows a device that slows.
+  double recent_units_ = 0;
+  double recent_seconds_ = 1e-9;
+};
+
+}  // namespace furrow

@@ -1,0 +1,136 @@
+#include "store/checkpoint.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <bit>
+#include <boost/crc.hpp>
+
+#include "furrow/error.hpp"
+
+namespace furrow {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "words are stored as they lie in memory");
+
+constexpr std::string_view magic = "furrow checkpoint\n";
+constexpr int format = 1;
+
+struct Damage : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The CRC-32 of some bytes and then `more`, given that of the first ones.
+u32 extend_checksum(u32 checksum, std::string_view more) {
+  // Boost takes the register's starting value unreflected.
+  u32 remainder = 0;
+  for (int bit = 0; bit < 32; ++bit) remainder |= (~checksum >> bit & 1U) << (31 - bit);
+  boost::crc_32_type crc(remainder);
+  crc.process_bytes(more.data(), more.size());
+  return crc.checksum();
+}
+
+template <class Word, class Bytes>
+std::vector<Word> words_in(const Bytes& bytes) {
+  std::vector<Word> words(bytes.size() / sizeof(Word));
+  if (!words.empty()) std::memcpy(words.data(), bytes.data(), words.size() * sizeof(Word));
+  return words;
+}
+
+template <class Word>
+Json binary_of(const std::vector<Word>& words) {
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(words.data());
+  return Json::binary({bytes, bytes + words.size() * sizeof(Word)});
+}
+
+std::string read_stored(const Path& path, u64 most) {
+  if (!std::filesystem::exists(path)) throw Damage(fmt::format("{} is missing", path.filename().string()));
+  return read_file(path, most);
+}
+
+Json checked_content(const Path& path) {
+  const std::string file = read_stored(path, ~u64{0});
+  const std::string_view body =
+      std::string_view(file).substr(0, file.size() - lesser(file.size(), sizeof(u32)));
+  if (!body.starts_with(magic) || words_in<u32>(file.substr(body.size())).at(0) != extend_checksum(0, body)) {
+    throw Damage(fmt::format("{} is damaged: its checksum is wrong", path.filename().string()));
+  }
+  Json content = Json::from_cbor(body.substr(magic.size()));
+  if (content.at("format") != format) {
+    throw InputError(fmt::format("{} has format {}, and this furrow reads format {}; use a newer furrow",
+                                 path.string(), content.at("format").dump(), format));
+  }
+  return content;
+}
+
+std::vector<u64> read_journal(const Path& directory, const JournalMark& mark) {
+  if (mark.generation == 0) return {};
+  const std::string bytes = read_stored(directory / mark.file_name(), mark.bytes);
+  if (bytes.size() < mark.bytes) throw Damage(fmt::format("{} is cut short", mark.file_name()));
+  if (extend_checksum(0, bytes) != mark.checksum) {
+    throw Damage(fmt::format("{} is damaged: its checksum is wrong", mark.file_name()));
+  }
+  return words_in<u64>(bytes);
+}
+
+Checkpoint read_checkpoint(const Path& path) {
+  const Json content = checked_content(path);
+  const Json& mark = content.at("journal");
+  const JournalMark journal{mark.at("generation"), mark.at("bytes"), mark.at("checksum")};
+  return {.definition = {content.at("job"),
+                         content.at("config"),
+                         {content.at("shard").at(0), content.at("shard").at(1)}},
+          .history = content.at("history"),
+          .progress = {.done = RangeSet(words_in<Range>(content.at("done").get_binary())),
+                       .open_groups = words_in<u64>(content.at("open_groups").get_binary()),
+                       .journal = read_journal(path.parent_path(), journal)},
+          .journal = journal};
+}
+
+}  // namespace
+
+void JournalMark::extend(std::string_view more) {
+  bytes += more.size();
+  checksum = extend_checksum(checksum, more);
+}
+
+std::string_view bytes_of(std::span<const u64> words) {
+  return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
+}
+
+std::string encode(const Checkpoint& checkpoint) {
+  const JournalMark& mark = checkpoint.journal;
+  const Definition& definition = checkpoint.definition;
+  const Json content = {
+      {"format", format},
+      {"job", definition.job},
+      {"config", definition.config},
+      {"shard", {definition.shard.index, definition.shard.count}},
+      {"history", checkpoint.history},
+      {"done", binary_of(checkpoint.progress.done.ranges())},
+      {"open_groups", binary_of(checkpoint.progress.open_groups)},
+      {"journal", {{"generation", mark.generation}, {"bytes", mark.bytes}, {"checksum", mark.checksum}}}};
+  std::string file(magic);
+  Json::to_cbor(content, file);
+  const u32 checksum = extend_checksum(0, file);
+  return file.append(reinterpret_cast<const char*>(&checksum), sizeof checksum);
+}
+
+std::optional<LoadedCheckpoint> load_checkpoint(const Path& directory) {
+  const Path newest = directory / checkpoint_name;
+  const Path previous = directory / previous_checkpoint_name;
+  if (!std::filesystem::exists(newest) && !std::filesystem::exists(previous)) return std::nullopt;
+  try {
+    return LoadedCheckpoint{read_checkpoint(newest), {}};
+  } catch (const Damage& damage) {
+    try {
+      return LoadedCheckpoint{read_checkpoint(previous), damage.what()};
+    } catch (const Damage& older_damage) {
+      const std::string_view cause = damage.what();
+      throw InputError(fmt::format(
+          "{}: {}{}. Restore the directory from a copy, or start over with --fresh", directory.string(),
+          cause, cause == older_damage.what() ? "" : fmt::format(", and {}", older_damage.what())));
+    }
+  }
+}
+
+}  // namespace furrow

@@ -1,0 +1,56 @@
+// The checkpoint and its journal as bytes. docs/formats.md describes them.
+#pragma once
+
+#include <optional>
+
+#include "run/layout.hpp"
+#include "store/file.hpp"
+#include "store/json.hpp"
+#include "store/snapshot.hpp"
+
+namespace furrow {
+
+inline constexpr std::string_view checkpoint_name = "furrow.checkpoint";
+inline constexpr std::string_view previous_checkpoint_name = "furrow.checkpoint.prev";
+inline constexpr std::string_view journal_prefix = "furrow.records.";
+
+/// What a run is.
+struct Definition {
+  Json job;     ///< Its identity: `job` in summary.json.
+  Json config;  ///< What makes it again: job.json.
+  Shard shard;
+};
+
+/// The committed part of a journal. Whatever follows it in the file does not count.
+struct JournalMark {
+  u64 generation = 0;  ///< 0: there is no journal.
+  u64 bytes = 0;
+  u32 checksum = 0;
+
+  [[nodiscard]] std::string file_name() const {
+    return std::string(journal_prefix) + std::to_string(generation);
+  }
+  void extend(std::string_view more);
+};
+
+struct Checkpoint {
+  Definition definition;
+  Json history;
+  Snapshot progress;
+  JournalMark journal;
+};
+
+/// Leaves out the journal's words.
+std::string encode(const Checkpoint& checkpoint);
+std::string_view bytes_of(std::span<const u64> words);
+
+struct LoadedCheckpoint {
+  Checkpoint checkpoint;  ///< With the journal's words.
+  /// Why the newest checkpoint could not be used, if this is the one before it.
+  std::string damage;
+};
+
+/// Nothing if the directory has no checkpoint. Throws InputError if it has none that is sound.
+std::optional<LoadedCheckpoint> load_checkpoint(const Path& directory);
+
+}  // namespace furrow

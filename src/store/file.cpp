@@ -1,0 +1,99 @@
+#include "store/file.hpp"
+
+#include <fcntl.h>
+#include <spdlog/fmt/fmt.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <random>
+#include <system_error>
+#include <utility>
+
+namespace furrow {
+namespace {
+
+constexpr std::size_t chunk_bytes = 1 << 18;
+
+Path temporary_for(const Path& target) {
+  return target.parent_path() / fmt::format("{}{:08x}-{}", Replacement::temporary_prefix,
+                                            std::random_device()(), target.filename().string());
+}
+
+}  // namespace
+
+File::File(Path path, int flags)
+    : path_(std::move(path)), descriptor_(open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
+  if (descriptor_ < 0) fail("open");
+}
+
+File::~File() { close(descriptor_); }
+
+void File::fail(const char* call) const {
+  const int error = errno;
+  throw std::system_error(error, std::generic_category(), fmt::format("cannot {} {}", call, path_.string()));
+}
+
+std::string File::read(u64 most) const {
+  std::string bytes;
+  std::string chunk(lesser<u64>(most, chunk_bytes), '\0');
+  while (bytes.size() < most) {
+    const ssize_t count = ::read(descriptor_, chunk.data(), lesser<u64>(chunk.size(), most - bytes.size()));
+    if (count < 0) fail("read");
+    if (count == 0) break;
+    bytes.append(chunk, 0, static_cast<std::size_t>(count));
+  }
+  return bytes;
+}
+
+void File::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    if (count < 0) fail("write");
+    bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+}
+
+void File::rewind() const {
+  if (lseek(descriptor_, 0, SEEK_SET) != 0) fail("seek in");
+}
+
+void File::sync() const {
+  // EINVAL: the file system has nothing to sync, as some say of directories.
+  if (fsync(descriptor_) != 0 && errno != EINVAL) fail("fsync");
+}
+
+void File::try_to_lock() const { flock(descriptor_, LOCK_EX); }
+
+std::string read_file(const Path& path, u64 most) { return File(path, O_RDONLY).read(most); }
+
+void rename_file(const Path& from, const Path& to) {
+  if (rename(from.c_str(), to.c_str()) == 0) return;
+  const int error = errno;
+  throw std::system_error(error, std::generic_category(),
+                          fmt::format("cannot rename a file to {}", to.string()));
+}
+
+void sync_directory(const Path& directory) { File(directory, O_RDONLY | O_DIRECTORY).sync(); }
+
+Replacement::Replacement(const Path& target)
+    : target_(target), temporary_(temporary_for(target)), file_(temporary_, O_WRONLY | O_CREAT | O_EXCL) {}
+
+Replacement::~Replacement() { unlink(temporary_.c_str()); }
+
+void Replacement::write(std::string_view bytes) {
+  if (buffer_.size() + bytes.size() < chunk_bytes) {
+    buffer_ += bytes;
+    return;
+  }
+  file_.write(std::exchange(buffer_, {}));
+  file_.write(bytes);
+}
+
+void Replacement::sync() {
+  file_.write(std::exchange(buffer_, {}));
+  file_.sync();
+}
+
+void Replacement::put_in_place() { rename_file(temporary_, target_); }
+
+}  // namespace furrow
