@@ -19,13 +19,27 @@ FURROW_INLINE float fma(float a, float b, float c) { return ::fmaf(a, b, c); }
 FURROW_INLINE double sqrt(double x) { return ::sqrt(x); }
 
 /// c0 + c1 x + c2 x² + ..., by Horner's rule.
-template <class Real, class... Higher>
-FURROW_INLINE Real polynomial(Real x, Real c0, Higher... higher) {
-  if constexpr (sizeof...(higher) == 0) {
-    return c0;
-  } else {
-    return fma(polynomial(x, higher...), x, c0);
-  }
+template <class Real, int Size>
+FURROW_INLINE Real polynomial(Real x, const Array<Real, Size>& c) {
+  Real sum = c[Size - 1];
+  FURROW_UNROLL
+  for (int power = Size - 2; power >= 0; --power) sum = fma(sum, x, c[power]);
+  return sum;
+}
+
+/// sqrt(x) for 1e-200 < x < 1e200. The GPU's own has a branch for the rest, which costs as much as the root.
+FURROW_INLINE double sqrt_of_moderate(double x) {
+#ifdef __CUDA_ARCH__
+  // 1/√x to 20 bits and then to all, and a last step that rounds correctly (Markstein, 1990).
+  double inverse = 0;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(x));
+  const double error = fma(x, -(inverse * inverse), 1.0);
+  inverse = fma(fma(error, 0.375, 0.5), inverse * error, inverse);
+  const double root = x * inverse;
+  return fma(fma(root, -root, x), 0.5 * inverse, root);
+#else
+  return sqrt(x);
+#endif
 }
 
 struct SinCos {
@@ -37,32 +51,56 @@ namespace detail {
 
 // Entry j is the bits of 2^(j/32), less j << 47, so that adding k << 47 gives 2^(k/32) for any k = j mod 32.
 // 32 entries fill two cache lines: a warp's scattered reads cost a GPU two transactions at most.
-#define FURROW_POWERS_OF_TWO                                                                                \
-  {                                                                                                         \
-    0x3ff0000000000000, 0x3fefd9b0d3158574, 0x3fefb5586cf9890f, 0x3fef9301d0125b51, 0x3fef72b83c7d517b,     \
-        0x3fef54873168b9aa, 0x3fef387a6e756238, 0x3fef1e9df51fdee1, 0x3fef06fe0a31b715, 0x3feef1a7373aa9cb, \
-        0x3feedea64c123422, 0x3feece086061892d, 0x3feebfdad5362a27, 0x3feeb42b569d4f82, 0x3feeab07dd485429, \
-        0x3feea47eb03a5585, 0x3feea09e667f3bcd, 0x3fee9f75e8ec5f74, 0x3feea11473eb0187, 0x3feea589994cce13, \
-        0x3feeace5422aa0db, 0x3feeb737b0cdc5e5, 0x3feec49182a3f090, 0x3feed503b23e255d, 0x3feee89f995ad3ad, \
-        0x3feeff76f2fb5e47, 0x3fef199bdd85529c, 0x3fef3720dcef9069, 0x3fef5818dcfba487, 0x3fef7c97337b9b5f, \
-        0x3fefa4afa2a490da, 0x3fefd0765b6e4540                                                              \
-  }
-// NOLINTBEGIN(modernize-avoid-c-arrays)
-alignas(128) inline constexpr u64 host_powers_of_two[32] = FURROW_POWERS_OF_TWO;
+struct alignas(128) PowersOfTwo {
+  Array<u64, 32> bits = {0x3ff0000000000000, 0x3fefd9b0d3158574, 0x3fefb5586cf9890f, 0x3fef9301d0125b51,
+                         0x3fef72b83c7d517b, 0x3fef54873168b9aa, 0x3fef387a6e756238, 0x3fef1e9df51fdee1,
+                         0x3fef06fe0a31b715, 0x3feef1a7373aa9cb, 0x3feedea64c123422, 0x3feece086061892d,
+                         0x3feebfdad5362a27, 0x3feeb42b569d4f82, 0x3feeab07dd485429, 0x3feea47eb03a5585,
+                         0x3feea09e667f3bcd, 0x3fee9f75e8ec5f74, 0x3feea11473eb0187, 0x3feea589994cce13,
+                         0x3feeace5422aa0db, 0x3feeb737b0cdc5e5, 0x3feec49182a3f090, 0x3feed503b23e255d,
+                         0x3feee89f995ad3ad, 0x3feeff76f2fb5e47, 0x3fef199bdd85529c, 0x3fef3720dcef9069,
+                         0x3fef5818dcfba487, 0x3fef7c97337b9b5f, 0x3fefa4afa2a490da, 0x3fefd0765b6e4540};
+};
+
+// A GPU takes two instructions to make a literal double, each time it is used, and at most one to read these.
+struct Coefficients {
+  Array<double, 5> exp2 = {0.6931471805599453, 0.24022650695623157, 0.05550410866453748, 0.009618176115571158,
+                           0.0013333604694153824};
+  Array<double, 8> log = {-0.499999999999994,   0.33333333333387816, -0.2500000002448953,
+                          0.20000000241639426,  -0.1666652820280094, 0.14277511148546432,
+                          -0.12305067303467906, 0.08942542732136223};
+  Array<double, 7> sin = {1.5707963267948966,    -0.6459640975062443,   0.07969262624604301,
+                          -0.004681754132340976, 0.0001604411507421909, -3.59864335298231e-06,
+                          5.633933781537854e-08};
+  Array<double, 6> cos = {-1.233700550136169,    0.2536695079008304,      -0.02086348075319688,
+                          0.0009192601014426249, -2.5200703761965414e-05, 4.6632053886903437e-07};
+};
+
+inline constexpr PowersOfTwo host_powers_of_two;
+inline constexpr Coefficients host_coefficients;
 #ifdef __CUDACC__
-alignas(128) static __device__ const u64 device_powers_of_two[32] = FURROW_POWERS_OF_TWO;
+static __device__ const PowersOfTwo device_powers_of_two;
+static __constant__ Coefficients device_coefficients;
 #endif
-// NOLINTEND(modernize-avoid-c-arrays)
-#undef FURROW_POWERS_OF_TWO
+
+FURROW_INLINE const Coefficients& coefficients() {
+#ifdef __CUDA_ARCH__
+  return device_coefficients;
+#else
+  return host_coefficients;
+#endif
+}
 
 /// 2^(k/32), for k in two's complement. Only the low 17 bits of k count.
 FURROW_INLINE double power_of_two_in_32nds(u64 k) {
 #ifdef __CUDA_ARCH__
-  const u64 entry = device_powers_of_two[k % 32];
+  const auto low_k = static_cast<u32>(k);
+  const u64 address = reinterpret_cast<u64>(&device_powers_of_two) + wide_product(low_k % 32, sizeof(u64));
+  const int2 entry = __ldg(reinterpret_cast<const int2*>(address));
+  return __hiloint2double(static_cast<int>(static_cast<u32>(entry.y) + (low_k << 15)), entry.x);
 #else
-  const u64 entry = host_powers_of_two[k % 32];
+  return bits_as<double>(host_powers_of_two.bits.items[k % 32] + (k << 47));
 #endif
-  return bits_as<double>(entry + (k << 47));
 }
 
 // Adding this rounds a number to a multiple of 1/32, and leaves that multiple in the sum's low bits.
@@ -71,8 +109,7 @@ inline constexpr double round_to_32nds = 0x1.8p47;
 /// 2^(k/32 + rest), where `rounded` is k/32 + round_to_32nds and |rest| <= 1/64.
 FURROW_INLINE double exp2_reduced(double rounded, double rest) {
   const double power = power_of_two_in_32nds(bits_as<u64>(rounded));
-  const double slope = polynomial(rest, 0.6931471805599453, 0.24022650695623157, 0.05550410866453748,
-                                  0.009618176115571158, 0.0013333604694153824);
+  const double slope = polynomial(rest, coefficients().exp2);
   return fma(power * rest, slope, power);
 }
 
@@ -101,20 +138,15 @@ FURROW_INLINE double log(double x) {
   const u64 biased_k = (bits_as<u64>(x) + (u64{1} << 46)) >> 47;
   const double k = bits_as<double>(bits_as<u64>(0x1p52) | biased_k) - (0x1p52 + bias);
   const double r = fma(x, detail::power_of_two_in_32nds(bias - biased_k), -1.0);
-  const double ratio =
-      polynomial(r, 1.0, -0.499999999999994, 0.33333333333387816, -0.2500000002448953, 0.20000000241639426,
-                 -0.1666652820280094, 0.14277511148546432, -0.12305067303467906, 0.08942542732136223);
+  const double ratio = fma(polynomial(r, detail::coefficients().log), r, 1.0);
   return fma(r, ratio, k * (ln_2 / 32));
 }
 
 /// The sine and cosine of x quarter turns, for |x| <= 1/2, to an error of 4e-16.
 FURROW_INLINE SinCos sincos_quarter_turns(double x) {
   const double square = x * x;
-  return {x * polynomial(square, 1.5707963267948966, -0.6459640975062443, 0.07969262624604301,
-                         -0.004681754132340976, 0.0001604411507421909, -3.59864335298231e-06,
-                         5.633933781537854e-08),
-          polynomial(square, 1.0, -1.233700550136169, 0.2536695079008304, -0.02086348075319688,
-                     0.0009192601014426249, -2.5200703761965414e-05, 4.6632053886903437e-07)};
+  return {x * polynomial(square, detail::coefficients().sin),
+          fma(polynomial(square, detail::coefficients().cos), square, 1.0)};
 }
 
 }  // namespace furrow

@@ -19,8 +19,9 @@ FURROW_INLINE float exp2(float x) {
 #else
   constexpr float round_to_whole = 0x1.8p23F;
   const float rounded = x + round_to_whole;
-  const float power = polynomial(x - (rounded - round_to_whole), 1.0F, 0.693147188F, 0.240226508F,
-                                 0.0555035711F, 0.00961808256F, 0.00133908634F, 0.000154531629F);
+  const float power = polynomial(x - (rounded - round_to_whole),
+                                 Array<float, 7>{1.0F, 0.693147188F, 0.240226508F, 0.0555035711F,
+                                                 0.00961808256F, 0.00133908634F, 0.000154531629F});
   return bits_as<float>(bits_as<u32>(power) + (bits_as<u32>(rounded) << 23));
 #endif
 }
@@ -33,8 +34,9 @@ FURROW_INLINE float log2(float x) {
 #else
   const i32 exponent = (bits_as<i32>(x) - bits_as<i32>(0.707106781F)) >> 23;
   const float r = bits_as<float>(bits_as<i32>(x) - exponent * (1 << 23)) - 1;  // 1 + r is in [√½, √2]
-  const float ratio = polynomial(r, 1.442695F, -0.721347468F, 0.480910753F, -0.360693268F, 0.287903261F,
-                                 -0.239169881F, 0.216078226F, -0.205861881F, 0.123109685F);
+  const float ratio =
+      polynomial(r, Array<float, 9>{1.442695F, -0.721347468F, 0.480910753F, -0.360693268F, 0.287903261F,
+                                    -0.239169881F, 0.216078226F, -0.205861881F, 0.123109685F});
   return fma(r, ratio, static_cast<float>(exponent));
 #endif
 }
@@ -56,10 +58,10 @@ FURROW_INLINE SinCos sincos_turns(float x) {
 #else
   // Those of half the angle, then the double-angle formulas.
   const float square = x * x;
-  const float sin =
-      x * polynomial(square, 3.14159264F, -5.16771008F, 2.55007739F, -0.598290411F, 0.0776559123F);
-  const float cos =
-      polynomial(square, 1.0F, -4.93480214F, 4.05870915F, -1.33521195F, 0.234937069F, -0.0243959321F);
+  const float sin = x * polynomial(square, Array<float, 5>{3.14159264F, -5.16771008F, 2.55007739F,
+                                                           -0.598290411F, 0.0776559123F});
+  const float cos = polynomial(
+      square, Array<float, 6>{1.0F, -4.93480214F, 4.05870915F, -1.33521195F, 0.234937069F, -0.0243959321F});
   return {2 * sin * cos, (cos - sin) * (cos + sin)};
 #endif
 }

@@ -70,6 +70,17 @@ FURROW_INLINE constexpr T greater(T a, T b) {
   return a < b ? b : a;
 }
 
+/// The 64-bit product. Given plain C++, nvcc 13 follows each one with an addition of zero.
+FURROW_INLINE u64 wide_product(u32 a, u32 b) {
+#ifdef __CUDA_ARCH__
+  u64 product = 0;
+  asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));
+  return product;
+#else
+  return u64{a} * b;
+#endif
+}
+
 /// The place of the lowest set bit of a word that has one.
 FURROW_INLINE u32 lowest_bit(u32 word) {
 #ifdef __CUDA_ARCH__

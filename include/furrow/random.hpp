@@ -14,8 +14,8 @@ using RandomWords = Array<u32, 4>;
 /// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). These are the four words that cuRAND's device
 /// generator gives after curand_init(key, lane, 4 * draw).
 FURROW_INLINE RandomWords philox(u64 key, u64 lane, u64 draw) {
-  constexpr u64 multiplier_0 = 0xD2511F53;
-  constexpr u64 multiplier_1 = 0xCD9E8D57;
+  constexpr u32 multiplier_0 = 0xD2511F53;
+  constexpr u32 multiplier_1 = 0xCD9E8D57;
   constexpr u32 key_step_0 = 0x9E3779B9;
   constexpr u32 key_step_1 = 0xBB67AE85;
   auto key_0 = static_cast<u32>(key);
@@ -26,8 +26,8 @@ FURROW_INLINE RandomWords philox(u64 key, u64 lane, u64 draw) {
   auto d = static_cast<u32>(lane >> 32);
   FURROW_UNROLL
   for (int round = 0; round < 10; ++round) {
-    const u64 product_0 = multiplier_0 * a;
-    const u64 product_1 = multiplier_1 * c;
+    const u64 product_0 = wide_product(a, multiplier_0);
+    const u64 product_1 = wide_product(c, multiplier_1);
     a = static_cast<u32>(product_1 >> 32) ^ b ^ key_0;
     b = static_cast<u32>(product_1);
     c = static_cast<u32>(product_0 >> 32) ^ d ^ key_1;
@@ -72,7 +72,8 @@ FURROW_INLINE NormalPair<double> normal_pair(u32 high, u32 low) {
   // out.
   const SinCos angle = sincos_quarter_turns(x);
   constexpr u64 sign = u64{1} << 63;
-  return {sqrt(-log(u)), bits_as<double>(bits_as<u64>(angle.cos + angle.sin) ^ (bits << 40 & sign)),
+  return {sqrt_of_moderate(-log(u)),
+          bits_as<double>(bits_as<u64>(angle.cos + angle.sin) ^ (bits << 40 & sign)),
           bits_as<double>(bits_as<u64>(angle.cos - angle.sin) ^ (bits << 41 & sign))};
 }
 
