@@ -143,7 +143,7 @@ class Parser {
     CLI::App& devices = add_command("devices", Command::devices,
                                     "List the GPUs and CPUs that each rank would use", {"devices"});
     add_run_options(devices, {"out", "config", "threads", "blocks-per-sm", "reduce", "time-limit",
-                              "checkpoint-every", "watchdog", "shard", "fresh", "progress"});
+                              "checkpoint-every", "watchdog", "shard", "fresh", "resume-file", "progress"});
   }
 
   std::string program_;

@@ -3,6 +3,7 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/split.hpp>
 
 #include "input/numbers.hpp"
@@ -49,6 +50,14 @@ double duration_of_at_least(Options& options, std::string_view name, double leas
   return seconds;
 }
 
+std::vector<std::string> repeatable_arguments(Options::Given given) {
+  for (const char* once : {"out", "config", "shard", "fresh", "resume-file"}) given.erase(once);
+  std::vector<std::string> arguments;
+  for (const auto& [name, values] : given)
+    arguments.push_back(fmt::format("--{}={}", name, boost::join(values, ",")));
+  return arguments;
+}
+
 }  // namespace
 
 const std::vector<Option>& run_option_declarations() {
@@ -84,6 +93,9 @@ const std::vector<Option>& run_option_declarations() {
        .fallback = "120s"},
       {.name = "shard", .placeholder = "I/N", .help = "Do only part I of N, from 0, in DIR/shard-I-of-N"},
       {.name = "fresh", .help = "Start over, and set the directory's last run aside", .kind = Kind::flag},
+      {.name = "resume-file",
+       .placeholder = "FILE",
+       .help = "For batch scripts: write the arguments that resume this run, each ended by a NUL"},
       {.name = "progress",
        .placeholder = "auto|bar|lines|none",
        .help = "How to show progress on stderr",
@@ -97,7 +109,7 @@ RunOptions take_run_options(Options::Given& given) {
   Options::Given own;
   for (const Option& option : run_option_declarations()) own.insert(given.extract(option.name));
   const Options::Files no_files;
-  Options options(run_option_declarations(), std::move(own), no_files);
+  Options options(run_option_declarations(), own, no_files);
 
   RunOptions run{
       .out = std::nullopt,
@@ -112,7 +124,10 @@ RunOptions take_run_options(Options::Given& given) {
       .checkpoint_every = duration_of_at_least(options, "checkpoint-every", shortest_checkpoint_interval),
       .watchdog = duration_of_at_least(options, "watchdog", shortest_watchdog),
       .progress = options.choice("progress", {"auto", "bar", "lines", "none"}),
-      .json = options.flag("json")};
+      .json = options.flag("json"),
+      .resume_file = std::nullopt,
+      .repeatable = repeatable_arguments(own)};
+  if (options.has("resume-file")) run.resume_file = options.text("resume-file");
   if (options.has("out")) run.out = options.text("out");
   if (run.out == "") options.refuse("out", "is not a directory's name");
   if (options.has("shard")) run.shard = shard_in(options);

@@ -21,6 +21,9 @@ struct RunOptions {
   double watchdog;
   std::string progress;
   bool json;
+  std::optional<std::string> resume_file;
+  /// Those that a later attempt should repeat, as arguments.
+  std::vector<std::string> repeatable;
 };
 
 const std::vector<Option>& run_option_declarations();

@@ -31,7 +31,10 @@ Json status_of(const Path& directory) {
     summary["run"].update(checkpoint.history);
   }
   summary["run"]["directory"] = directory.string();
-  if (!writer && summary["status"] == "running") summary["status"] = "stopped";
+  if (!writer && summary["status"] == "running") {
+    summary["status"] = "stopped";
+    summary["run"]["interrupted"] = true;
+  }
   summary["writer"] = {{"alive", writer.has_value()}};
   if (writer) summary["writer"].update({{"host", writer->host}, {"pid", writer->pid}});
   return summary;
@@ -39,7 +42,7 @@ Json status_of(const Path& directory) {
 
 std::string describe_writer(const Json& status) {
   const Json& writer = status.at("writer");
-  if (!writer.at("alive")) return "none";
+  if (!writer.at("alive")) return status.at("run").contains("interrupted") ? "none: it was killed" : "none";
   return fmt::format("alive: process {} on {}", writer.at("pid").dump(), text_in(writer.at("host")));
 }
 

@@ -42,6 +42,16 @@ Path directory_for(const Task& task, const RunOptions& options) {
   return options.shard ? path / shard_directory_name(*options.shard) : path;
 }
 
+void write_resume_file(const Task& task, const RunOptions& options) {
+  if (!options.resume_file) return;
+  Replacement file(*options.resume_file);
+  file.write(std::string("resume") + '\0' + std::filesystem::absolute(directory_for(task, options)).string() +
+             '\0');
+  for (const std::string& argument : options.repeatable) file.write(argument + '\0');
+  file.sync();
+  file.put_in_place();
+}
+
 /// What rank 0 holds. While it does, a run that is abandoned is marked as failed.
 class Books {
  public:
@@ -143,6 +153,7 @@ ExitCode run_attempt(Cluster& cluster, const Task& task, const Options::Files& f
     cluster.on_root([&] {
       as_user_input([&] { books.emplace(cluster, task, files, options); });
       books->recorder().begin(crew);
+      as_user_input([&] { write_resume_file(task, options); });
       pending = books->recorder().pending().ranges();
     });
     cluster.broadcast(pending);
