@@ -1,0 +1,20 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit-tests ${unit_tests})
+target_include_directories(unit-tests PRIVATE ../src)
+target_compile_options(unit-tests PRIVATE -O1)
+target_link_libraries(unit-tests PRIVATE furrow_price furrow_slime GTest::gtest_main nlohmann_json::nlohmann_json
+                      Boost::headers)
+if(FURROW_WITH_CUDA)
+  target_link_libraries(unit-tests PRIVATE CUDA::toolkit)
+endif()
+gtest_discover_tests(unit-tests)
+
+add_executable(probe support/probe.cpp)
+target_link_libraries(probe PRIVATE furrow::furrow)
+
+add_library(faults MODULE support/faults.cpp)
+set_target_properties(faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+target_link_libraries(faults PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})

@@ -1,0 +1,58 @@
+"""SIGKILL at seeded random moments. KILLS=200 gives the long version."""
+
+import os
+import random
+import time
+from pathlib import Path
+
+import pytest
+from harness import answer, compute, kill, run, start, summary, units_done, wait_until
+
+KILLS = int(os.environ.get("KILLS", 8))
+# About half a second of two cores' work for each kill.
+JOBS = {
+    "book": f"price --n-options 300 --paths {KILLS * 1_000_001}",
+    "scan": f"slime --method scan -n 2 --start {-KILLS * 10**8} --count {KILLS * 10**9} --max-results 20000",
+}
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_killed_runs_end_in_the_bytes_of_an_unbroken_one(name, device):
+    job = JOBS[name]
+    whole = answer(compute(job, device))
+    chance = random.Random(name)
+    kills = 0
+    while kills < KILLS:
+        directory = Path(f"killed-{kills}")
+        while kills < KILLS and not (directory / "results.csv").exists():
+            before = units_done(directory)
+            attempts = (
+                summary(directory)["run"]["attempt_count"] if (directory / "summary.json").exists() else 0
+            )
+            running = start(
+                job, device, "--checkpoint-every 20ms --out", directory, ranks=chance.randint(1, 4)
+            )
+
+            def has_begun(running=running, directory=directory, attempts=attempts):
+                if running.process.poll() is not None:
+                    return True
+                return (directory / "summary.json").exists() and summary(directory)["run"][
+                    "attempt_count"
+                ] > attempts
+
+            # One kill in five falls in the start-up, and the others in the work.
+            if chance.random() < 0.8:
+                wait_until(has_begun)
+            time.sleep(chance.uniform(0, 0.4))
+            try:
+                ranks = running.ranks()
+            except OSError:
+                ranks = []
+            if running.process.poll() is None:
+                mpirun = [running.process.pid]
+                kill(chance.choice([ranks[-1:], ranks[:1], mpirun, mpirun + ranks]) or mpirun)
+                kills += 1
+            assert running.wait().code != 2
+            assert units_done(directory) >= before
+        run(job, "--cpu --out", directory)
+        assert answer(directory) == whole

@@ -1,0 +1,121 @@
+"""European prices, against published values and the Black-Scholes formula."""
+
+import math
+from pathlib import Path
+
+import pytest
+from harness import DATA, compute, read_csv, results, summary, write_csv
+
+PLAIN = {"type": "call", "spot": 100, "strike": 100, "maturity": 1, "rate": 0.05, "dividend": 0, "vol": 0.2}
+
+
+def black_scholes(option):
+    sign = 1 if option["type"] == "call" else -1
+    asset = option["spot"] * math.exp(-option["dividend"] * option["maturity"])
+    cash = option["strike"] * math.exp(-option["rate"] * option["maturity"])
+    deviation = option["vol"] * math.sqrt(option["maturity"])
+    if deviation == 0 or cash == 0:
+        return max(0, sign * (asset - cash))
+    d1 = math.log(asset / cash) / deviation + deviation / 2
+    cdf = [math.erfc(-sign * d / math.sqrt(2)) / 2 for d in (d1, d1 - deviation)]
+    return sign * (asset * cdf[0] - cash * cdf[1])
+
+
+def price(options, *arguments):
+    return results("price --book", write_csv("book.csv", options), *arguments)
+
+
+@pytest.mark.parametrize("precision", ["f64", "f32"])
+def test_published_prices_are_within_their_error_bars(device, precision):
+    book = DATA / "book_european.csv"
+    rows = results("price --paths 4e6 --book", book, device, "--precision", precision)
+    for option, row in zip(read_csv(book), rows, strict=True):
+        assert row["id"] == option["id"]
+        assert abs(float(row["price"]) - float(option["expected"])) < 4.5 * float(row["std_error"]), row
+        assert float(row["reference"]) == pytest.approx(float(option["expected"]), rel=1e-9)
+
+
+def test_the_error_bar_covers_the_truth_95_times_in_100():
+    book = write_csv("book.csv", [PLAIN])
+    rows = [results("price --cpu --paths 1e4 --book", book, "--seed", seed)[0] for seed in range(1000)]
+    covered = sum(abs(float(r["price"]) - black_scholes(PLAIN)) < 1.96 * float(r["std_error"]) for r in rows)
+    print(f"covered {covered} of 1000")
+    assert 920 <= covered <= 980
+
+
+EDGES = [
+    {"vol": 0},
+    {"vol": 0, "type": "put", "strike": 120},
+    {"vol": 0, "strike": 120},
+    {"maturity": 0, "strike": 90},
+    {"maturity": 0},
+    {"rate": -0.02},
+    {"rate": -0.02, "type": "put", "dividend": -0.01},
+    {"spot": 0.001, "strike": 0.0011},
+    {"spot": 0.006, "strike": 100, "type": "put"},
+    {"spot": 1e6, "strike": 1e6},
+    {"spot": 1e6, "strike": 1e6, "vol": 1e-4},
+    {"spot": 1e6, "strike": 1e6, "vol": 1e-4, "rate": 0},
+    {"spot": 1e6, "strike": 0.001},
+    {"strike": 0},
+    {"strike": 0, "type": "put"},
+    {"vol": 1.5, "maturity": 10},
+]
+
+
+@pytest.mark.parametrize(("precision", "rounding"), [("f64", 1e-12), ("f32", 1e-6)])
+def test_edges_give_the_right_price_without_a_flag(device, precision, rounding):
+    options = [PLAIN | edge for edge in EDGES]
+    for option, row in zip(
+        options, price(options, "--paths 1e6 --precision", precision, device), strict=True
+    ):
+        truth = black_scholes(option)
+        assert abs(float(row["price"]) - truth) <= 4.5 * float(row["std_error"]) + rounding * truth, option
+        assert float(row["reference"]) == pytest.approx(truth, rel=1e-9)
+        assert row["flags"] == "", option
+
+
+def test_a_narrow_option_on_a_large_spot_keeps_its_error_bar():
+    [row] = price([PLAIN | {"spot": 1e6, "strike": 1, "vol": 1e-4}], "--paths 1e6")
+    assert float(row["std_error"]) == pytest.approx(1e6 * 1e-4 / 1000, rel=0.01)
+
+
+def test_an_option_that_few_paths_paid_is_flagged():
+    rows = price([PLAIN | {"strike": strike} for strike in (1000, 200, 100)], "--paths 1e4")
+    assert [row["flags"] for row in rows] == ["few-paid", "few-paid", ""]
+
+
+def test_a_price_keeps_its_random_numbers_when_the_book_is_edited():
+    kept = PLAIN | {"id": "kept"}
+    [alone] = price([kept], "--paths 1e4")
+    assert price([PLAIN | {"id": "new", "vol": 0.3}, kept], "--paths 1e4")[1] == alone
+    [doubled] = price([kept | {"spot": 200, "strike": 200}], "--paths 1e4")
+    assert float(doubled["price"]) == 2 * float(alone["price"])
+
+
+@pytest.mark.parametrize("paths", [2, 3, 1023, 1025, 4097])
+def test_exactly_the_paths_asked_for_are_drawn(device, paths):
+    assert price([PLAIN], "--paths", paths, device)[0]["paths"] == str(paths)
+
+
+def test_the_generated_book_takes_its_paths_as_a_product():
+    directory = compute("price --n-samples-per-thread 100 --n-threads-per-option 1000")
+    rows = read_csv(directory / "results.csv")
+    assert [row["paths"] for row in rows] == ["100000"] * 1000
+    errors = [float(row["price"]) - float(row["reference"]) for row in rows]
+    rms = math.sqrt(sum(error**2 for error in errors) / 1000)
+    assert summary(directory)["result"]["rms_error"] == pytest.approx(rms)
+    assert rms == pytest.approx(math.sqrt(sum(float(row["std_error"]) ** 2 for row in rows) / 1000), rel=0.3)
+
+
+def test_an_id_stays_text_in_the_results():
+    ids = ["=1+1", "@cmd", 'a,"b"', "two\nlines", "007", "Zürich"]
+    rows = price([PLAIN | {"id": text} for text in ids], "--paths 100")
+    assert [row["id"] for row in rows] == ["'=1+1", "'@cmd", *ids[2:]]
+
+
+def test_the_summary_names_ignored_and_defaulted_columns():
+    Path("book.csv").write_text("type,spot,strike,maturity,rate,vol,Trader\ncall,1,1,1,0,0.2,x\n")
+    notes = summary(compute("price --paths 100 --book book.csv"))["run"]["notes"]
+    assert notes["ignored_columns"] == ["Trader"]
+    assert {"id", "dividend"} <= set(notes["defaulted_columns"])

@@ -1,0 +1,100 @@
+#include "furrow/random.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#ifdef FURROW_WITH_CUDA
+#include <vector_types.h>
+#define QUALIFIERS static inline
+#include <curand_philox4x32_x.h>
+#endif
+
+namespace {
+
+using namespace furrow;
+
+std::vector<u32> list(const RandomWords& words) { return {words[0], words[1], words[2], words[3]}; }
+
+// Known answers from the Random123 library of D. E. Shaw Research.
+TEST(Philox, GivesThePublishedVectors) {
+  EXPECT_EQ(list(philox(0, 0, 0)), (std::vector<u32>{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}));
+  EXPECT_EQ(list(philox(~0ULL, ~0ULL, ~0ULL)),
+            (std::vector<u32>{0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd}));
+  EXPECT_EQ(list(philox(0x299f31d0a4093822, 0x0370734413198a2e, 0x85a308d3243f6a88)),
+            (std::vector<u32>{0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1}));
+}
+
+TEST(Philox, AgreesWithCurandBitForBit) {
+#ifdef FURROW_WITH_CUDA
+  std::mt19937_64 random(3);
+  const auto low = [](u64 word) { return static_cast<u32>(word); };
+  for (int trial = 0; trial < 10'000; ++trial) {
+    const u64 key = random();
+    const u64 lane = random();
+    const u64 draw = random();
+    const uint4 theirs = curand_Philox4x32_10({low(draw), low(draw >> 32), low(lane), low(lane >> 32)},
+                                              {low(key), low(key >> 32)});
+    ASSERT_EQ(list(philox(key, lane, draw)), (std::vector<u32>{theirs.x, theirs.y, theirs.z, theirs.w}));
+  }
+#else
+  GTEST_SKIP() << "built without CUDA";
+#endif
+}
+
+// The first output of Vigna's splitmix64.c from the state 1234567.
+TEST(Hash, IsAStepOfSplitMix64) { EXPECT_EQ(Hash().add(u64{1234567}).value(), 6457827717110365317U); }
+
+TEST(Hash, TellsWhereOneTextEndsAndTheNextBegins) {
+  EXPECT_NE(Hash().add("ab").add("c").value(), Hash().add("a").add("bc").value());
+  EXPECT_NE(Hash().add(std::string("a\0", 2)).value(), Hash().add("a").value());
+}
+
+TEST(Uniform, NeverReachesZeroOrOne) {
+  EXPECT_EQ(uniform(0), 0x1p-33);
+  EXPECT_EQ(uniform(~0U), 1 - 0x1p-33);
+}
+
+template <class Real>
+void expect_standard_normals() {
+  constexpr int pairs = 2'000'000;
+  std::array<double, 4> moments{};
+  double products = 0;
+  double beyond_three = 0;
+  for (u64 draw = 0; draw < pairs; ++draw) {
+    const RandomWords words = philox(5, 0, draw);
+    const NormalPair<Real> pair = normal_pair<Real>(words[0], words[1]);
+    products += pair.radius * pair.first * pair.radius * pair.second;
+    for (const double z : {pair.radius * pair.first, pair.radius * pair.second}) {
+      moments = {moments[0] + z, moments[1] + z * z, moments[2] + z * z * z, moments[3] + z * z * z * z};
+      beyond_three += z > 3 ? 1 : 0;
+    }
+  }
+  const double count = 2.0 * pairs;
+  const auto allowance = [&](double variance) { return 4.5 * std::sqrt(variance / count); };
+  EXPECT_NEAR(moments[0] / count, 0, allowance(1));
+  EXPECT_NEAR(moments[1] / count, 1, allowance(2));
+  EXPECT_NEAR(moments[2] / count, 0, allowance(15));
+  EXPECT_NEAR(moments[3] / count, 3, allowance(96));
+  EXPECT_NEAR(products / pairs, 0, allowance(2));
+  const double tail = std::erfc(3 / std::sqrt(2.0)) / 2;
+  EXPECT_NEAR(beyond_three / count, tail, allowance(tail));
+}
+
+TEST(NormalPair, HasTheMomentsAndTailOfTwoIndependentNormals) {
+  expect_standard_normals<double>();
+  expect_standard_normals<float>();
+}
+
+TEST(NormalPair, StaysFiniteAtTheEndsOfItsBits) {
+  for (const u32 high : {0U, ~0U}) {
+    for (const u32 low : {0U, 0x3fffffU, ~0U}) {
+      const NormalPair<double> wide = normal_pair<double>(high, low);
+      const NormalPair<float> narrow = normal_pair<float>(high, low);
+      EXPECT_LE(wide.radius * std::max(std::fabs(wide.first), std::fabs(wide.second)), largest_normal);
+      EXPECT_LE(narrow.radius, largest_normal);
+    }
+  }
+}
+
+}  // namespace
