@@ -5,9 +5,11 @@
 
 #include <array>
 #include <climits>
+#include <csignal>
 #include <cstdio>
 #include <ctime>
 #include <filesystem>
+#include <thread>
 
 #include "input/numbers.hpp"
 
@@ -46,6 +48,19 @@ std::optional<Launcher> find_launcher() {
   }
   if (const std::optional<i64> rank = number_in("PMIX_RANK")) return Launcher{0, static_cast<int>(*rank)};
   return std::nullopt;
+}
+
+void hurry_mpirun() {
+  const pid_t parent = getppid();
+  std::error_code ignored;
+  const std::string program =
+      std::filesystem::read_symlink(fmt::format("/proc/{}/exe", parent), ignored).filename();
+  if (program != "orterun" && program != "prte") return;
+  // As with Ctrl-C: the first starts an orderly end, and the second cuts it short.
+  for (int signals = 0; signals < 2; ++signals) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    kill(parent, SIGTERM);
+  }
 }
 
 std::optional<double> slurm_seconds_left() {

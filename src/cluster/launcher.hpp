@@ -17,6 +17,10 @@ struct Launcher {
 /// Nothing if this process runs alone. MPI then stays off, which saves its start-up time.
 std::optional<Launcher> find_launcher();
 
+/// Makes the mpirun that started this process end now. After losing a host, it would wait for that host's
+/// daemon until TCP gives up, a quarter of an hour later.
+void hurry_mpirun();
+
 /// The time left in the Slurm job that this process is part of, if that has a limit.
 std::optional<double> slurm_seconds_left();
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cluster/cluster.hpp"
+#include "cluster/launcher.hpp"
 #include "cluster/mpi.hpp"
 #include "report/log.hpp"
 #include "run/clock.hpp"
@@ -118,8 +119,9 @@ void Lifeline::check_silence(double now, double patience) {
   const double turn = 2.0 * std::min(rank_, 2);
   for (const Peer& peer : peers_) {
     if (peer.said_goodbye || now - peer.last_heard < patience + turn) continue;
-    leave(fmt::format("{}, rank {}: no answer for {:g} s (--watchdog)",
-                      hosts_[static_cast<std::size_t>(peer.rank)], peer.rank, patience));
+    const std::string& host = hosts_[static_cast<std::size_t>(peer.rank)];
+    leave(fmt::format("{}, rank {}: no answer for {:g} s (--watchdog)", host, peer.rank, patience),
+          host != host_name());
   }
 }
 
@@ -140,7 +142,7 @@ void Lifeline::abandon(const std::string& message) {
   leave(message);
 }
 
-void Lifeline::leave(const std::string& message) {
+void Lifeline::leave(const std::string& message, bool host_is_lost) {
   handler_mutex_.lock();  // For good: a second thread that comes here waits for the exit.
   print_error(message);
   if (handler_) handler_(message);
@@ -149,6 +151,7 @@ void Lifeline::leave(const std::string& message) {
   } catch (const std::exception&) {
     // The launcher, or their own watchdogs, will end them.
   }
+  if (host_is_lost) hurry_mpirun();
   std::_Exit(exit_failed);
 }
 

@@ -40,7 +40,7 @@ class Lifeline {
   void receive_all(double now);
   void check_silence(double now, double patience);
   void tell_peers(Tag tag) const;
-  [[noreturn]] void leave(const std::string& message);
+  [[noreturn]] void leave(const std::string& message, bool host_is_lost = false);
 
   int rank_;
   std::vector<std::string> hosts_;

@@ -1,12 +1,24 @@
 """Two hosts, as network namespaces joined by one link. Only the first sees the run directory."""
 
+import contextlib
 import os
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from harness import DATA, PROBE, Started, answer, await_progress, command, compute, probe_results
+from harness import (
+    DATA,
+    PROBE,
+    Started,
+    answer,
+    await_progress,
+    command,
+    compute,
+    kill,
+    probe_results,
+    wait_until,
+)
 
 FIRST, SECOND = (f"furrow-{os.getpid()}-{name}" for name in ("first", "second"))
 
@@ -18,7 +30,16 @@ exec ip netns exec {SECOND} unshare --uts --mount sh -c "hostname second; mount 
 
 
 def ip(line):
-    subprocess.run(["ip", *line.split()], check=True, capture_output=True)
+    return subprocess.run(["ip", *line.split()], check=True, capture_output=True).stdout
+
+
+def processes_on(host):
+    return [int(pid) for pid in ip(f"netns pids {host}").split()]
+
+
+def name_of(pid):
+    with contextlib.suppress(OSError):
+        return Path(f"/proc/{pid}/comm").read_bytes()
 
 
 @pytest.fixture(autouse=True)
@@ -38,8 +59,9 @@ def hosts(scratch_directory):
     Path("agent").write_text(AGENT)
     Path("agent").chmod(0o755)
     yield
-    ip(f"netns delete {FIRST}")
-    ip(f"netns delete {SECOND}")
+    for host in (FIRST, SECOND):
+        kill(processes_on(host))
+        ip(f"netns delete {host}")
 
 
 def across_hosts(*arguments, env=None, **how):
@@ -61,6 +83,9 @@ def test_a_cut_link_ends_the_run_and_it_resumes():
     running = across_hosts(job, program=PROBE, env={"PROBE_SLOWDOWN": 100})
     await_progress("private/run")
     ip(f"-n {SECOND} link set wire down")
+    running.process.wait(timeout=30)
+    wait_until(lambda: b"probe\n" not in (name_of(pid) for pid in processes_on(SECOND)))
+    kill(processes_on(SECOND))  # Open MPI's daemon, which still holds the pipes.
     ended = running.wait(timeout=60)
     assert ended.code != 0 and "second, rank 1: no answer for 2 s" in ended.log.replace("rank 2", "rank 1")
     ip(f"-n {SECOND} link set wire up")

@@ -59,7 +59,7 @@ def field(job, name):
 
 
 def await_end(job):
-    """Returns its state and its number of restarts. A requeued job is spared Slurm's wait before a restart."""
+    """Returns its state and its number of restarts."""
     deadline = time.monotonic() + 300
     while (state := field(job, "JobState")) in (
         "PENDING",
@@ -69,8 +69,6 @@ def await_end(job):
         "CONFIGURING",
     ):
         assert time.monotonic() < deadline, Path("log").read_text()
-        if state == "PENDING" and field(job, "Reason") == "BeginTime":
-            subprocess.run(["scontrol", "update", f"job={job}", "StartTime=now"], capture_output=True)
         time.sleep(0.3)
     return state, int(field(job, "Restarts"))
 
@@ -112,7 +110,7 @@ def test_an_array_merges():
 
 
 def test_the_merge_waits_for_shards_that_requeue():
-    line = [ROOT / "slurm" / "furrow-array", 2, "run", "--", *PROBE_JOB, "--time-limit=1s"]
+    line = [ROOT / "slurm" / "furrow-array", 2, "run", "--", *PROBE_JOB, "--time-limit=1.2s"]
     assert await_end(shell(*line, env={"FURROW": str(PROBE)})) == ("COMPLETED", 0)
     assert Path("run/results.csv").read_bytes() == probe_results(10000)
     assert summary("run")["run"]["attempt_count"] >= 4
