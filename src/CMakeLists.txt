@@ -4,6 +4,7 @@ add_library(furrow_runner STATIC
   cli/devices_command.cpp
   cli/merge_command.cpp
   cli/program.cpp
+  cli/report_command.cpp
   cli/run_command.cpp
   cli/run_options.cpp
   cli/status_command.cpp
@@ -16,24 +17,30 @@ add_library(furrow_runner STATIC
   device/host.cpp
   device/placement.cpp
   input/csv.cpp
+  input/dates.cpp
   input/header.cpp
   input/numbers.cpp
   input/options.cpp
   input/table.cpp
   report/console.cpp
   report/format.cpp
+  report/gnuplot.cpp
   report/history.cpp
+  report/html.cpp
   report/log.cpp
   report/progress.cpp
   report/results_csv.cpp
+  report/timeline.cpp
   run/attempt.cpp
   run/layout.cpp
   run/ledger.cpp
   run/loop.cpp
+  run/outputs.cpp
   run/planner.cpp
   run/range_set.cpp
   run/recorder.cpp
   run/stop.cpp
+  run/survey.cpp
   run/task.cpp
   run/team.cpp
   run/worker.cpp

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,9 +12,24 @@
 #include "furrow/error.hpp"
 #include "furrow/launch.hpp"
 #include "furrow/options.hpp"
+#include "furrow/report.hpp"
 #include "furrow/value.hpp"
 
 namespace furrow {
+
+/// A job that measures devices. Each device does one group of units, all at the same time, and a run that is
+/// stopped starts over.
+struct Survey {
+  u64 device = 0;          ///< Only the device with this number, from 1. 0: all.
+  bool list_only = false;  ///< Print the devices and their numbers, and measure nothing.
+};
+
+struct SurveyedDevice {
+  i64 number;
+  i64 rank;
+  std::string host;
+  std::string name;
+};
 
 struct Shape {
   std::vector<u64> group_units;  ///< The number of units in each group.
@@ -35,18 +51,35 @@ struct Shape {
 
   /// False where the bytes depend on the kind of device, as in f32.
   bool same_on_all_devices = true;
+  /// A GPU then never has two launches under way, so that they can share the memory that they work in.
+  bool one_launch_at_a_time = false;
+  /// A finished run is then not reused: it says how the machine was.
+  bool health_check = false;
+  std::optional<Survey> survey{};
+
+  /// Files beside results.csv, which Job::write_file fills.
+  std::vector<std::string> files{};
 };
 
 /// The sum over the finished units, which may not be all of them.
 struct Totals {
   std::span<const u64> tallies;
   std::size_t tally_words;
-  std::span<const Record> records;  ///< Sorted. Job::summarise gets none.
+  std::span<const Record> records;            ///< Sorted. There are none while the run goes on.
+  std::span<const SurveyedDevice> devices{};  ///< In a survey, one for each group.
 
   [[nodiscard]] const u64* tally(std::size_t group) const { return &tallies[group * tally_words]; }
 };
 
 using RowWriter = std::function<void(const std::vector<Value>&)>;
+
+using TextWriter = std::function<void(std::string_view)>;
+
+/// What stdout shows in place of the start of results.csv.
+struct Display {
+  std::string text;
+  bool alone = false;  ///< Without the lines about the run, for a program to read.
+};
 
 class Job {
  public:
@@ -68,6 +101,16 @@ class Job {
   /// The header and the rows of results.csv.
   [[nodiscard]] virtual std::vector<std::string> columns() const = 0;
   virtual void tabulate(const Totals& totals, const RowWriter& write) const = 0;
+
+  virtual void write_file(std::string_view /*name*/, const Totals& /*totals*/,
+                          const TextWriter& /*write*/) const {}
+  /// What report.html shows beside the result.
+  [[nodiscard]] virtual std::vector<Exhibit> exhibits(const Totals& /*totals*/) const { return {}; }
+  [[nodiscard]] virtual std::optional<Display> display(const Totals& /*totals*/) const {
+    return std::nullopt;
+  }
+  /// Asked of a whole run. False makes the exit code 1.
+  [[nodiscard]] virtual bool passed(const Totals& /*totals*/) const { return true; }
 
   /// What the user should know about how the input was read. It is logged, and goes in `run.notes`.
   [[nodiscard]] virtual Fields notes() const { return {}; }

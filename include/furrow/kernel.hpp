@@ -8,6 +8,10 @@
 //   };
 //
 // It adds to `tally` and may emit records. What it adds and emits depends on the unit alone.
+//
+// A GPU keeps such a tally in registers. A body whose tally is large, or sized at run time, leaves out
+// `tally_words` and takes a SharedTally in place of the pointer. A body with `static constexpr bool by_warp =
+// true` is called by all the members of a Warp together, for the same unit.
 #pragma once
 
 #include <type_traits>
@@ -19,6 +23,64 @@ namespace furrow {
 struct Unit {
   u64 group;
   u64 index;  ///< within the group
+};
+
+namespace detail {
+
+/// Returns what was there. A CPU thread has its words to itself.
+FURROW_INLINE u64 fetch_add(u64* word, u64 amount) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(reinterpret_cast<unsigned long long*>(word), amount);
+#else
+  return (*word += amount) - amount;
+#endif
+}
+
+}  // namespace detail
+
+/// A group's tally in the device's memory.
+struct SharedTally {
+  u64* words;
+
+  FURROW_INLINE void add(u64 word, u64 amount) const {
+    if (amount != 0) detail::fetch_add(words + word, amount);
+  }
+
+  /// The part that starts at `word`.
+  [[nodiscard]] FURROW_INLINE SharedTally from(u64 word) const { return {words + word}; }
+};
+
+/// The threads that share a unit: 32 on a GPU, and one on a CPU. All must make the same calls.
+struct Warp {
+  static constexpr u32 size = on_gpu ? 32 : 1;
+
+  FURROW_INLINE static u32 member() {
+#ifdef __CUDA_ARCH__
+    return threadIdx.x % size;
+#else
+    return 0;
+#endif
+  }
+
+  FURROW_INLINE static bool any(bool own) {
+#ifdef __CUDA_ARCH__
+    return __any_sync(~0U, own) != 0;
+#else
+    return own;
+#endif
+  }
+
+  /// Has all the members call work(item) together, for the item of each member that has one.
+  template <class Work>
+  FURROW_INLINE static void share(bool has_item, u32 item, const Work& work) {
+#ifdef __CUDA_ARCH__
+    for (u32 owners = __ballot_sync(~0U, has_item); owners != 0; owners &= owners - 1) {
+      work(__shfl_sync(~0U, item, static_cast<int>(lowest_bit(owners))));
+    }
+#else
+    if (has_item) work(item);
+#endif
+  }
 };
 
 inline constexpr int max_record_words = 4;
@@ -34,20 +96,26 @@ FURROW_INLINE bool operator<(const Record& a, const Record& b) {
 }
 
 struct RecordSink {
+  enum Counter { emitted, faults, counter_count };
+
   Record cutoff;  ///< Records that sort after this one cannot be among those kept.
   Record* records;
   u64 capacity;
-  u64* count;  ///< May pass the capacity: the runner then repeats the launch in parts.
+  u64* counters;
+
+  /// The runner will then repeat the launch in parts, so a body need emit no more.
+  [[nodiscard]] FURROW_INLINE bool has_overflowed() const {
+    return *static_cast<volatile u64*>(counters + emitted) > capacity;
+  }
 
   FURROW_INLINE void emit(const Record& record) const {
-    if (cutoff < record) return;
-#ifdef __CUDA_ARCH__
-    const u64 place = atomicAdd(reinterpret_cast<unsigned long long*>(count), 1ULL);
-#else
-    const u64 place = (*count)++;
-#endif
+    if (cutoff < record || has_overflowed()) return;
+    const u64 place = detail::fetch_add(counters + emitted, 1);
     if (place < capacity) records[place] = record;
   }
+
+  /// Ends the run, and names the launch's units as having given a value that is not finite.
+  FURROW_INLINE void report_fault() const { detail::fetch_add(counters + faults, 1); }
 };
 
 /// Calls take(make(0)), take(make(1)), ... in that order. A CPU computes the values many at a time in vector
@@ -55,7 +123,7 @@ struct RecordSink {
 /// for a few indices past `count`.
 template <class Make, class Take>
 FURROW_INLINE void for_each_in_order(u32 count, const Make& make, const Take& take) {
-#ifdef __CUDACC__
+#ifdef __CUDA_ARCH__
   for (u32 index = 0; index < count; ++index) take(make(index));
 #else
   using Values = decltype(make(0));

@@ -1,4 +1,4 @@
-// The GPU launcher: a thread for each unit. The runner checks for errors after each launch.
+// The GPU launcher: a thread or a warp for each unit. The runner checks for errors after each launch.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -24,7 +24,7 @@ __device__ inline u64 group_of(u64 unit, const Launch& launch) {
 /// Every thread of a warp calls this together. A warp within one group needs one atomic for each word.
 template <int Words>
 __device__ void add_to_group(const Array<u64, Words>& tally, u64 group, const Launch& launch) {
-  auto* totals = reinterpret_cast<unsigned long long*>(launch.tallies + (group - launch.first_group) * Words);
+  auto* totals = reinterpret_cast<unsigned long long*>(launch.tally_of(group));
   const bool one_group = __all_sync(whole_warp, group == __shfl_sync(whole_warp, group, 0));
 #pragma unroll
   for (int word = 0; word < Words; ++word) {
@@ -38,31 +38,59 @@ __device__ void add_to_group(const Array<u64, Words>& tally, u64 group, const La
 }
 
 template <class Body>
-__global__ void run_units_on_gpu(const Body body, const Launch launch) {
-  const u64 stride = u64{gridDim.x} * blockDim.x;
-  for (u64 block_start = u64{blockIdx.x} * blockDim.x; block_start < launch.units; block_start += stride) {
-    const u64 offset = block_start + threadIdx.x;
-    const u64 unit = launch.first_unit + lesser(offset, launch.units - 1);
-    const u64 group = group_of(unit, launch);
-    Array<u64, Body::tally_words> tally{};
-    if (offset < launch.units)
-      body(Unit{group, unit - launch.group_starts[group]}, tally.items, launch.records);
-    add_to_group(tally, group, launch);
+inline constexpr u64 threads_per_unit = requires {
+  Body::by_warp;
+}
+? warp_size : 1;
+
+template <class Body>
+__global__ void run_units_on_gpu(const __grid_constant__ Body body, const __grid_constant__ Launch launch) {
+  const u64 block_units = blockDim.x / threads_per_unit<Body>;
+  for (u64 block_start = blockIdx.x * block_units; block_start < launch.units;
+       block_start += gridDim.x * block_units) {
+    const u64 offset = block_start + threadIdx.x / threads_per_unit<Body>;
+    const u64 number = launch.first_unit + lesser(offset, launch.units - 1);
+    const u64 group = group_of(number, launch);
+    const Unit unit{group, number - launch.group_starts[group]};
+    if constexpr (HasOwnTally<Body>) {
+      Array<u64, Body::tally_words> tally{};
+      if (offset < launch.units) body(unit, tally.items, launch.records);
+      add_to_group(tally, group, launch);
+    } else if (offset < launch.units) {
+      body(unit, SharedTally{launch.tally_of(group)}, launch.records);
+    }
   }
+}
+
+template <class Step>
+__global__ void run_steps_on_gpu(const __grid_constant__ Step step, u64 count) {
+  const u64 stride = u64{gridDim.x} * blockDim.x;
+  for (u64 index = u64{blockIdx.x} * blockDim.x + threadIdx.x; index < count; index += stride) step(index);
+}
+
+/// Launches whole warps, and no more of them in a block than the kernel's registers allow.
+template <class Function, class... Arguments>
+void start_threads(Function kernel, const Launch& launch, u64 count, const Arguments&... arguments) {
+  cudaFuncAttributes attributes{};
+  if (count == 0 || cudaFuncGetAttributes(&attributes, kernel) != cudaSuccess) return;
+  const u64 warps =
+      lesser<u64>(blocks_for(launch.threads, warp_size), attributes.maxThreadsPerBlock / warp_size);
+  const auto threads = static_cast<unsigned>(warps * warp_size);
+  const auto blocks = static_cast<unsigned>(lesser(blocks_for(count, threads), launch.max_blocks));
+  kernel<<<blocks, threads, 0, static_cast<cudaStream_t>(launch.stream)>>>(arguments...);
 }
 
 }  // namespace detail
 
 template <class Body>
 void launch_on_gpu(const Body& body, const Launch& launch) {
-  cudaFuncAttributes attributes{};
-  if (cudaFuncGetAttributes(&attributes, detail::run_units_on_gpu<Body>) != cudaSuccess) return;
-  // Whole warps, and no more of them than the kernel's registers allow.
-  const u64 warps = lesser<u64>(blocks_for(launch.threads, detail::warp_size),
-                                attributes.maxThreadsPerBlock / detail::warp_size);
-  const auto threads = static_cast<unsigned>(warps * detail::warp_size);
-  const auto blocks = static_cast<unsigned>(lesser(blocks_for(launch.units, threads), launch.max_blocks));
-  detail::run_units_on_gpu<<<blocks, threads, 0, static_cast<cudaStream_t>(launch.stream)>>>(body, launch);
+  detail::start_threads(detail::run_units_on_gpu<Body>, launch, launch.units * detail::threads_per_unit<Body>,
+                        body, launch);
+}
+
+template <class Step>
+void for_each_on_gpu(const Launch& launch, u64 count, const Step& step) {
+  detail::start_threads(detail::run_steps_on_gpu<Step>, launch, count, step, count);
 }
 
 }  // namespace furrow

@@ -15,12 +15,28 @@ struct Launch {
   u64 units;
   u64 first_group;
   u64 groups;
-  const u64* group_starts;  ///< The first unit of each of the job's groups, then the number of units.
-  u64* tallies;             ///< Zeroed tallies for the `groups` groups from `first_group`.
+  const u64* group_starts;       ///< The first unit of each of the job's groups, then the number of units.
+  const u64* host_group_starts;  ///< The same, for the host.
+  u64 tally_words;
+  u64* tallies;  ///< Zeroed tallies for the `groups` groups from `first_group`.
   RecordSink records;
   int threads;     ///< GPU only: threads in a block.
   u64 max_blocks;  ///< GPU only.
-  void* stream;    ///< GPU only: a cudaStream_t.
+  void* stream;    ///< GPU only: a cudaStream_t, never null.
+
+  [[nodiscard]] FURROW_INLINE u64* tally_of(u64 group) const {
+    return tallies + (group - first_group) * tally_words;
+  }
+
+  /// For a Kernel that makes several steps of each unit. It calls visit(unit) on the host.
+  template <class Visit>
+  void for_each_unit(const Visit& visit) const {
+    u64 group = first_group;
+    for (u64 unit = first_unit; unit < first_unit + units; ++unit) {
+      while (unit >= host_group_starts[group + 1]) ++group;
+      visit(Unit{group, unit - host_group_starts[group]});
+    }
+  }
 };
 
 using Kernel = std::function<void(const Launch&)>;
@@ -29,15 +45,28 @@ using Kernel = std::function<void(const Launch&)>;
 template <class Body>
 void launch_on_gpu(const Body& body, const Launch& launch);
 
+/// The same, for each step that it gives to for_each_index.
+template <class Step>
+void for_each_on_gpu(const Launch& launch, u64 count, const Step& step);
+
 namespace detail {
+
+template <class Body>
+concept HasOwnTally = requires {
+  Body::tally_words;
+};
 
 template <class Body>
 FURROW_INLINE void run_units(const Body body, const Launch& launch) {
   u64 group = launch.first_group;
-  for (u64 unit = launch.first_unit; unit < launch.first_unit + launch.units; ++unit) {
-    while (unit >= launch.group_starts[group + 1]) ++group;
-    body(Unit{group, unit - launch.group_starts[group]},
-         launch.tallies + (group - launch.first_group) * Body::tally_words, launch.records);
+  for (u64 number = launch.first_unit; number < launch.first_unit + launch.units; ++number) {
+    while (number >= launch.group_starts[group + 1]) ++group;
+    const Unit unit{group, number - launch.group_starts[group]};
+    if constexpr (HasOwnTally<Body>) {
+      body(unit, launch.tally_of(group), launch.records);
+    } else {
+      body(unit, SharedTally{launch.tally_of(group)}, launch.records);
+    }
   }
 }
 
@@ -48,14 +77,14 @@ InstructionSet instruction_set();
 
 #ifdef __x86_64__
 template <class Body>
-__attribute__((flatten, target("avx2,fma,bmi2"))) void run_units_avx2(const Body& body,
-                                                                      const Launch& launch) {
+__attribute__((flatten, target("avx2,fma,bmi2,popcnt"))) void run_units_avx2(const Body& body,
+                                                                             const Launch& launch) {
   run_units(body, launch);
 }
 
 template <class Body>
-__attribute__((flatten, target("avx2,fma,bmi2,avx512f,avx512dq,avx512vl,avx512bw"))) void run_units_avx512(
-    const Body& body, const Launch& launch) {
+__attribute__((flatten, target("avx2,fma,bmi2,popcnt,avx512f,avx512dq,avx512vl,avx512bw"))) void
+run_units_avx512(const Body& body, const Launch& launch) {
   run_units(body, launch);
 }
 #endif
@@ -72,6 +101,21 @@ void launch_on_cpu(const Body& body, const Launch& launch) {
   detail::run_units(body, launch);
 }
 
+/// Calls step(0) to step(count - 1), in any order, on the launch's device and after its earlier steps.
+template <class Step>
+void for_each_index([[maybe_unused]] const Launch& launch, u64 count, const Step& step) {
+#ifdef FURROW_WITH_CUDA
+  if (launch.stream != nullptr) return for_each_on_gpu(launch, count, step);
+#endif
+  for (u64 index = 0; index < count; ++index) step(index);
+}
+
+struct DeviceFacts {
+  int threads = 1;  ///< Of a CPU. More than one in a survey only.
+  u64 free_bytes = 0;
+  double peak_bytes_per_second = 0;  ///< Of its memory. 0 where it is not known.
+};
+
 /// A CPU thread or a GPU, as a job sees it.
 class Device {
  public:
@@ -84,6 +128,13 @@ class Device {
     return static_cast<const T*>(upload_bytes(std::as_bytes(values)));
   }
 
+  /// Memory for its kernels to work in, with no set content. It lives as long as the device.
+  template <class T>
+  T* allocate(u64 count) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    return static_cast<T*>(allocate_bytes(count * sizeof(T)));
+  }
+
   template <class Body>
   [[nodiscard]] Kernel bind(const Body& body) const {
     static_assert(std::is_trivially_copyable_v<Body>);
@@ -94,9 +145,17 @@ class Device {
   }
 
   [[nodiscard]] virtual bool is_gpu() const = 0;
+  [[nodiscard]] virtual DeviceFacts describe() const = 0;
+  /// Returns when the launch's steps so far have ended.
+  virtual void wait(const Launch& launch) const = 0;
 
  private:
   virtual const void* upload_bytes(std::span<const std::byte> bytes) = 0;
+  virtual void* allocate_bytes(u64 size) = 0;
 };
 
 }  // namespace furrow
+
+#ifdef __CUDACC__
+#include "furrow/launch.cuh"
+#endif

@@ -33,6 +33,7 @@ struct Option {
   Kind kind = Kind::value;
   Role role = Role::defining;
   std::vector<std::string> excludes{};  ///< Options that cannot be given together with this one.
+  bool copied = true;  ///< False for a large file: the run directory then keeps its path, not a copy.
 };
 
 struct InputFile {
@@ -54,11 +55,18 @@ class Options {
   /// 1000000, 1e6, 2^32 or 0x100, read exactly.
   u64 count(std::string_view name, u64 least = 0, u64 most = std::numeric_limits<u64>::max());
   i64 integer(std::string_view name, i64 least, i64 most);
+  std::vector<i64> integers(std::string_view name);
   /// A signed or an unsigned 64-bit number, as its bits.
   u64 seed(std::string_view name);
+  double real(std::string_view name, double least, double most);
+  std::vector<double> reals(std::string_view name, double least, double most);
+  /// In days from 1970-01-01.
+  i64 date(std::string_view name);
   /// A length of time, in seconds.
   double duration(std::string_view name);
   std::string choice(std::string_view name, const std::vector<std::string>& choices);
+  /// Some of the choices, or "all", in the order of `choices`.
+  std::vector<std::string> some_of(std::string_view name, const std::vector<std::string>& choices);
   std::string text(std::string_view name);
   std::vector<std::string> list(std::string_view name);
   /// The job then gives the hash of what it parsed to set_input_hash.
@@ -81,6 +89,8 @@ class Options {
 
  private:
   [[nodiscard]] const std::string& typed(std::string_view name) const;
+  /// A list's values or its default, split at commas too.
+  [[nodiscard]] std::vector<std::string> words(std::string_view name) const;
 
   std::vector<Option> declared_;
   Given given_;

@@ -90,6 +90,14 @@ FURROW_INLINE u32 lowest_bit(u32 word) {
 #endif
 }
 
+FURROW_INLINE u32 bits_set(u64 word) {
+#ifdef __CUDA_ARCH__
+  return static_cast<u32>(__popcll(word));
+#else
+  return static_cast<u32>(__builtin_popcountll(word));
+#endif
+}
+
 /// The number of blocks of `size` that hold `count` things.
 FURROW_INLINE constexpr u64 blocks_for(u64 count, u64 size) {
   return count / size + (count % size != 0 ? 1 : 0);

@@ -1,69 +1,105 @@
 #include "slime/job.hpp"
 
-#include "slime/scan_kernel.hpp"
+#include <spdlog/fmt/fmt.h>
+
+#include "slime/chunk_map.hpp"
+#include "slime/odds.hpp"
+#include "slime/searches.hpp"
+#include "slime/world_kernels.hpp"
+#include "slime/world_seeds.hpp"
 
 namespace furrow::jobs {
 namespace slime {
 namespace {
 
-constexpr i64 largest_side = 32;
-constexpr u64 most_results = 10'000'000;
+constexpr std::size_t most_maps = 5;
 
-class ScanJob final : public Job {
+class SlimeJob final : public Job {
  public:
-  explicit ScanJob(Options& options)
-      : side_(options.integer("n", 1, largest_side)),
-        x_(options.integer("x", -world_edge, world_edge - side_ + 1)),
-        z_(options.integer("z", -world_edge, world_edge - side_ + 1)),
-        start_(options.seed("start") & seed_mask),
-        count_(options.count("count", 1, seed_space)),
-        max_results_(options.count("max-results", 0, most_results)) {
-    options.choice("method", {"scan"});
-    options.set("start", start_);
-    for (i64 dz = 0; dz < side_; ++dz) {
-      for (i64 dx = 0; dx < side_; ++dx) terms_.push_back(chunk_term(x_ + dx, z_ + dz));
-    }
-  }
+  explicit SlimeJob(Options& options) : question_(options), search_(search_for(question_)) {}
 
   [[nodiscard]] Shape shape() const override {
-    return {.group_units = {blocks_for(count_, ScanKernel::seeds_per_unit)},
-            .tally_words = ScanKernel::tally_words,
-            .max_records = max_results_,
-            .item_name = "seeds",
-            .items = static_cast<double>(count_),
-            .projection_name = "2^48 seeds",
-            .projection_items = static_cast<double>(seed_space)};
+    Shape shape = search_.shape;
+    shape.max_records = question_.max_results;
+    shape.files = {"seeds.txt"};
+    return shape;
   }
 
-  [[nodiscard]] Kernel load(Device& device) const override {
-    return device.bind(
-        ScanKernel{start_, count_, device.upload<u64>(terms_), static_cast<u32>(terms_.size())});
-  }
+  [[nodiscard]] Kernel load(Device& device) const override { return search_.load(device); }
 
   [[nodiscard]] Fields summarise(const Totals& totals) const override {
     const u64 matches = totals.tally(0)[0];
-    return {{"matches", matches},
-            {"listed", lesser(matches, max_results_)},
-            {"list_cut", matches > max_results_}};
+    Fields result = {{"matches", matches},
+                     {"listed", lesser(matches, question_.max_results)},
+                     {"list_cut", matches > question_.max_results}};
+    if (!seeks_seed_from_notes() || totals.records.size() < 2) return result;
+    if (const std::optional<Position> chunk = best_chunk_to_check(question_, totals.records)) {
+      result.emplace_back("check_next", fmt::format("chunk {}, {} (block {}, {})", chunk->x, chunk->z,
+                                                    chunk->x * chunk_blocks, chunk->z * chunk_blocks));
+    }
+    return result;
   }
 
   [[nodiscard]] std::vector<std::string> columns() const override {
-    return {"seed", "x", "z", "block_x", "block_z"};
+    std::vector<std::string> columns = {"seed", "x", "z", "block_x", "block_z"};
+    if (is_farm()) columns.emplace_back("count");
+    if (question_.full_seeds) columns.emplace_back("world_seed");
+    return columns;
   }
 
   void tabulate(const Totals& totals, const RowWriter& write) const override {
-    for (const Record& match : totals.records)
-      write({match[0], x_, z_, x_ * chunk_blocks, z_ * chunk_blocks});
+    for (const Record& match : totals.records) {
+      const Position at = position_in(match);
+      std::vector<Value> row = {seed_of(match), at.x, at.z, at.x * chunk_blocks, at.z * chunk_blocks};
+      if (is_farm()) row.emplace_back(FarmKernel::key_of_nothing - match[0]);
+      if (!question_.full_seeds) {
+        write(row);
+        continue;
+      }
+      row.emplace_back();
+      for (const i64 world_seed : world_seeds_of(match[0])) {
+        row.back() = world_seed;
+        write(row);
+      }
+    }
+  }
+
+  /// seeds.txt has each seed once. Equal seeds are neighbours in the order of the matches.
+  void write_file(std::string_view /*name*/, const Totals& totals, const TextWriter& write) const override {
+    std::optional<i64> last;
+    for (const Record& match : totals.records) {
+      if (last == seed_of(match)) continue;
+      last = seed_of(match);
+      for (const i64 seed : question_.full_seeds ? world_seeds_of(match[0]) : std::vector{*last})
+        write(fmt::format("{}\n", seed));
+    }
+  }
+
+  [[nodiscard]] std::vector<Exhibit> exhibits(const Totals& totals) const override {
+    std::vector<Exhibit> maps;
+    for (const Record& match : totals.records.first(lesser(totals.records.size(), most_maps))) {
+      const Position at = position_in(match);
+      std::string title = fmt::format("Seed {} at chunk {}, {} (block {}, {})", seed_of(match), at.x, at.z,
+                                      at.x * chunk_blocks, at.z * chunk_blocks);
+      if (is_farm()) title += fmt::format(": {} slime chunks", FarmKernel::key_of_nothing - match[0]);
+      maps.emplace_back(chunk_map(question_, std::move(title), static_cast<u64>(seed_of(match)), at));
+    }
+    return maps;
+  }
+
+  [[nodiscard]] Fields notes() const override {
+    return seeks_seed_from_notes() ? forecast(question_) : Fields();
   }
 
  private:
-  i64 side_;
-  i64 x_;
-  i64 z_;
-  u64 start_;
-  u64 count_;
-  u64 max_results_;
-  std::vector<u64> terms_;
+  [[nodiscard]] bool is_farm() const { return question_.kind == Question::Kind::farm; }
+  [[nodiscard]] bool seeks_seed_from_notes() const { return question_.from_notes && !question_.world_seed; }
+  [[nodiscard]] i64 seed_of(const Record& match) const {
+    return question_.world_seed.value_or(static_cast<i64>(match[0]));
+  }
+
+  Question question_;
+  Search search_;
 };
 
 }  // namespace
@@ -73,31 +109,13 @@ JobType slime_job() {
   return {
       .name = "slime",
       .version = 1,
-      .description = "Find Minecraft seeds that have a square of slime chunks",
-      .examples = {"slime --method scan --x 0 --z 0 -n 3 --count 1e10",
+      .description = "Find the Minecraft seeds or places that have a pattern of slime chunks",
+      .examples = {"slime -n 4 --x 325 --z -533", "slime --pattern SSS/S.S/SSS --area -10 -10 10 10",
+                   "slime --observations notes.csv --blocks --tolerate 1 --full-seeds",
+                   "slime --world-seed -2152535657050944081 --min-count 39",
                    "slime --method scan --start 10358700000000 --count 2^32"},
-      .options =
-          {{.name = "x", .placeholder = "X", .help = "Chunk x of the square's corner", .fallback = "51069"},
-           {.name = "z", .placeholder = "Z", .help = "Chunk z of the square's corner", .fallback = "419124"},
-           {.name = "n",
-            .letter = 'n',
-            .placeholder = "N",
-            .help = "Side of the square, in chunks",
-            .fallback = "5"},
-           {.name = "start",
-            .placeholder = "SEED",
-            .help = "First seed; its low 48 bits count",
-            .fallback = "0"},
-           {.name = "count",
-            .placeholder = "N",
-            .help = "Seeds to try; the window wraps at 2^48",
-            .fallback = "2^32"},
-           {.name = "method", .placeholder = "scan", .help = "Try every seed", .fallback = "scan"},
-           {.name = "max-results",
-            .placeholder = "K",
-            .help = "List the K lowest seeds; all are counted",
-            .fallback = "100000"}},
-      .create = [](Options& options) { return std::make_unique<slime::ScanJob>(options); },
+      .options = slime::question_options(),
+      .create = [](Options& options) { return std::make_unique<slime::SlimeJob>(options); },
   };
 }
 

@@ -140,6 +140,10 @@ class Parser {
                "Options");
     add_option(merge, json, "Options");
 
+    CLI::App& report = add_command("report", Command::report,
+                                   "Write a run's report.html again, with its plots", {"report runs/book"});
+    add_directories(report, "The run directory", 1);
+
     CLI::App& devices = add_command("devices", Command::devices,
                                     "List the GPUs and CPUs that each rank would use", {"devices"});
     add_run_options(devices, {"out", "config", "threads", "blocks-per-sm", "reduce", "time-limit",

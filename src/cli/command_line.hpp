@@ -6,7 +6,7 @@
 namespace furrow {
 
 struct CommandLine {
-  enum class Command { print, run, resume, status, merge, devices };
+  enum class Command { print, run, resume, status, merge, report, devices };
 
   Command command = Command::print;
   std::string text{};            ///< For print: the help or the version.

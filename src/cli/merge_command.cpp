@@ -3,7 +3,6 @@
 #include <boost/algorithm/string/join.hpp>
 
 #include "cli/commands.hpp"
-#include "cli/config.hpp"
 #include "run/recorder.hpp"
 
 namespace furrow {
@@ -106,11 +105,9 @@ ExitCode merge_command(const Context& context) {
   const std::vector<Part> parts =
       as_user_input([&] { return read_parts(context.line.directories, *options.out); });
   const Part& first = parts.front();
-  const Definition& definition = first.checkpoint.definition;
-  const JobType& type = job_of(definition.config, context.jobs, first.directory);
-  const Options::Given stored = options_in(definition.config, type, first.directory, first.directory);
-  const Options::Files files = read_inputs(stored, type);
-  const Task task(type, stored, files, Shard{});
+  const StoredJob stored(context, first.directory, first.checkpoint.definition, Shard{});
+  const Task& task = stored.task;
+  if (task.layout.shape().survey) throw InputError("a survey of devices has no parts to merge");
   check_same_job(first, task.definition.job, "its own inputs give");
   std::vector<const Part*> candidates;
   for (const Part& part : parts) {
@@ -134,7 +131,7 @@ ExitCode merge_command(const Context& context) {
     if (!(earlier->done() - union_of(candidates)).empty()) candidates.push_back(&*earlier);
   }
 
-  Recorder recorder(task, files, *directory, std::nullopt);
+  Recorder recorder(task, stored.files, *directory, std::nullopt);
   for (const Part* part : choose_parts(candidates)) recorder.absorb(part->checkpoint);
   name_missing_parts(parts, task.layout, recorder.ledger().done());
   return present(recorder.finish(), options.json, context.invocation.program);

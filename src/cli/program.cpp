@@ -22,6 +22,7 @@ ExitCode dispatch(const Context& context) {
   context.cluster.on_root([&] {
     if (command == Command::print) print(context.line.text);
     if (command == Command::status) status_command(context);
+    if (command == Command::report) report_command(context);
     if (command == Command::merge) code = merge_command(context);
   });
   context.cluster.broadcast_value(code);

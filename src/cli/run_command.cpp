@@ -61,6 +61,12 @@ LoadedCheckpoint read_run(const Path& directory) {
   });
 }
 
+StoredJob::StoredJob(const Context& context, const Path& directory, const Definition& definition, Shard shard)
+    : type(job_of(definition.config, context.jobs, directory)),
+      given(options_in(definition.config, type, directory, directory)),
+      files(read_inputs(given, type)),
+      task(type, given, files, shard) {}
+
 ExitCode run_command(const Context& context) {
   Cluster& cluster = context.cluster;
   const CommandLine& line = context.line;

@@ -14,9 +14,8 @@ namespace {
 Json status_of(const Path& directory) {
   // The writer first: one that ends in between has then written its last summary.
   const std::optional<Writer> writer = Claim::live_writer(directory);
-  const Path file = directory / summary_name;
-  Json summary = std::filesystem::exists(file) ? Json::parse(read_file(file), nullptr, false) : Json();
-  if (!summary.contains("schema") || !summary.contains("run")) {
+  Json summary = read_summary(directory).value_or(Json());
+  if (summary.is_null()) {
     // Killed or still busy between its first checkpoint and its first summary, or the summary was lost.
     const Checkpoint checkpoint = read_run(directory).checkpoint;
     summary = {{"schema", 1},

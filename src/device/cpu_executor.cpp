@@ -1,3 +1,5 @@
+#include <memory_resource>
+
 #include "device/executor.hpp"
 
 namespace furrow {
@@ -5,10 +7,10 @@ namespace {
 
 class CpuExecutor final : public Executor, private Device {
  public:
-  CpuExecutor(const Job& job, const Layout& layout)
-      : layout_(layout),
-        records_(std::make_unique_for_overwrite<Record[]>(
-            launch_records(layout))),  // NOLINT(modernize-avoid-c-arrays)
+  CpuExecutor(int threads, const Job& job, const Layout& layout)
+      : threads_(threads),
+        layout_(layout),
+        records_(allocate<Record>(launch_records(layout))),
         kernel_(job.load(*this)) {}
 
   [[nodiscard]] const ExecutorTraits& traits() const override { return traits_; }
@@ -16,36 +18,45 @@ class CpuExecutor final : public Executor, private Device {
   void start(int /*slot*/, Range units, const Record& cutoff) override {
     Launch launch = launch_over(layout_, units, cutoff);
     tallies_.assign(launch.groups * layout_.tally_words(), 0);
-    record_count_ = 0;
-    launch.group_starts = layout_.group_starts().data();
+    counters_ = {};
+    launch.group_starts = launch.host_group_starts;
     launch.tallies = tallies_.data();
-    launch.records.records = records_.get();
-    launch.records.count = &record_count_;
+    launch.records.records = records_;
+    launch.records.counters = counters_.items;
     kernel_(launch);
   }
 
   LaunchResult finish(int /*slot*/) override {
-    const u64 kept = lesser(record_count_, launch_records(layout_));
-    return {tallies_, {records_.get(), kept}, kept < record_count_};
+    const u64 emitted = counters_[RecordSink::emitted];
+    const u64 kept = lesser(emitted, launch_records(layout_));
+    return {tallies_, {records_, kept}, kept < emitted, counters_[RecordSink::faults] != 0};
   }
 
  private:
   [[nodiscard]] bool is_gpu() const override { return false; }
   const void* upload_bytes(std::span<const std::byte> bytes) override { return bytes.data(); }
+  [[nodiscard]] DeviceFacts describe() const override { return {threads_, available_memory()}; }
+  void wait(const Launch& /*launch*/) const override {}
 
+  /// Pages that are never touched cost no memory.
+  void* allocate_bytes(u64 size) override { return memory_.allocate(size, cache_line); }
+
+  static constexpr std::size_t cache_line = 64;
   static constexpr ExecutorTraits traits_ = {.slots = 1, .launch_seconds = 0.002, .width = 1};
 
+  int threads_;
   const Layout& layout_;
+  std::pmr::monotonic_buffer_resource memory_;
   std::vector<u64> tallies_;
-  std::unique_ptr<Record[]> records_;  // NOLINT(modernize-avoid-c-arrays): untouched pages cost no memory
-  u64 record_count_ = 0;
+  Record* records_;
+  Array<u64, RecordSink::counter_count> counters_{};
   Kernel kernel_;
 };
 
 }  // namespace
 
-std::unique_ptr<Executor> make_cpu_executor(const Job& job, const Layout& layout) {
-  return std::make_unique<CpuExecutor>(job, layout);
+std::unique_ptr<Executor> make_cpu_executor(int threads, const Job& job, const Layout& layout) {
+  return std::make_unique<CpuExecutor>(threads, job, layout);
 }
 
 }  // namespace furrow

@@ -29,14 +29,21 @@ std::string cpu_name();
 /// The cores that this process may run on.
 std::vector<int> allowed_cores();
 
+/// In bytes, without swapping.
+u64 available_memory();
+
 /// What one worker drives.
 struct DeviceSpec {
   std::string name;
   std::string uuid;  ///< Empty for a CPU thread.
   int id = 0;        ///< The GPU's id, or the thread's number.
+  int threads = 1;   ///< In a survey, one worker has all of a rank's CPU threads.
 
   [[nodiscard]] bool is_gpu() const { return !uuid.empty(); }
-  [[nodiscard]] std::string label() const { return (is_gpu() ? "GPU " : "CPU thread ") + std::to_string(id); }
+  [[nodiscard]] std::string label() const {
+    if (threads > 1) return "CPU";
+    return (is_gpu() ? "GPU " : "CPU thread ") + std::to_string(id);
+  }
 };
 
 }  // namespace furrow

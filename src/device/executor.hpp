@@ -22,6 +22,7 @@ struct LaunchResult {
   std::span<const u64> tallies;
   std::span<const Record> records;
   bool overflowed;  ///< `records` holds only some of them.
+  bool faulted;
 };
 
 class Executor {
@@ -52,12 +53,14 @@ inline Launch launch_over(const Layout& layout, Range units, const Record& cutof
   launch.units = units.size();
   launch.first_group = groups.begin;
   launch.groups = groups.size();
+  launch.host_group_starts = layout.group_starts().data();
+  launch.tally_words = layout.tally_words();
   launch.records.cutoff = cutoff;
   launch.records.capacity = launch_records(layout);
   return launch;
 }
 
-std::unique_ptr<Executor> make_cpu_executor(const Job& job, const Layout& layout);
+std::unique_ptr<Executor> make_cpu_executor(int threads, const Job& job, const Layout& layout);
 std::unique_ptr<Executor> make_gpu_executor(int gpu, const Job& job, const Layout& layout, LaunchShape shape);
 
 }  // namespace furrow

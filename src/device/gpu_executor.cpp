@@ -19,7 +19,9 @@ class GpuExecutor final : public Executor, private Device {
     traits_.width = blocks_for(lesser(sms * sm_threads, max_blocks_ * static_cast<u64>(threads_)),
                                layout.shape().gpu_threads_per_unit);
 
-    const std::size_t words = 1 + launch_groups(layout) * layout.tally_words();
+    if (layout.shape().one_launch_at_a_time) traits_.slots = 1;
+
+    const std::size_t words = counters + launch_groups(layout) * layout.tally_words();
     for (Slot& slot : slots_) {
       slot.stream = cuda::make_stream();
       slot.finished = cuda::make_event();
@@ -38,15 +40,15 @@ class GpuExecutor final : public Executor, private Device {
     Slot& slot = slots_.at(static_cast<std::size_t>(slot_index));
     Launch launch = launch_over(layout_, units, cutoff);
     launch.group_starts = group_starts_;
-    launch.records.count = slot.words.get();
-    launch.tallies = slot.words.get() + 1;
+    launch.records.counters = slot.words.get();
+    launch.tallies = slot.words.get() + counters;
     launch.records.records = slot.records.get();
     launch.threads = threads_;
     launch.max_blocks = max_blocks_;
     launch.stream = slot.stream.get();
 
     slot.tally_words = launch.groups * layout_.tally_words();
-    const std::size_t bytes = (1 + slot.tally_words) * sizeof(u64);
+    const std::size_t bytes = (counters + slot.tally_words) * sizeof(u64);
     cuda::check(cudaMemsetAsync(slot.words.get(), 0, bytes, slot.stream.get()), "cudaMemsetAsync");
     kernel_(launch);
     cuda::check(cudaGetLastError(), "the kernel's launch");
@@ -57,20 +59,25 @@ class GpuExecutor final : public Executor, private Device {
   LaunchResult finish(int slot_index) override {
     Slot& slot = slots_.at(static_cast<std::size_t>(slot_index));
     cuda::check(cudaEventSynchronize(slot.finished.get()), "cudaEventSynchronize");
-    const u64 emitted = *slot.host_words;
+    const u64 emitted = slot.host_words.get()[RecordSink::emitted];
     host_records_.resize(lesser(emitted, launch_records(layout_)));
     if (emitted > 0) {
       cuda::copy_and_wait(host_records_.data(), slot.records.get(), host_records_.size() * sizeof(Record),
                           slot.stream);
     }
-    return {{slot.host_words.get() + 1, slot.tally_words}, host_records_, host_records_.size() < emitted};
+    return {{slot.host_words.get() + counters, slot.tally_words},
+            host_records_,
+            host_records_.size() < emitted,
+            slot.host_words.get()[RecordSink::faults] != 0};
   }
 
  private:
+  static constexpr std::size_t counters = RecordSink::counter_count;
+
   struct Slot {
     cuda::Stream stream;
     cuda::Event finished;
-    cuda::DeviceMemory<u64> words;  // The count of records, then the tallies.
+    cuda::DeviceMemory<u64> words;  // The counters, then the tallies.
     cuda::PinnedMemory<u64> host_words;
     cuda::DeviceMemory<Record> records;
     std::size_t tally_words = 0;
@@ -81,9 +88,27 @@ class GpuExecutor final : public Executor, private Device {
 
   [[nodiscard]] bool is_gpu() const override { return true; }
 
+  [[nodiscard]] DeviceFacts describe() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    cuda::check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+    // Two transfers for each tick of a clock given in kHz, over a bus given in bits.
+    const double peak = 2e3 * cuda::attribute(cudaDevAttrMemoryClockRate, gpu_) *
+                        cuda::attribute(cudaDevAttrGlobalMemoryBusWidth, gpu_) / 8;
+    return {.free_bytes = free, .peak_bytes_per_second = peak};
+  }
+
+  void wait(const Launch& launch) const override {
+    cuda::check(cudaStreamSynchronize(static_cast<cudaStream_t>(launch.stream)), "cudaStreamSynchronize");
+  }
+
+  void* allocate_bytes(u64 size) override {
+    return memory_.emplace_back(cuda::allocate<std::byte>(size)).get();
+  }
+
   const void* upload_bytes(std::span<const std::byte> bytes) override {
     if (bytes.empty()) return nullptr;
-    std::byte* copy = uploads_.emplace_back(cuda::allocate<std::byte>(bytes.size())).get();
+    void* copy = allocate_bytes(bytes.size());
     cuda::copy_and_wait(copy, bytes.data(), bytes.size(), slots_[0].stream);
     return copy;
   }
@@ -94,7 +119,7 @@ class GpuExecutor final : public Executor, private Device {
   u64 max_blocks_;
   ExecutorTraits traits_ = {.slots = 2, .launch_seconds = 0.01, .width = 1};
   std::array<Slot, 2> slots_;
-  std::vector<cuda::DeviceMemory<std::byte>> uploads_;
+  std::vector<cuda::DeviceMemory<std::byte>> memory_;
   std::vector<Record> host_records_;
   const u64* group_starts_;
   Kernel kernel_;

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/join.hpp>
+#include <boost/algorithm/string/split.hpp>
 
 #include "furrow/error.hpp"
+#include "input/dates.hpp"
 #include "input/numbers.hpp"
 
 namespace furrow {
@@ -84,6 +87,72 @@ u64 Options::seed(std::string_view name) {
   const u64 bits = number->negative ? -number->size : number->size;
   set(name, bits);
   return bits;
+}
+
+std::vector<std::string> Options::words(std::string_view name) const {
+  const auto found = given_.find(name);
+  const std::string joined = found == given_.end() ? typed(name) : boost::join(found->second, " ");
+  std::vector<std::string> words;
+  boost::split(words, boost::to_lower_copy(joined), boost::is_any_of(", "), boost::token_compress_on);
+  return words;
+}
+
+std::vector<i64> Options::integers(std::string_view name) {
+  std::vector<i64> numbers;
+  std::vector<std::string> texts;
+  for (const std::string& word : words(name)) {
+    const std::optional<i64> number = parse_integer(word);
+    if (!number) refuse(name, fmt::format("has \"{}\" where a whole number belongs", word));
+    numbers.push_back(*number);
+    texts.push_back(std::to_string(*number));
+  }
+  set(name, texts);
+  return numbers;
+}
+
+double Options::real(std::string_view name, double least, double most) {
+  const std::optional<double> number = CellNumber(typed(name)).read('.');
+  if (!number || *number < least || *number > most)
+    refuse(name, fmt::format("is not a number from {:g} to {:g}", least, most));
+  set(name, *number);
+  return *number;
+}
+
+std::vector<double> Options::reals(std::string_view name, double least, double most) {
+  std::vector<double> numbers;
+  std::vector<std::string> texts;
+  for (const std::string& word : words(name)) {
+    const std::optional<double> number = CellNumber(word).read('.');
+    if (!number || *number < least || *number > most)
+      refuse(name, fmt::format("is not a list of numbers from {:g} to {:g}", least, most));
+    numbers.push_back(*number);
+    texts.push_back(fmt::format("{}", *number));
+  }
+  set(name, texts);
+  return numbers;
+}
+
+i64 Options::date(std::string_view name) {
+  const Date date = parse_date(typed(name));
+  if (!date.fault.empty()) refuse(name, date.fault);
+  set(name, date.iso);
+  return date.days;
+}
+
+std::vector<std::string> Options::some_of(std::string_view name, const std::vector<std::string>& choices) {
+  const std::vector<std::string> asked = words(name);
+  const auto is_in = [](const std::vector<std::string>& list, const std::string& word) {
+    return std::find(list.begin(), list.end(), word) != list.end();
+  };
+  for (const std::string& word : asked) {
+    if (word != "all" && !is_in(choices, word))
+      refuse(name, fmt::format("names {}, which is not one of: all, {}", word, boost::join(choices, ", ")));
+  }
+  std::vector<std::string> chosen = choices;
+  std::erase_if(chosen,
+                [&](const std::string& choice) { return !is_in(asked, choice) && !is_in(asked, "all"); });
+  set(name, chosen);
+  return chosen;
 }
 
 double Options::duration(std::string_view name) {

@@ -6,6 +6,7 @@
 #include <boost/locale/encoding_utf.hpp>
 
 #include "furrow/error.hpp"
+#include "input/dates.hpp"
 #include "input/header.hpp"
 #include "input/numbers.hpp"
 
@@ -34,7 +35,7 @@ class TableRow final : public Row {
   TableRow(const std::vector<Column>& columns, const Header& header)
       : columns_(columns), header_(header), cursor_(header.cursor) {
     for (std::size_t column = 0; column < columns.size(); ++column) {
-      if (columns[column].required) last_required_ = std::max(last_required_, *header.places[column]);
+      if (header.places[column]) ++known_columns_;
     }
   }
 
@@ -42,9 +43,9 @@ class TableRow final : public Row {
   bool next() {
     while (cursor_.next()) {
       const std::vector<std::string>& cells = cursor_.cells();
-      // An id may start with # too, so a comment must also leave most of the required columns empty.
+      // An id may start with # too, so a comment must also leave most of the columns empty.
       const bool comment =
-          cells[0].starts_with('#') && filled_cells() <= std::max<std::size_t>(1, last_required_ / 2);
+          cells[0].starts_with('#') && filled_cells() <= std::max<std::size_t>(1, known_columns_ / 3);
       if (!comment && cells != header_.cursor.cells()) return true;
     }
     return false;
@@ -61,10 +62,7 @@ class TableRow final : public Row {
   [[nodiscard]] u64 line() const override { return cursor_.line(); }
 
   [[nodiscard]] std::string_view text(std::string_view column) const override {
-    for (std::size_t index = 0; index < columns_.size(); ++index) {
-      if (columns_[index].name == column) return cell(index);
-    }
-    throw std::logic_error(fmt::format("the column {} is not declared", column));
+    return cell(index_of(column));
   }
 
   [[nodiscard]] std::string keyword(std::string_view column) const override {
@@ -90,7 +88,15 @@ class TableRow final : public Row {
                                *with_point, *with_comma));
   }
 
+  [[nodiscard]] i64 date(std::string_view column) const override {
+    const Date date = parse_date(text(column));
+    if (!date.fault.empty()) refuse(column, date.fault);
+    return date.days;
+  }
+
   [[noreturn]] void refuse(std::string_view column, std::string_view why) const override {
+    if (!header_.places[index_of(column)])
+      throw RowFault(fmt::format("line {}: missing column {}, which {}", line(), column, why));
     const std::string quoted = has(column) ? fmt::format("\"{:.60}\"", text(column)) : "the empty cell";
     throw RowFault(fmt::format("line {}, {}: {} {}", line(), column, quoted, why));
   }
@@ -98,6 +104,13 @@ class TableRow final : public Row {
  private:
   static constexpr char no_mark = 0;
   static constexpr char both_marks = 1;
+
+  [[nodiscard]] std::size_t index_of(std::string_view column) const {
+    for (std::size_t index = 0; index < columns_.size(); ++index) {
+      if (columns_[index].name == column) return index;
+    }
+    throw std::logic_error(fmt::format("the column {} is not declared", column));
+  }
 
   [[nodiscard]] std::string_view cell(std::size_t column) const {
     const std::optional<std::size_t> place = header_.places[column];
@@ -136,7 +149,7 @@ class TableRow final : public Row {
   const std::vector<Column>& columns_;
   const Header& header_;
   CsvCursor cursor_;
-  std::size_t last_required_ = 0;
+  std::size_t known_columns_ = 0;
   mutable std::optional<char> decimal_mark_;
 };
 

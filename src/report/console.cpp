@@ -81,7 +81,10 @@ std::string format_summary(const Json& summary, const Preview& preview) {
   if (run.contains("shard")) text += fmt::format(" (shard {})", text_in(run.at("shard")));
   if (run.at("reused")) text += " (a stored result; --fresh computes it again)";
   text += "\n\n";
-  if (preview.total_rows > 0) {
+  if (preview.display && preview.display->alone) return preview.display->text;
+  if (preview.display) {
+    text += preview.display->text + '\n';
+  } else if (preview.total_rows > 0) {
     text += format_table(preview.rows);
     if (preview.total_rows > preview_rows)
       text +=

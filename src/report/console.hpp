@@ -1,20 +1,19 @@
 // The short tables that people read on stdout.
 #pragma once
 
+#include "furrow/job.hpp"
 #include "store/json.hpp"
 
 namespace furrow {
 
 using TextRows = std::vector<std::vector<std::string>>;
 
-/// In aligned columns.
-std::string format_table(const TextRows& rows);
-
 /// The start of results.csv.
 struct Preview {
   TextRows rows;  ///< The header first.
   u64 total_rows = 0;
   std::string file;
+  std::optional<Display> display{};
 
   void add(const std::vector<Value>& row);
 };

@@ -24,6 +24,12 @@ Json versions() {
 
 }  // namespace
 
+std::vector<std::size_t> Crew::first_workers() const {
+  std::vector<std::size_t> firsts = {0};
+  for (const std::vector<DeviceSpec>& rank : workers) firsts.push_back(firsts.back() + rank.size());
+  return firsts;
+}
+
 std::string Crew::describe_devices() const {
   std::map<std::string, std::set<std::string>> gpus;
   std::map<std::string, std::size_t> threads;
@@ -32,7 +38,7 @@ std::string Crew::describe_devices() const {
       if (device.is_gpu()) {
         gpus[device.name].insert(device.uuid);
       } else {
-        ++threads[device.name];
+        threads[device.name] += static_cast<std::size_t>(device.threads);
       }
     }
   }
@@ -83,11 +89,13 @@ void History::begin_attempt(const Crew& crew) {
   for (std::size_t rank = 0; rank < crew.views.size(); ++rank) {
     hosts.insert(crew.views[rank].host);
     for (const DeviceSpec& device : crew.workers[rank]) {
-      workers.push_back({{"rank", rank},
+      workers.push_back({{"number", crew.first_device_number + std::ssize(workers)},
+                         {"rank", rank},
                          {"host", crew.views[rank].host},
                          {"device", device.label()},
                          {"name", device.name}});
       add_device_kind(device.name);
+      timeline_.add_worker(fmt::format("rank {}, {}", rank, device.is_gpu() ? device.label() : "CPU"));
     }
   }
   worker_totals_.assign(workers.size(), {});
@@ -107,6 +115,7 @@ void History::add_round(std::span<const WorkReport> reports, double seconds) {
     worker_totals_[worker].seconds += reports[worker].seconds;
     attempt_units_ += reports[worker].units;
   }
+  timeline_.add_round(reports, seconds, items_per_unit_);
   state_["attempts"].back().update({{"units", json_of(attempt_units_)}, {"compute_seconds", seconds}});
   state_.update({{"compute_seconds", earlier_seconds_ + seconds},
                  {"updated", timestamp()},
@@ -128,8 +137,17 @@ void History::absorb(const Json& stored) {
        {"devices", boost::join(state_.at("device_kinds").get<std::vector<std::string>>(), ", ")}});
 }
 
+std::vector<SurveyedDevice> History::surveyed_devices() const {
+  std::vector<SurveyedDevice> devices;
+  for (const Json& worker : state_.value("workers", Json::array())) {
+    devices.push_back({worker.at("number"), worker.at("rank"), worker.at("host"), worker.at("name")});
+  }
+  return devices;
+}
+
 Json History::stored() const {
   Json state = state_;
+  if (!worker_totals_.empty()) state["timeline"] = timeline_.stored();
   for (std::size_t worker = 0; worker < worker_totals_.size(); ++worker) {
     const WorkReport& total = worker_totals_[worker];
     const double rate =

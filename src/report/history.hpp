@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/placement.hpp"
+#include "report/timeline.hpp"
 #include "run/planner.hpp"
 #include "store/json.hpp"
 
@@ -12,7 +13,10 @@ struct Crew {
   std::vector<RankView> views;
   std::vector<std::vector<DeviceSpec>> workers;
   std::string reduction;
+  i64 first_device_number = 1;  ///< In a survey's list.
 
+  /// Where each rank's workers start among all the workers, then their number.
+  [[nodiscard]] std::vector<std::size_t> first_workers() const;
   /// "2 x NVIDIA H200, 8 threads of AMD EPYC 9654 (avx512)".
   [[nodiscard]] std::string describe_devices() const;
 };
@@ -33,6 +37,9 @@ class History {
   [[nodiscard]] double rate() const { return state_.value("rate", 0.0); }
   [[nodiscard]] std::size_t device_kinds() const { return state_.at("device_kinds").size(); }
 
+  /// The last attempt's workers.
+  [[nodiscard]] std::vector<SurveyedDevice> surveyed_devices() const;
+
   /// It also goes into `run` in summary.json as it is.
   [[nodiscard]] Json stored() const;
 
@@ -45,6 +52,7 @@ class History {
   double earlier_seconds_;
   std::vector<WorkReport> worker_totals_;
   u64 attempt_units_ = 0;
+  Timeline timeline_;
 };
 
 }  // namespace furrow

@@ -5,6 +5,7 @@
 #include "furrow/hash.hpp"
 #include "report/format.hpp"
 #include "run/loop.hpp"
+#include "run/survey.hpp"
 
 namespace furrow {
 
@@ -52,13 +53,20 @@ void write_resume_file(const Task& task, const RunOptions& options) {
   file.put_in_place();
 }
 
+bool must_run_again(const Task& task, const Checkpoint& stored) {
+  const Shape& shape = task.layout.shape();
+  if (!shape.health_check || !describe_difference(stored.definition.job, task.definition.job).empty())
+    return false;
+  return shape.survey || (task.scope() - stored.progress.done).empty();
+}
+
 /// What rank 0 holds. While it does, a run that is abandoned is marked as failed.
 class Books {
  public:
   Books(Cluster& cluster, const Task& task, const Options::Files& files, const RunOptions& options)
       : cluster_(cluster),
         directory_(directory_for(task, options)),
-        recorder_(task, files, directory_, open(options.fresh)) {
+        recorder_(task, files, directory_, open(task, options.fresh)) {
     cluster.on_abandon([this](const std::string& message) {
       recorder_.fail(message);
       directory_.release();
@@ -71,8 +79,12 @@ class Books {
   Recorder& recorder() { return recorder_; }
 
  private:
-  std::optional<Checkpoint> open(bool fresh) {
-    if (fresh) directory_.set_aside();
+  std::optional<Checkpoint> open(const Task& task, bool fresh) {
+    if (!fresh) {
+      std::optional<Checkpoint> stored = directory_.load();
+      if (!stored || !must_run_again(task, *stored)) return stored;
+    }
+    directory_.set_aside();
     return directory_.load();
   }
 
@@ -92,14 +104,14 @@ void compute(Cluster& cluster, const Task& task, const RunOptions& options, Cloc
   }
   cluster.broadcast(stage_ends);
 
-  std::vector<std::size_t> first_workers = {0};
-  for (const std::vector<DeviceSpec>& workers : crew.workers)
-    first_workers.push_back(first_workers.back() + workers.size());
+  const std::vector<std::size_t> first_workers = crew.first_workers();
   const std::vector<DeviceSpec>& devices = crew.workers[static_cast<std::size_t>(cluster.rank())];
   Team team(cluster, devices, options.watchdog);
   std::vector<WorkerSpeed> speeds;
-  cluster.together(
-      [&] { speeds = team.set_up(*task.job, task.layout, options.launch, pending.ranges().back()); });
+  cluster.together([&] {
+    team.load(*task.job, task.layout, options.launch);
+    speeds = team.warm_up(pending.ranges().back());
+  });
   const std::unique_ptr<Reducer> reducer = make_reducer(crew.reduction, cluster, devices.front());
   Planner planner(task.layout, std::move(pending), std::move(stage_ends),
                   cluster.all_gather(speeds, first_workers),
@@ -128,23 +140,37 @@ std::vector<RankView> exchange_views(Cluster& cluster, const DeviceRequest& requ
 
 ExitCode present(const Outcome& outcome, bool as_json, const std::string& program) {
   print(as_json ? file_text(outcome.summary) : format_summary(outcome.summary, outcome.preview));
-  if (outcome.summary.at("status") == "complete") return exit_complete;
+  if (outcome.summary.at("status") == "complete") return outcome.passed ? exit_complete : exit_failed;
   const std::string directory = outcome.summary.at("run").at("directory");
   spdlog::info("saved; to go on: {} resume {}", shell_word(program),
                shell_word(directory.starts_with('-') ? "./" + directory : directory));
   return exit_stopped;
 }
 
-ExitCode run_attempt(Cluster& cluster, const Task& task, const Options::Files& files,
-                     const RunOptions& options, const Invocation& invocation) {
+ExitCode run_attempt(Cluster& cluster, Task& task, const Options::Files& files, const RunOptions& options,
+                     const Invocation& invocation) {
   check_agreement(cluster, task, options);
   cluster.set_watchdog(options.watchdog);
   Crew crew{.views = exchange_views(cluster, options.devices)};
   crew.workers = place_workers(crew.views);
+  if (const std::optional<Survey> survey = task.layout.shape().survey) {
+    if (survey->list_only) {
+      cluster.on_root([&] { print(list_devices(crew)); });
+      return exit_complete;
+    }
+    cluster.together([&] {
+      if (options.shard) throw InputError("--shard: a survey of devices has no parts");
+      choose_devices(crew, survey->device);
+      task.survey(crew.first_workers().back());
+    });
+  }
   const auto tally_bytes =
       static_cast<double>(task.layout.groups() * task.layout.tally_words() * sizeof(u64));
-  cluster.together(
-      [&] { crew.reduction = choose_reduction(options.reduce, crew.views, crew.workers, tally_bytes); });
+  cluster.together([&] {
+    crew.reduction = task.layout.shape().survey
+                         ? "mpi"
+                         : choose_reduction(options.reduce, crew.views, crew.workers, tally_bytes);
+  });
 
   std::optional<Books> books;
   ExitCode code = exit_complete;
@@ -157,7 +183,9 @@ ExitCode run_attempt(Cluster& cluster, const Task& task, const Options::Files& f
       pending = books->recorder().pending().ranges();
     });
     cluster.broadcast(pending);
-    if (!pending.empty()) {
+    if (task.layout.shape().survey) {
+      run_survey(cluster, task, options, crew, books ? &books->recorder() : nullptr);
+    } else if (!pending.empty()) {
       compute(cluster, task, options, invocation.started, crew, RangeSet(pending),
               books ? &books->recorder() : nullptr);
     }

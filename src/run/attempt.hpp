@@ -13,8 +13,8 @@ struct Invocation {
   Clock::time_point started;
 };
 
-ExitCode run_attempt(Cluster& cluster, const Task& task, const Options::Files& files,
-                     const RunOptions& options, const Invocation& invocation);
+ExitCode run_attempt(Cluster& cluster, Task& task, const Options::Files& files, const RunOptions& options,
+                     const Invocation& invocation);
 
 /// Gives every rank what each one sees.
 std::vector<RankView> exchange_views(Cluster& cluster, const DeviceRequest& request);

@@ -6,6 +6,7 @@
 
 #include "report/format.hpp"
 #include "report/results_csv.hpp"
+#include "run/outputs.hpp"
 
 namespace furrow {
 namespace {
@@ -25,7 +26,10 @@ Recorder::Recorder(const Task& task, const Options::Files& files, RunDirectory& 
       definition_(stored ? stored->definition : task.definition),
       ledger_(*task.job, task.layout),
       history_(stored ? stored->history : Json(), task.layout.items_per_unit()) {
-  if (!stored) return;
+  if (!stored) {
+    if (!has_checkpoint(directory.path())) directory.refuse_foreign_files(task.layout.shape().files);
+    return;
+  }
   std::string difference = describe_difference(definition_.job, task.definition.job);
   if (difference.empty() && definition_.shard != task.definition.shard) difference = "it is another shard";
   if (!difference.empty()) {
@@ -122,31 +126,32 @@ Outcome Recorder::finish() {
   } else {
     save_definition();
   }
-  Preview preview = write_results();
+  const bool whole = ledger_.done().size() == task_.layout.units();
+  const std::vector<SurveyedDevice> devices = history_.surveyed_devices();
+  const Totals all = totals(devices);
+  Preview preview = write_results(directory_, *task_.job, task_.layout.shape(), all, whole);
   Json summary = summarise(status);
   write_summary(summary);
+  write_report(directory_, *task_.job, all, summary, definition_.config);
   if (!task_.layout.shape().same_on_all_devices && history_.device_kinds() > 1) {
     spdlog::warn(
         "this run mixed kinds of device in a precision that repeats on one kind only, so its last digits may "
         "not repeat");
   }
-  return {std::move(summary), std::move(preview)};
+  return {std::move(summary), std::move(preview), !whole || task_.job->passed(all)};
 }
 
-Preview Recorder::write_results() {
-  const bool whole = ledger_.done().size() == task_.layout.units();
-  const std::string_view name = whole ? results_name : partial_results_name;
-  const std::vector<std::string> columns = task_.job->columns();
-  Preview preview{.rows = {columns}, .file = directory_.path() / name};
-  directory_.write(name, [&](Replacement& file) {
-    file.write(csv_line({columns.begin(), columns.end()}));
-    task_.job->tabulate(ledger_.tallies_and_records(), [&](const std::vector<Value>& row) {
-      file.write(csv_line(row));
-      preview.add(row);
-    });
-  });
-  directory_.remove(whole ? partial_results_name : results_name);
-  return preview;
+void Recorder::rewrite_report() {
+  const std::vector<SurveyedDevice> devices = history_.surveyed_devices();
+  Json summary = read_summary(directory_.path()).value_or(Json());
+  if (summary.is_null() || summary.at("status") == "running") summary = summarise("stopped");
+  write_report(directory_, *task_.job, totals(devices), summary, definition_.config);
+}
+
+Totals Recorder::totals(std::span<const SurveyedDevice> devices) {
+  Totals totals = ledger_.tallies_and_records();
+  totals.devices = devices;
+  return totals;
 }
 
 double Recorder::share_done() const {
@@ -157,7 +162,7 @@ double Recorder::share_done() const {
 
 double Recorder::seconds_left() const { return static_cast<double>(pending().size()) * seconds_per_unit_; }
 
-Json Recorder::summarise(const std::string& status) const {
+Json Recorder::summarise(const std::string& status) {
   const Shape& shape = task_.layout.shape();
   Json run = {{"directory", directory_.path().string()},
               {"reused", reused_},
@@ -172,14 +177,20 @@ Json Recorder::summarise(const std::string& status) const {
     run["projection"] = {{"work", shape.projection_name},
                          {"seconds", shape.projection_items / history_.rate()}};
   }
+  if (!shape.files.empty()) run["files"] = shape.files;
   run["notes"] = json_of(task_.job->notes());
   run.update(history_.stored());
 
-  const bool with_result = status != "running" || task_.layout.groups() <= most_groups_for_running_result;
+  Json result;
+  if (status != "running") {
+    result = json_of(task_.job->summarise(totals(history_.surveyed_devices())));
+  } else if (task_.layout.groups() <= most_groups_for_running_result && !shape.health_check) {
+    result = json_of(task_.job->summarise(ledger_.tallies()));
+  }
   return {{"schema", summary_schema},
           {"job", definition_.job},
           {"status", status},
-          {"result", with_result ? json_of(task_.job->summarise(ledger_.tallies())) : Json()},
+          {"result", std::move(result)},
           {"run", std::move(run)}};
 }
 

@@ -15,6 +15,7 @@ namespace furrow {
 struct Outcome {
   Json summary;
   Preview preview;
+  bool passed;
 };
 
 class Recorder {
@@ -41,17 +42,19 @@ class Recorder {
 
   /// Commits, then writes the results and the summary.
   Outcome finish();
+  /// Writes report.html again, and nothing else.
+  void rewrite_report();
   /// Marks the last summary as failed, if the disk allows. Any thread may call it.
   void fail(const std::string& message);
 
  private:
   [[nodiscard]] double share_done() const;
   [[nodiscard]] double seconds_left() const;
-  [[nodiscard]] Json summarise(const std::string& status) const;
+  [[nodiscard]] Json summarise(const std::string& status);
+  [[nodiscard]] Totals totals(std::span<const SurveyedDevice> devices);
   [[nodiscard]] Checkpoint take_checkpoint();
   void save_definition();
   void write_summary(const Json& summary);
-  Preview write_results();
 
   const Task& task_;
   const Options::Files& files_;

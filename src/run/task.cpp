@@ -20,7 +20,12 @@ Shape define(Task& task, const JobType& type, Options options, const Options::Fi
     config[name] = json_of(value);
     if (options.declaration(name).role == Option::Role::defining) defining[name] = json_of(value);
   }
-  for (const auto& [name, file] : files) config[name] = stored_input_path(name, file.name);
+  for (const auto& [name, file] : files) {
+    const Option& option = options.declaration(name);
+    if (option.role == Option::Role::shorthand) continue;
+    config[name] =
+        option.copied ? stored_input_path(name, file.name) : std::filesystem::absolute(file.name).string();
+  }
   Json inputs = Json::object();
   for (const auto& [name, hash] : options.input_hashes()) inputs[name] = fmt::format("{:016x}", hash);
 
@@ -35,6 +40,13 @@ Shape define(Task& task, const JobType& type, Options options, const Options::Fi
 
 Task::Task(const JobType& type, Options::Given given, const Options::Files& files, Shard shard)
     : layout(define(*this, type, Options(type.options, std::move(given), files), files, shard)) {}
+
+void Task::survey(std::size_t devices) {
+  Shape shape = job->shape();
+  shape.group_units.resize(devices, shape.group_units.front());
+  shape.items *= static_cast<double>(devices);
+  layout = Layout(std::move(shape));
+}
 
 std::string Task::fingerprint() const {
   return fmt::format("{:012x}", Hash().add(definition.job.dump()).value() >> 16);

@@ -14,6 +14,9 @@ struct Task {
   Definition definition;
   Layout layout;
 
+  /// Gives a survey a group for each device.
+  void survey(std::size_t devices);
+
   /// Equal for two jobs that give the same result.
   [[nodiscard]] std::string fingerprint() const;
   [[nodiscard]] RangeSet scope() const { return RangeSet(layout.part(definition.shard)); }

@@ -4,6 +4,7 @@
 
 #include <future>
 
+#include "cluster/launcher.hpp"
 #include "run/stop.hpp"
 
 namespace furrow {
@@ -29,6 +30,9 @@ auto Team::on_every_worker(double patience, const Task& task) {
     futures.push_back(std::async(std::launch::async, [&, index] {
       try {
         return task(members_[index], index);
+      } catch (const InputError& error) {
+        throw InputError(
+            fmt::format("{} of {}: {}", members_[index].device.label(), host_name(), error.what()));
       } catch (const std::exception& error) {
         failed_ = true;
         throw std::runtime_error(fmt::format("{}: {}", members_[index].device.label(), error.what()));
@@ -61,13 +65,16 @@ auto Team::on_every_worker(double patience, const Task& task) {
   return results;
 }
 
-std::vector<WorkerSpeed> Team::set_up(const Job& job, const Layout& layout, LaunchShape shape, Range units) {
+void Team::load(const Job& job, const Layout& layout, LaunchShape shape) {
   on_every_worker(std::max(watchdog_, least_set_up_patience), [&](Member& member, std::size_t /*index*/) {
     member.worker.emplace(member.device.is_gpu() ? make_gpu_executor(member.device.id, job, layout, shape)
-                                                 : make_cpu_executor(job, layout),
+                                                 : make_cpu_executor(member.device.threads, job, layout),
                           layout, member.launches);
     return true;
   });
+}
+
+std::vector<WorkerSpeed> Team::warm_up(Range units) {
   return on_every_worker(
       watchdog_, [&](Member& member, std::size_t /*index*/) { return member.worker->warm_up(units); });
 }

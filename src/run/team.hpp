@@ -14,8 +14,9 @@ class Team {
   /// A launch that takes longer than `watchdog` seconds ends the run.
   Team(Cluster& cluster, const std::vector<DeviceSpec>& devices, double watchdog);
 
-  /// Loads the job on every device, and measures each one's speed on `units`.
-  std::vector<WorkerSpeed> set_up(const Job& job, const Layout& layout, LaunchShape shape, Range units);
+  void load(const Job& job, const Layout& layout, LaunchShape shape);
+  /// Measures each worker's speed on `units`.
+  std::vector<WorkerSpeed> warm_up(Range units);
 
   /// `shares` has one entry for each of this rank's workers.
   std::vector<Harvest> work(std::span<const std::vector<Range>> shares, double seconds, const Record& cutoff);

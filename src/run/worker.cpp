@@ -76,7 +76,11 @@ void Worker::start(const Flight& flight, const Harvest& harvest) {
 }
 
 void Worker::finish(const Flight& flight, Harvest& harvest) {  // NOLINT(misc-no-recursion)
-  const LaunchResult result = naming_units(flight.units, [&] { return executor_->finish(flight.slot); });
+  const LaunchResult result = naming_units(flight.units, [&] {
+    const LaunchResult finished = executor_->finish(flight.slot);
+    if (finished.faulted) throw std::runtime_error("a value is NaN or infinite");
+    return finished;
+  });
   ++launches_;
   if (result.overflowed) return repeat_in_parts(flight, result.records, harvest);
   harvest.records.add(result.records);

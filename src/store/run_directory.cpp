@@ -17,7 +17,8 @@ namespace fs = std::filesystem;
 constexpr std::string_view inputs_name = "furrow-inputs";
 constexpr std::string_view set_aside_name = "furrow-previous";
 /// furrow's files whose names a user's own might have. They are all made from the checkpoint.
-constexpr std::array output_names = {summary_name, results_name, partial_results_name, config_name};
+constexpr std::array output_names = {summary_name, results_name, partial_results_name, config_name,
+                                     report_name};
 
 Path created(const Path& path) {
   std::error_code error;
@@ -35,19 +36,26 @@ std::vector<std::string> names_in(const Path& directory, std::string_view prefix
   return names;
 }
 
+/// Whether it can only mean a file in the run directory itself.
+bool is_plain_name(const std::string& name) {
+  return !name.empty() && name[0] != '.' && name.find('/') == std::string::npos;
+}
+
 /// Nothing if the name only starts like a journal's.
 std::optional<u64> generation_of(const std::string& name) {
   const std::optional<WholeNumber> number = parse_whole(name.substr(journal_prefix.size()));
   return number && JournalMark{number->size}.file_name() == name ? std::optional(number->size) : std::nullopt;
 }
 
-bool holds_furrow_summary(const Path& directory) {
-  if (!fs::is_regular_file(directory / summary_name)) return false;
-  const Json summary = Json::parse(read_file(directory / summary_name), nullptr, false);
-  return summary.contains("schema") && summary.contains("run") && summary["run"].contains("units_total");
-}
-
 }  // namespace
+
+std::optional<Json> read_summary(const Path& directory) {
+  if (!fs::is_regular_file(directory / summary_name)) return std::nullopt;
+  Json summary = Json::parse(read_file(directory / summary_name), nullptr, false);
+  if (!summary.contains("schema") || !summary.contains("run") || !summary["run"].contains("units_total"))
+    return std::nullopt;
+  return summary;
+}
 
 std::string stored_input_path(std::string_view option, const Path& original) {
   return fmt::format("{}/{}{}", inputs_name, option, original.extension() == ".csv" ? ".csv" : ".txt");
@@ -76,10 +84,11 @@ bool has_checkpoint(const Path& directory) {
 
 RunDirectory::RunDirectory(const Path& path) : path_(created(path)), claim_(path_) {}
 
-void RunDirectory::refuse_foreign_files() const {
-  for (const std::string_view name : output_names) {
+void RunDirectory::refuse_foreign_files(std::vector<std::string> names) const {
+  names.insert(names.begin(), output_names.begin(), output_names.end());
+  for (const std::string& name : names) {
     if (!fs::exists(path_ / name)) continue;
-    throw InputError(holds_furrow_summary(path_)
+    throw InputError(read_summary(path_)
                          ? fmt::format("{}: {} is missing. Restore it, or start over with --fresh",
                                        path_.string(), checkpoint_name)
                          : fmt::format("{} has a {} that is not furrow's; move it, or choose another --out",
@@ -88,12 +97,17 @@ void RunDirectory::refuse_foreign_files() const {
 }
 
 void RunDirectory::set_aside() {
-  if (!has_checkpoint(path_) && !holds_furrow_summary(path_)) return;
+  const std::optional<Json> summary = read_summary(path_);
+  if (!has_checkpoint(path_) && !summary) return;
   claim_.check();
   const Path aside = path_ / set_aside_name;
   fs::create_directory(aside);
   // In this order, a kill midway leaves either a run that resumes or none.
-  std::vector<std::string> names(output_names.rbegin(), output_names.rend());
+  std::vector<std::string> names = {std::string(plots_name)};
+  for (const Json& name : summary ? summary->at("run").value("files", Json::array()) : Json::array()) {
+    if (is_plain_name(name)) names.push_back(name);
+  }
+  names.insert(names.end(), output_names.rbegin(), output_names.rend());
   names.insert(names.end(), {std::string(previous_checkpoint_name), std::string(checkpoint_name),
                              std::string(inputs_name)});
   for (const Path& directory : {aside, path_}) {
@@ -114,11 +128,8 @@ std::optional<Checkpoint> RunDirectory::load() {
   for (const std::string& name : names_in(path_, Replacement::temporary_prefix)) fs::remove(path_ / name);
 
   std::optional<LoadedCheckpoint> loaded = load_checkpoint(path_);
-  if (!loaded) {
-    refuse_foreign_files();
-    return std::nullopt;
-  }
-  newest_is_sound_ = loaded->damage.empty();
+  newest_is_sound_ = loaded && loaded->damage.empty();
+  if (!loaded) return std::nullopt;
   if (!newest_is_sound_)
     spdlog::warn("{}: {}; falling back to the checkpoint before", path_.string(), loaded->damage);
   newest_generation_ = loaded->checkpoint.journal.generation;
@@ -127,7 +138,7 @@ std::optional<Checkpoint> RunDirectory::load() {
 
 void RunDirectory::store_inputs(const Json& config, const Options::Files& files) {
   for (const auto& [option, file] : files) {
-    created(path_ / inputs_name);
+    if (!config.value(option, "").starts_with(inputs_name)) continue;
     const std::string& bytes = file.bytes;
     write(config.at(option).get<std::string>(), [&](Replacement& copy) { copy.write(bytes); });
   }
@@ -183,6 +194,7 @@ void RunDirectory::remove_leftovers() {
 void RunDirectory::write(std::string_view name, const std::function<void(Replacement&)>& fill) {
   claim_.check();
   const Path target = path_ / name;
+  created(target.parent_path());
   Replacement file(target);
   fill(file);
   file.sync();

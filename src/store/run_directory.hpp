@@ -13,6 +13,11 @@ inline constexpr std::string_view config_name = "job.json";
 inline constexpr std::string_view summary_name = "summary.json";
 inline constexpr std::string_view results_name = "results.csv";
 inline constexpr std::string_view partial_results_name = "results.partial.csv";
+inline constexpr std::string_view report_name = "report.html";
+inline constexpr std::string_view plots_name = "furrow-plots";
+
+/// Nothing if the directory has no summary of furrow's.
+std::optional<Json> read_summary(const Path& directory);
 
 /// Where the copy of an option's file lies, relative to the run directory.
 std::string stored_input_path(std::string_view option, const Path& original);
@@ -33,8 +38,11 @@ class RunDirectory {
   /// Moves furrow's files to furrow-previous, in place of those that are there.
   void set_aside();
 
-  /// The newest sound checkpoint. Throws InputError if there is none but files with furrow's names are here.
+  /// The newest sound checkpoint.
   std::optional<Checkpoint> load();
+  /// For a directory without one. Throws InputError if a file is here that the run would overwrite: one of
+  /// furrow's names, or of the job's `names`.
+  void refuse_foreign_files(std::vector<std::string> names) const;
 
   void store_inputs(const Json& config, const Options::Files& files);
 
@@ -50,7 +58,6 @@ class RunDirectory {
  private:
   void extend_journal(const Snapshot& snapshot);
   void remove_leftovers();
-  void refuse_foreign_files() const;
 
   Path path_;
   Claim claim_;

@@ -8,6 +8,8 @@ from harness import DATA, PROBE, answer, compute, read_csv, run, stop_midway, su
 JOBS = {
     "price": ["price --paths 3000001 --book", DATA / "book_european.csv"],
     "pi": ["pi --samples 200000001"],
+    "solve": ["slime -n 4 --area 3400 6000 3401 6099 --max-results 1000"],
+    "farms": ["slime --world-seed 5 --min-count 33 --area -7000 -7000 7000 7000 --max-results 5000"],
     "scan": ["slime --method scan --x -7 --z 3 -n 2 --start -100000000 --count 3e8 --max-results 5000"],
 }
 jobs = pytest.mark.parametrize("name", JOBS)

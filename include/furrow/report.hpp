@@ -1,0 +1,54 @@
+// What a job can put in report.html. All text is shown as text.
+#pragma once
+
+#include "furrow/value.hpp"
+
+namespace furrow {
+
+struct Table {
+  std::string title;
+  std::vector<std::string> columns;
+  std::vector<std::vector<Value>> rows{};
+};
+
+struct Series {
+  enum class Style { points, dots, lines, bars };
+
+  std::string name;
+  Style style = Style::points;
+  std::vector<std::pair<double, double>> points{};
+};
+
+struct Plot {
+  std::string title;
+  std::string x_label{};
+  std::string y_label{};
+  bool log_x = false;
+  bool log_y = false;
+  std::vector<Series> series{};
+  /// Names for x = 0, 1, and so on. Bars of several series then stand side by side.
+  std::vector<std::string> categories{};
+  /// Keeps the gnuplot script, with its data, in the run directory.
+  bool keep_script = false;
+};
+
+/// A map of square cells.
+struct Grid {
+  struct Cell {
+    bool filled;
+    bool outlined;
+  };
+
+  std::string title;
+  std::string legend{};
+  std::vector<std::string> column_labels{};
+  std::vector<std::string> row_labels{};
+  std::vector<Cell> cells{};  ///< Row after row.
+};
+
+using Exhibit = std::variant<Table, Plot, Grid>;
+
+/// Rows in aligned columns, for Job::display.
+std::string format_table(const std::vector<std::vector<std::string>>& rows);
+
+}  // namespace furrow

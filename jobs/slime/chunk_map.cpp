@@ -1,0 +1,41 @@
+#include "slime/chunk_map.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <set>
+
+#include "slime/world_kernels.hpp"
+
+namespace furrow::jobs::slime {
+
+Grid chunk_map(const Question& question, std::string title, u64 seed, Position at) {
+  constexpr i64 margin = 4;
+  const Cells& cells = question.cells;
+  const bool farm = question.kind == Question::Kind::farm;
+  // From and to, relative to the match. Of far-flung notes, only the land around the first is shown.
+  Position from{0, 0};
+  Position to{cells.width - 1, cells.height - 1};
+  if (farm || greater(cells.width, cells.height) > largest_side) {
+    const Cell centre = farm ? Cell{} : cells.cells.front();
+    from = {centre.dx - farm_radius, centre.dz - farm_radius};
+    to = {centre.dx + farm_radius, centre.dz + farm_radius};
+  }
+  std::set<std::pair<i64, i64>> asked;
+  for (const Cell& cell : cells.cells) asked.emplace(cell.dx, cell.dz);
+
+  const auto label = [](i64 chunk) { return fmt::format("{} ({})", chunk, chunk * chunk_blocks); };
+  Grid grid{std::move(title), fmt::format("Slime chunks are green, and {} outlined. North is up: x runs "
+                                          "across and z down, as chunk (first block).",
+                                          farm ? "the farm is" : "those asked about are")};
+  for (i64 dx = from.x - margin; dx <= to.x + margin; ++dx) grid.column_labels.push_back(label(at.x + dx));
+  for (i64 dz = from.z - margin; dz <= to.z + margin; ++dz) {
+    grid.row_labels.push_back(label(at.z + dz));
+    for (i64 dx = from.x - margin; dx <= to.x + margin; ++dx) {
+      grid.cells.push_back({is_slime(seed, chunk_term(at.x + dx, at.z + dz)),
+                            farm ? is_in_farm(dx, dz) : asked.contains({dx, dz})});
+    }
+  }
+  return grid;
+}
+
+}  // namespace furrow::jobs::slime

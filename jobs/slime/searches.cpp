@@ -1,0 +1,92 @@
+#include "slime/searches.hpp"
+
+#include "slime/odds.hpp"
+#include "slime/scan_kernel.hpp"
+#include "slime/solve_tables.hpp"
+#include "slime/world_kernels.hpp"
+
+namespace furrow::jobs::slime {
+namespace {
+
+constexpr double world_positions = 4.0 * world_edge * world_edge;
+
+Shape over_positions(const Question& question, u64 units) {
+  return {.group_units = {units},
+          .item_name = "positions",
+          .items = static_cast<double>(question.area.positions()),
+          .projection_name = "the whole world",
+          .projection_items = world_positions};
+}
+
+Shape over_seeds(const Question& question, u64 units_per_position) {
+  const double matches = expected_matches(question);
+  u64 units = 0;
+  if (__builtin_mul_overflow(question.area.positions(), units_per_position, &units) || matches > 0x1p63) {
+    throw InputError(
+        "the area is too large for this pattern and method: its units of work or its matches would pass "
+        "2^63; split it");
+  }
+  if (question.area.positions() > 1) return over_positions(question, units);
+  Shape shape{
+      .group_units = {units}, .item_name = "seeds", .items = static_cast<double>(question.window.count)};
+  if (question.kind == Question::Kind::scan) {
+    shape.projection_name = "2^48 seeds";
+    shape.projection_items = static_cast<double>(seed_space);
+  }
+  return shape;
+}
+
+template <class Body>
+Kernel bind_with_pattern(Body body, const Question& question, Device& device) {
+  body.pattern = question.pattern(device.upload<Cell>(question.cells.cells));
+  return device.bind(body);
+}
+
+Search scan(const Question& question) {
+  const ScanKernel body{{}, question.area, question.window};
+  return {over_seeds(question, body.units_per_position()),
+          [&question, body](Device& device) { return bind_with_pattern(body, question, device); }};
+}
+
+Search solve(const Question& question) {
+  const SolveKernel body{
+      {}, question.area, question.window, unit_low_bits(question.cells.slime_cells, question.tolerance)};
+  Shape shape = over_seeds(question, body.units_per_position());
+  shape.gpu_threads_per_unit = 32;
+  return {shape, [&question, body, tables = SolveTables(question.window)](Device& device) {
+            SolveKernel loaded = body;
+            loaded.may_be_slime = device.upload<u64>(tables.may_be_slime);
+            loaded.near = device.upload<u32>(tables.near);
+            loaded.in_window_before = device.upload<u32>(tables.in_window_before);
+            return bind_with_pattern(loaded, question, device);
+          }};
+}
+
+Search place(const Question& question, u64 seed) {
+  const PlaceKernel body{{}, question.area, seed};
+  return {over_positions(question, blocks_for(question.area.positions(), PlaceKernel::positions_per_unit)),
+          [&question, body](Device& device) { return bind_with_pattern(body, question, device); }};
+}
+
+Search farm(const Question& question, u64 seed) {
+  const FarmKernel body{question.area, seed, question.min_count};
+  std::vector<u64> x_terms((body.units_across() - 1) * FarmKernel::strip_centres + 64);
+  i64 x = question.area.corner.x - farm_radius;
+  for (u64& term : x_terms) term = x_term(x++);
+  return {over_positions(question, body.units_across() * body.units_down()),
+          [body, x_terms = std::move(x_terms)](Device& device) {
+            FarmKernel loaded = body;
+            loaded.x_terms = device.upload<u64>(x_terms);
+            return device.bind(loaded);
+          }};
+}
+
+}  // namespace
+
+Search search_for(const Question& question) {
+  if (!question.world_seed) return question.kind == Question::Kind::scan ? scan(question) : solve(question);
+  const auto seed = static_cast<u64>(*question.world_seed);
+  return question.kind == Question::Kind::farm ? farm(question, seed) : place(question, seed);
+}
+
+}  // namespace furrow::jobs::slime
