@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "furrow/portable.hpp"
+#include "furrow/kernel.hpp"
 
 namespace furrow {
 
@@ -26,6 +26,13 @@ class FixedSum {
       limbs[limb] += static_cast<u64>(static_cast<i64>(whole));
       rest = (rest - whole) * 0x1p32;
     }
+  }
+
+  FURROW_INLINE void add(double term, SharedTally tally) const {
+    Array<u64, words> limbs{};
+    add(term, limbs.items);
+    FURROW_UNROLL
+    for (int limb = 0; limb < words; ++limb) tally.add(static_cast<u64>(limb), limbs[limb]);
   }
 
   [[nodiscard]] double value(const u64* limbs) const {

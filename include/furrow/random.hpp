@@ -46,6 +46,14 @@ FURROW_INLINE double uniform(u32 word) {
   return bits_as<double>(bits_as<u64>(0x1p20) | word) - (0x1p20 - 0x1p-33);
 }
 
+/// The normal whose distribution function is uniform(word), to 1e-9.
+FURROW_INLINE double inverse_normal(u32 word) {
+  // Over 2u - 1, it is a smooth function of this root (as in Giles, 2010), which stays below 4.64.
+  const double u = uniform(word);
+  const double root = sqrt_of_moderate(1e-30 - log(4 * u * (1 - u)));
+  return (2 * u - 1) * polynomial(fma(root, 1 / 2.32, -1.0), detail::coefficients().inverse_normal);
+}
+
 /// Two independent standard normals: radius * first and radius * second. They come as factors, so that a
 /// caller can scale both with one multiplication.
 template <class Real>

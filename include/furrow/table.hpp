@@ -27,6 +27,7 @@ class Row {
   [[nodiscard]] virtual std::string_view text(std::string_view column) const = 0;
   /// A finite number. 20% is 0.2.
   [[nodiscard]] virtual double number(std::string_view column) const = 0;
+  [[nodiscard]] virtual bool has_column(std::string_view column) const = 0;
   /// In days from 1970-01-01.
   [[nodiscard]] virtual i64 date(std::string_view column) const = 0;
   /// The cell in lower case, with hyphens between its words.

@@ -1,16 +1,9 @@
 #include "price/european.hpp"
 
-#include "price/black_scholes.hpp"
+#include "price/plan.hpp"
 
 namespace furrow::jobs::price {
 namespace {
-
-/// Fewer events than this do not support an error bar.
-constexpr double enough_paths = 30;
-
-/// Past this vol × √maturity, a call's variance lies in paths too rare to draw. The put's payoff is bounded,
-/// and parity gives the call.
-constexpr double largest_direct_call = 2;
 
 struct Scaled {
   double deviation;  ///< vol × √maturity
@@ -22,18 +15,17 @@ struct Scaled {
 
   explicit Scaled(const Contract& contract)
       : deviation(contract.vol * sqrt(contract.maturity)),
-        asset(contract.spot * exp(-contract.dividend * contract.maturity)),
-        cash(contract.strike * exp(-contract.rate * contract.maturity)),
+        asset(asset_of(contract)),
+        cash(contract.strike * discount_of(contract)),
         unit(asset * exp(-deviation * deviation / 2)),
         strike(cash / unit),
         by_parity(contract.is_call && deviation > largest_direct_call) {}
 };
 
-/// Whether too few paths are expected to reach the normals that carry most of the variance.
 bool has_heavy_tail(const Scaled& option, bool simulates_call, double paths) {
   double normal = 2 * option.deviation;
   if (!simulates_call) normal = option.strike > 1 ? lesser(normal, log(option.strike) / option.deviation) : 0;
-  return normal > 2 && paths * normal_cdf(-normal) < enough_paths;
+  return is_too_rare(normal, paths);
 }
 
 }  // namespace
@@ -72,14 +64,10 @@ Estimate european_estimate(const Contract& contract, const EuropeanLanes& lanes,
   // The price is no better than the rounding of the paths that paid.
   const double rounding = certain ? 0 : (single_precision ? 0x1p-22 : 0x1p-50) * simulated_paid / paths;
 
-  Estimate estimate{.price = simulated_paid == 0 && !option.by_parity ? 0 : base + option.unit * mean,
-                    .std_error = option.unit * sqrt(variance + rounding * rounding),
-                    .flags = {}};
-  if (paid < enough_paths && !certain) estimate.flags = "few-paid";
-  if (has_heavy_tail(option, lanes.sign > 0, paths)) {
-    estimate.flags += estimate.flags.empty() ? "heavy-tail" : " heavy-tail";
-  }
-  return estimate;
+  return {.price = {simulated_paid == 0 && !option.by_parity ? 0 : base + option.unit * mean,
+                    option.unit * sqrt(variance + rounding * rounding)},
+          .few_paid = paid < enough_paths && !certain,
+          .heavy_tail = has_heavy_tail(option, lanes.sign > 0, paths)};
 }
 
 }  // namespace furrow::jobs::price

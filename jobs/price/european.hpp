@@ -1,9 +1,8 @@
 // The host's side of a European option: what its lanes need, and the price that their tally gives.
 #pragma once
 
-#include <string>
-
 #include "price/contract.hpp"
+#include "price/estimate.hpp"
 #include "price/european_kernel.hpp"
 
 namespace furrow::jobs::price {
@@ -12,12 +11,6 @@ namespace furrow::jobs::price {
 constexpr double largest_deviation(bool single_precision) { return single_precision ? 5 : 25; }
 
 EuropeanLanes european_lanes(const Contract& contract, u64 seed);
-
-struct Estimate {
-  double price;
-  double std_error;
-  std::string flags;
-};
 
 /// For a tally of two paths or more.
 Estimate european_estimate(const Contract& contract, const EuropeanLanes& lanes, const u64* tally,

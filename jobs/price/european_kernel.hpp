@@ -12,7 +12,7 @@ namespace furrow::jobs::price {
 struct EuropeanLanes {
   u64 key;
   double log2_deviation;
-  double sign;
+  double sign;  ///< 0: the row is another kernel's.
   double offset;
   double floor;
   FixedSum sum;
@@ -45,6 +45,7 @@ struct EuropeanKernel {
 
   FURROW_INLINE void operator()(Unit lane, u64* tally, const RecordSink& /*records*/) const {
     const EuropeanLanes& option = options[lane.group];
+    if (option.sign == 0) return;
     const u64 key = option.key;
     const auto deviation = static_cast<Real>(option.log2_deviation);
     const auto sign = static_cast<Real>(option.sign);

@@ -1,154 +1,112 @@
 #include "price/job.hpp"
 
-#include "price/black_scholes.hpp"
-#include "price/book.hpp"
-#include "price/european.hpp"
+#include <boost/algorithm/string/join.hpp>
+
+#include "price/exhibits.hpp"
 
 namespace furrow::jobs {
 namespace price {
 namespace {
 
-constexpr u64 most_paths = FixedSum::max_terms * paths_per_lane;
-
-Book book_of(Options& options, bool single_precision) {
-  if (!options.has("book")) return generate_book(options.count("n-options", 1, most_options));
-  Book book = read_book(options.file("book"), options.list("column"), largest_deviation(single_precision));
-  options.set_input_hash("book", hash_of(book));
-  return book;
-}
-
 class PriceJob final : public Job {
  public:
-  explicit PriceJob(Options& options)
-      : single_precision_(options.choice("precision", {"f64", "f32"}) == "f32"),
-        paths_(
-            options.count_or_product("paths", "n-samples-per-thread", "n-threads-per-option", 2, most_paths)),
-        book_(book_of(options, single_precision_)) {
-    const u64 seed = options.seed("seed");
-    lanes_.reserve(book_.contracts.size());
-    for (const Contract& contract : book_.contracts) lanes_.push_back(european_lanes(contract, seed));
-  }
+  PriceJob(const Method& method, Book book)
+      : greeks_(method.greeks), notes_(std::move(book.notes)), pricer_(method, std::move(book.contracts)) {}
 
-  [[nodiscard]] Shape shape() const override {
-    return {.group_units = std::vector<u64>(lanes_.size(), blocks_for(paths_, paths_per_lane)),
-            .tally_words = EuropeanTally::words,
-            .item_name = "paths",
-            .items = static_cast<double>(lanes_.size()) * static_cast<double>(paths_),
-            .same_on_all_devices = !single_precision_};
-  }
-
-  [[nodiscard]] Kernel load(Device& device) const override {
-    const EuropeanLanes* lanes = device.upload<EuropeanLanes>(lanes_);
-    return single_precision_ ? device.bind(EuropeanKernel<float>{lanes, paths_})
-                             : device.bind(EuropeanKernel<double>{lanes, paths_});
+  [[nodiscard]] Shape shape() const override { return pricer_.shape(); }
+  [[nodiscard]] Kernel load(Device& device) const override { return pricer_.load(device); }
+  [[nodiscard]] u64 stage_end(std::size_t group, const u64* tally, u64 done) const override {
+    return pricer_.stage_end(group, tally, done);
   }
 
   [[nodiscard]] Fields summarise(const Totals& totals) const override {
     i64 priced = 0;
     i64 flagged = 0;
+    double compared = 0;
     double squared_errors = 0;
-    for (std::size_t row = 0; row < lanes_.size(); ++row) {
-      if (!has_price(totals, row)) continue;
-      const Estimate estimate = estimate_of(totals, row);
-      const double error = estimate.price - black_scholes(book_.contracts[row]);
-      squared_errors += error * error;
+    for (std::size_t row = 0; row < pricer_.contracts().size(); ++row) {
+      const std::optional<Estimate> estimate = pricer_.estimate(row, totals.tally(row));
+      if (!estimate) continue;
       ++priced;
-      flagged += estimate.flags.empty() ? 0 : 1;
+      flagged += flags_of(*estimate).empty() ? 0 : 1;
+      if (const std::optional<double> reference = pricer_.closed_form(row)) {
+        squared_errors += (estimate->price.value - *reference) * (estimate->price.value - *reference);
+        ++compared;
+      }
     }
     return {{"options", priced},
             {"flagged", flagged},
-            {"rms_error", priced > 0 ? Value(sqrt(squared_errors / static_cast<double>(priced))) : Value()}};
+            {"rms_error", compared > 0 ? Value(sqrt(squared_errors / compared)) : Value()}};
   }
 
   [[nodiscard]] std::vector<std::string> columns() const override {
-    return {"id", "price", "std_error", "reference", "paths", "flags"};
+    std::vector<std::string> columns = {"id", "price", "std_error", "reference", "paths", "flags"};
+    for (const std::string greek : {"delta", "gamma", "vega", "theta", "rho"}) {
+      if (greeks_) columns.insert(columns.end(), {greek, greek + "_std_error"});
+    }
+    return columns;
   }
 
   void tabulate(const Totals& totals, const RowWriter& write) const override {
-    for (std::size_t row = 0; row < lanes_.size(); ++row) {
-      const Contract& contract = book_.contracts[row];
-      const u64 paths = totals.tally(row)[EuropeanTally::paths];
-      if (has_price(totals, row)) {
-        const Estimate estimate = estimate_of(totals, row);
-        write({contract.id, estimate.price, estimate.std_error, black_scholes(contract), paths,
-               estimate.flags});
-      } else {
-        write({contract.id, {}, {}, black_scholes(contract), paths, {}});
+    const std::size_t width = columns().size();
+    for (std::size_t row = 0; row < pricer_.contracts().size(); ++row) {
+      const std::optional<double> reference = pricer_.closed_form(row);
+      std::vector<Value> cells = {pricer_.contracts()[row].id,
+                                  {},
+                                  {},
+                                  reference ? Value(*reference) : Value(),
+                                  totals.tally(row)[PathTally::paths]};
+      if (const std::optional<Estimate> estimate = pricer_.estimate(row, totals.tally(row))) {
+        cells[1] = estimate->price.value;
+        cells[2] = estimate->price.std_error;
+        cells.emplace_back(flags_of(*estimate));
+        for (const Measured& greek : estimate->greeks)
+          cells.insert(cells.end(), {greek.value, greek.std_error});
       }
+      cells.resize(width);
+      write(cells);
     }
   }
 
-  [[nodiscard]] Fields notes() const override {
-    Fields notes;
-    if (!book_.layout.ignored.empty()) notes.emplace_back("ignored_columns", book_.layout.ignored);
-    if (!book_.layout.absent.empty()) notes.emplace_back("defaulted_columns", book_.layout.absent);
-    return notes;
+  [[nodiscard]] std::vector<Exhibit> exhibits(const Totals& totals) const override {
+    return price_exhibits(pricer_, totals);
   }
+  [[nodiscard]] Fields notes() const override { return notes_; }
 
  private:
-  static bool has_price(const Totals& totals, std::size_t row) {
-    return totals.tally(row)[EuropeanTally::paths] > 1;
+  [[nodiscard]] std::string flags_of(const Estimate& estimate) const {
+    std::vector<std::string> flags;
+    if (estimate.few_paid) flags.emplace_back("few-paid");
+    if (!pricer_.meets_target(estimate)) flags.emplace_back("target-missed");
+    if (estimate.step_bias) flags.emplace_back("step-bias");
+    if (estimate.heavy_tail) flags.emplace_back("heavy-tail");
+    return boost::join(flags, " ");
   }
 
-  [[nodiscard]] Estimate estimate_of(const Totals& totals, std::size_t row) const {
-    return european_estimate(book_.contracts[row], lanes_[row], totals.tally(row), single_precision_);
-  }
-
-  bool single_precision_;
-  u64 paths_;
-  Book book_;
-  std::vector<EuropeanLanes> lanes_;
+  bool greeks_;
+  Fields notes_;
+  Pricer pricer_;
 };
 
 }  // namespace
 }  // namespace price
 
 JobType price_job() {
-  using Kind = Option::Kind;
-  using Role = Option::Role;
+  std::vector<Option> options = price::book_options();
+  for (Option& option : price::method_options()) options.push_back(std::move(option));
   return {
       .name = "price",
       .version = 1,
       .description = "Price a book of options by Monte Carlo",
-      .examples = {"price --paths 1e6", "price --book book.csv --paths 1e8 --out runs/book",
-                   "price --book desk.csv --column type=CallPut --precision f32"},
-      .options = {{.name = "book",
-                   .placeholder = "FILE",
-                   .help = "CSV with the columns type, spot, strike, maturity, rate and vol, and optionally "
-                           "id and dividend",
-                   .kind = Kind::file},
-                  {.name = "column",
-                   .placeholder = "NAME=HEADER",
-                   .help = "Read the column NAME from the book's HEADER",
-                   .kind = Kind::list,
-                   .role = Role::reading,
-                   .excludes = {"n-options"}},
-                  {.name = "n-options",
-                   .placeholder = "N",
-                   .help = "Without a book, generate this many calls",
-                   .fallback = "1000",
-                   .excludes = {"book"}},
-                  {.name = "paths",
-                   .placeholder = "N",
-                   .help = "Paths for each option; or give the next two"},
-                  {.name = "n-samples-per-thread",
-                   .placeholder = "N",
-                   .help = "One factor of the paths",
-                   .fallback = "1000",
-                   .role = Role::shorthand,
-                   .excludes = {"paths"}},
-                  {.name = "n-threads-per-option",
-                   .placeholder = "N",
-                   .help = "The other factor",
-                   .fallback = "10000",
-                   .role = Role::shorthand,
-                   .excludes = {"paths"}},
-                  {.name = "seed", .placeholder = "N", .help = "Seed of the random numbers", .fallback = "1"},
-                  {.name = "precision",
-                   .placeholder = "f64|f32",
-                   .help = "f32 is faster, but repeats on one kind of device only",
-                   .fallback = "f64"}},
-      .create = [](Options& options) { return std::make_unique<price::PriceJob>(options); },
+      .examples = {"price --paths 1e6", "price --book book.csv --paths 1e8 --greeks --out runs/book",
+                   "price --book book.csv --sampler sobol --control --target-error 1e-3",
+                   "price --book desk.csv --column type=CallPut --valuation-date 2026-12-01"},
+      .options = std::move(options),
+      .create =
+          [](Options& given) {
+            const price::Method method(given);
+            return std::make_unique<price::PriceJob>(method, price::book_of(given, method));
+          },
   };
 }
 

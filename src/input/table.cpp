@@ -88,6 +88,10 @@ class TableRow final : public Row {
                                *with_point, *with_comma));
   }
 
+  [[nodiscard]] bool has_column(std::string_view column) const override {
+    return header_.places[index_of(column)].has_value();
+  }
+
   [[nodiscard]] i64 date(std::string_view column) const override {
     const Date date = parse_date(text(column));
     if (!date.fault.empty()) refuse(column, date.fault);
@@ -95,8 +99,8 @@ class TableRow final : public Row {
   }
 
   [[noreturn]] void refuse(std::string_view column, std::string_view why) const override {
-    if (!header_.places[index_of(column)])
-      throw RowFault(fmt::format("line {}: missing column {}, which {}", line(), column, why));
+    if (!has_column(column))
+      throw RowFault(fmt::format("line {}: missing column {}, which this row needs", line(), column));
     const std::string quoted = has(column) ? fmt::format("\"{:.60}\"", text(column)) : "the empty cell";
     throw RowFault(fmt::format("line {}, {}: {} {}", line(), column, quoted, why));
   }

@@ -79,6 +79,71 @@ def test_a_number_that_could_be_two_is_refused():
     assert "could be 1.234 or 1234" in refused(HEADER.replace(",", ";") + "a;call;1.234;100;1;5%;20%\n")
 
 
+DATED = "id,type,spot,strike,expiry,rate,vol\na,call,100,100,{},0.05,0.2\n"
+
+
+@pytest.mark.parametrize(
+    "date",
+    [
+        "2027-03-19",
+        "2027/3/19",
+        "20270319",
+        "19.03.2027",
+        "19-Mar-27",
+        '"March 19, 2027"',
+        "3/19/2027",
+        "19/03/2027",
+        "2027-03-19 00:00:00",
+    ],
+)
+def test_an_expiry_date_counts_days_over_365(date):
+    assert priced(DATED.format(date), "--valuation-date 2027-01-05") == priced(
+        HEADER + "a,call,100,100,0.2,0.05,0.2\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("date", "cause"),
+    [
+        ("03/04/2027", "could be 2027-03-04 or 2027-04-03"),
+        ("2027-02-30", "is not a date"),
+        ("2026-12-31", "before the valuation date"),
+    ],
+)
+def test_a_doubtful_expiry_is_refused(date, cause):
+    message = refused(DATED.format(date), "--valuation-date 2027-01-05")
+    assert "line 2, expiry" in message and cause in message
+
+
+def test_dates_need_their_column_and_a_valuation_date():
+    assert "needs --valuation-date" in refused(DATED.format("2027-03-19"))
+    assert "--column expiry=maturity" in refused(HEADER + "a,call,100,100,2027-03-19,0.05,0.2\n")
+
+
+@pytest.mark.parametrize(
+    ("headers", "cells", "cause"),
+    [
+        ("product", "swap", 'product: "swap" is not one of'),
+        ("product", "barrier", "missing column barrier_type"),
+        ("product,barrier_type,barrier", "barrier,sideways,1", "line 2, barrier_type"),
+        ("kind,barrier_type,barrier", "barrier,up-out,2", "names no product"),
+        ("product,average,fixings", "asian,arithmetic,2.5", "line 2, fixings"),
+        ("product,average,fixings,first_fixing", "asian,arithmetic,4,2", "line 2, first_fixing"),
+        ("model", "heston", "missing column heston_v0"),
+        ("model,jump_rate,jump_mean,jump_vol", "merton,-1,0,0", "line 2, jump_rate"),
+    ],
+)
+def test_bad_terms_of_a_product_or_model_are_refused(headers, cells, cause):
+    assert cause in refused(f"{HEADER[:-1]},{headers}\na,call,1,1,1,0,0.2,{cells}\n")
+
+
+def test_products_may_be_spelt_as_desks_spell_them():
+    book = HEADER[:-1] + ",product,barrier_type,barrier,model\na,call,1,1,1,0,0.2,{},{},0.9,{}\n"
+    assert priced(book.format("Barrier", "Down and Out", "Black Scholes")) == priced(
+        book.format("barrier", "down-out", "")
+    )
+
+
 def test_american_exercise_is_refused():
     assert "line 2, exercise" in refused(HEADER[:-1] + ",exercise\na,call,1,1,1,0,0.2,American\n")
 

@@ -5,24 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness import DATA, compute, read_csv, results, summary, write_csv
-
-PLAIN = {"type": "call", "spot": 100, "strike": 100, "maturity": 1, "rate": 0.05, "dividend": 0, "vol": 0.2}
-
-
-def black_scholes(option):
-    sign = 1 if option["type"] == "call" else -1
-    asset = option["spot"] * math.exp(-option["dividend"] * option["maturity"])
-    cash = option["strike"] * math.exp(-option["rate"] * option["maturity"])
-    deviation = option["vol"] * math.sqrt(option["maturity"])
-    if deviation == 0 or cash == 0:
-        return max(0, sign * (asset - cash))
-    d1 = math.log(asset / cash) / deviation + deviation / 2
-    cdf = [math.erfc(-sign * d / math.sqrt(2)) / 2 for d in (d1, d1 - deviation)]
-    return sign * (asset * cdf[0] - cash * cdf[1])
-
-
-def price(options, *arguments):
-    return results("price --book", write_csv("book.csv", options), *arguments)
+from pricing import PLAIN, black_scholes, price
 
 
 @pytest.mark.parametrize("precision", ["f64", "f32"])
@@ -112,6 +95,12 @@ def test_an_id_stays_text_in_the_results():
     ids = ["=1+1", "@cmd", 'a,"b"', "two\nlines", "007", "Zürich"]
     rows = price([PLAIN | {"id": text} for text in ids], "--paths 100")
     assert [row["id"] for row in rows] == ["'=1+1", "'@cmd", *ids[2:]]
+
+
+def test_an_id_stays_text_in_the_report():
+    book = write_csv("book.csv", [PLAIN | {"id": "<script>alert(1)</script>", "<b>": 1}])
+    page = (compute("price --paths 1000 --book", book) / "report.html").read_text()
+    assert "&lt;script&gt;alert(1)" in page and "<script" not in page and "<b>" not in page
 
 
 def test_the_summary_names_ignored_and_defaulted_columns():

@@ -7,6 +7,9 @@ from harness import DATA, PROBE, answer, compute, read_csv, run, stop_midway, su
 
 JOBS = {
     "price": ["price --paths 3000001 --book", DATA / "book_european.csv"],
+    "exotics": ["price --paths 50001 --antithetic --control --book", DATA / "book_exotic.csv"],
+    "models": ["price --paths 300 --greeks --sampler sobol --control --book", DATA / "book_models.csv"],
+    "target": ["price --paths 2e5 --target-error 0.04 --book", DATA / "book_exotic.csv"],
     "pi": ["pi --samples 200000001"],
     "solve": ["slime -n 4 --area 3400 6000 3401 6099 --max-results 1000"],
     "farms": ["slime --world-seed 5 --min-count 33 --area -7000 -7000 7000 7000 --max-results 5000"],

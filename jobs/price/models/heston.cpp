@@ -1,0 +1,129 @@
+#include "price/models/heston.hpp"
+
+#include <boost/math/quadrature/gauss.hpp>
+
+#include "price/models/complex.hpp"
+
+namespace furrow::jobs::price {
+namespace {
+
+/// The scheme divides by xi. Below this the variance is taken to follow its mean.
+constexpr double least_xi = 1e-5;
+
+/// The integral of e^(-kappa t) from 0 to `years`.
+double decayed_years(double kappa, double years) {
+  const double x = kappa * years;
+  return x < 1e-4 ? years * (1 - x / 2 * (1 - x / 3)) : (1 - exp(-x)) / kappa;
+}
+
+double mean_total_variance(const Heston& model, const Contract& contract) {
+  const double early = decayed_years(model.kappa, contract.maturity);
+  return contract.vol * contract.vol * early + model.theta * greater(0.0, contract.maturity - early);
+}
+
+/// Whether the final price's moment of this order is infinite (Andersen and Piterbarg, 2007).
+bool moment_explodes(const Heston& model, double order, double maturity) {
+  const double slope = model.rho * model.xi * order - model.kappa;
+  const double discriminant = slope * slope - model.xi * model.xi * order * (order - 1);
+  if (model.xi == 0 || (discriminant >= 0 && slope < 0)) return false;
+  const double root = sqrt(std::fabs(discriminant)) + 1e-9;
+  return maturity * root >=
+         (discriminant < 0 ? 2 * angle_of({slope, root}) : log((slope + root) / greater(slope - root, tiny)));
+}
+
+/// The characteristic function of log(price / forward) at u - i/2, in the form whose logarithm has no jumps.
+Complex characteristic(const Heston& model, const Contract& contract, double u) {
+  const double xi_squared = model.xi * model.xi;
+  const Complex one{1};
+  const Complex beta{model.kappa - model.rho * model.xi / 2, -model.rho * model.xi * u};
+  const Complex root = root_of(beta * beta + Complex{xi_squared * (u * u + 0.25)});
+  const Complex limit = Complex{-(u * u + 0.25)} / (beta + root);
+  const Complex ratio = xi_squared * limit / (beta + root);
+  const Complex decay = exp_of(-contract.maturity * root);
+  const Complex from_mean =
+      contract.maturity * limit - (2 / xi_squared) * log_of_one_plus(ratio * (one - decay) / (one - ratio));
+  return exp_of(model.kappa * model.theta * from_mean +
+                contract.vol * contract.vol * (limit * (one - decay) / (one - ratio * decay)));
+}
+
+}  // namespace
+
+Heston Heston::read(const Row& row, Contract& contract) {
+  constexpr double largest_variance = 25;
+  contract.vol = sqrt(number_between(row, "heston_v0", 0, largest_variance));
+  Heston model{plain_number(row, "heston_kappa", 0, 1000),
+               number_between(row, "heston_theta", 0, largest_variance),
+               number_between(row, "heston_xi", 0, 10), number_between(row, "heston_rho", -1, 1)};
+  if (model.xi < least_xi) model.xi = model.rho = 0;
+  return model;
+}
+
+ModelTraits Heston::traits(const Contract& contract) const {
+  // Without a fourth moment a call's error bar cannot be trusted, and without a second it does not exist.
+  const double deviation = sqrt(mean_total_variance(*this, contract));
+  const double tail = moment_explodes(*this, 2, contract.maturity)
+                          ? 10
+                          : (moment_explodes(*this, 4, contract.maturity) ? 3 : 0);
+  // With steps this short the martingale correction always exists.
+  return {.deviation = deviation,
+          .tail_deviation = greater(deviation, tail),
+          .least_steps_per_year = greater(4 * xi, kappa),
+          .exact_steps = false,
+          .exact_bridge = false,
+          .is_smooth = false};
+}
+
+/// Lewis's integrals (2001), of what the model adds to a lognormal with the same mean variance.
+std::optional<Legs> Heston::legs(const Contract& contract) const {
+  constexpr int most_panels = 2000;
+  using Rule = boost::math::quadrature::gauss<double, 20>;
+  const double variance = mean_total_variance(*this, contract);
+  const double asset = asset_of(contract);
+  const double cash = contract.strike * discount_of(contract);
+  const Legs plain = lognormal_legs(contract, asset, sqrt(variance));
+  if (xi == 0 || variance == 0 || cash == 0) return plain;
+
+  const double moneyness = log(asset / cash);
+  const double own_frequency =
+      lesser((contract.vol * contract.vol + kappa * theta * contract.maturity) / xi, 10 * sqrt(variance));
+  const double widest = 12 / (std::fabs(moneyness) + own_frequency + sqrt(variance));
+  double capped = 0;  // The mean of min(price, strike)
+  double above = 0;   // The chance of ending above the strike
+  double start = 0;
+  for (int panel = 0; panel < most_panels; ++panel) {
+    const double half_width = lesser(greater(start, 0.5), widest) / 2;
+    double largest = 0;
+    for (std::size_t node = 0; node < 2 * Rule::abscissa().size(); ++node) {
+      const double u = start + half_width * (1 + (node % 2 == 0 ? 1 : -1) * Rule::abscissa()[node / 2]);
+      const Complex own = characteristic(*this, contract, u);
+      const double lognormal = exp(-(u * u + 0.25) * variance / 2);
+      const Complex added = half_width * Rule::weights()[node / 2] / pi *
+                            (exp_of({0, u * moneyness}) * (own - Complex{lognormal}));
+      capped += added.re / (u * u + 0.25);
+      above += (added / Complex{0.5, u}).re;
+      largest = greater(largest, own.size() + lognormal);
+    }
+    start += 2 * half_width;
+    if (largest > 1e-12) continue;
+    const double scale = contract.sign() * sqrt(asset * cash);
+    return Legs{plain.asset + scale * (above - capped), plain.unit + scale * above / contract.strike};
+  }
+  return std::nullopt;
+}
+
+Heston::Stepper Heston::stepper(const Contract& contract, double years) const {
+  const double decay = exp(-kappa * years);
+  const double decayed = decayed_years(kappa, years);
+  const double slope = xi == 0 ? 0 : rho / xi;
+  return {.first_variance = contract.vol * contract.vol,
+          .decay = decay,
+          .inflow = theta * kappa * decayed + tiny,
+          .spread = xi * xi * decay * decayed,
+          .least_spread = xi * xi * theta * kappa * decayed * decayed / 2,
+          .drift = (contract.rate - contract.dividend) * years,
+          .coupling = slope * (1 + kappa * years / 2) - years * rho * rho / 4,
+          .own_weight = years * (1 - rho * rho) / 2,
+          .half_years = years / 2};
+}
+
+}  // namespace furrow::jobs::price

@@ -1,0 +1,7 @@
+#include "price/path_launch.hpp"
+
+namespace furrow::jobs::price {
+
+Kernel bind_paths(const Device& device, const PathKernel<SobolSampler>& body) { return device.bind(body); }
+
+}  // namespace furrow::jobs::price

@@ -1,0 +1,109 @@
+#include "price/pricer.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "price/path_launch.hpp"
+#include "price/sobol_table.hpp"
+
+namespace furrow::jobs::price {
+namespace {
+
+constexpr u64 most_tally_words = u64{1} << 30;
+/// Enough for an error bar to size the next stage by.
+constexpr u64 first_stage_samples = 4096;
+
+}  // namespace
+
+Pricer::Pricer(const Method& method, std::vector<Contract> contracts)
+    : method_(method), contracts_(std::move(contracts)) {
+  const std::size_t rows = contracts_.size();
+  if (rows * tally_layout(method).words() > most_tally_words) {
+    throw InputError("with these options a book may have " +
+                     std::to_string(most_tally_words / tally_layout(method).words()) + " rows; split it");
+  }
+  const auto plain = static_cast<std::size_t>(
+      std::count_if(contracts_.begin(), contracts_.end(),
+                    [&](const Contract& contract) { return is_plain_european(contract, method); }));
+  lanes_.resize(plain > 0 ? rows : 0);
+  options_.resize(plain < rows ? rows : 0);
+  scenarios_.reserve((rows - plain) * (method.greeks ? 11 : 1));
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (is_plain(row)) {
+      lanes_[row] = european_lanes(contracts_[row], method.seed);
+    } else {
+      options_[row] = path_option(Plan(contracts_[row], method), method, scenarios_);
+    }
+  }
+}
+
+Shape Pricer::shape() const {
+  Shape shape{.group_units = {},
+              .tally_words = static_cast<int>(tally_layout(method_).words()),
+              .item_name = "paths",
+              .items = static_cast<double>(contracts_.size()) * static_cast<double>(method_.paths()),
+              .staged = method_.target_error.has_value(),
+              .same_on_all_devices = !method_.single_precision || lanes_.empty()};
+  for (std::size_t row = 0; row < contracts_.size(); ++row)
+    shape.group_units.push_back(blocks_for(method_.samples, lane_samples(row)) * method_.replicates());
+  return shape;
+}
+
+Kernel Pricer::load(Device& device) const {
+  std::vector<Kernel> kernels;
+  if (!lanes_.empty()) {
+    const EuropeanLanes* lanes = device.upload<EuropeanLanes>(lanes_);
+    kernels.push_back(method_.single_precision ? device.bind(EuropeanKernel<float>{lanes, method_.samples})
+                                               : device.bind(EuropeanKernel<double>{lanes, method_.samples}));
+  }
+  if (!options_.empty()) {
+    const PathOption* options = device.upload<PathOption>(options_);
+    const Scenario* scenarios = device.upload<Scenario>(scenarios_);
+    const PathTally layout = tally_layout(method_);
+    kernels.push_back(
+        method_.sobol
+            ? bind_paths(device, PathKernel<SobolSampler>{options,
+                                                          scenarios,
+                                                          {device.upload<u32>(sobol_directions())},
+                                                          layout,
+                                                          method_.samples,
+                                                          method_.twins()})
+            : bind_paths(device, PathKernel<PseudoSampler>{
+                                     options, scenarios, {}, layout, method_.samples, method_.twins()}));
+  }
+  return [kernels](const Launch& launch) {
+    for (const Kernel& kernel : kernels) kernel(launch);
+  };
+}
+
+std::optional<Estimate> Pricer::estimate(std::size_t row, const u64* tally) const {
+  if (!supports_estimate(method_, tally)) return std::nullopt;
+  if (is_plain(row)) return european_estimate(contracts_[row], lanes_[row], tally, method_.single_precision);
+  return path_estimate(Plan(contracts_[row], method_), method_, options_[row], tally);
+}
+
+std::optional<double> Pricer::closed_form(std::size_t row) const {
+  while (closed_forms_.size() <= row)
+    closed_forms_.push_back(Plan(contracts_[closed_forms_.size()], method_).closed_form().value_or(NAN));
+  return std::isfinite(closed_forms_[row]) ? std::optional(closed_forms_[row]) : std::nullopt;
+}
+
+bool Pricer::meets_target(const Estimate& estimate) const {
+  return !method_.target_error || (estimate.price.std_error <= *method_.target_error && !estimate.few_paid);
+}
+
+/// A stage aims a tenth past what the error so far asks for, but trusts it for an eightfold step at most.
+/// Sobol points are even only in powers of two, and their error falls faster, so they double.
+u64 Pricer::stage_end(std::size_t row, const u64* tally, u64 done) const {
+  const std::optional<Estimate> so_far = done == 0 ? std::nullopt : estimate(row, tally);
+  if (!so_far)
+    return greater<u64>(2 * done,
+                        greater<u64>(first_stage_samples / lane_samples(row), method_.replicates()));
+  if (meets_target(*so_far)) return done;
+  if (method_.sobol) return 2 * done;
+  const double ratio = so_far->price.std_error / method_.target_error.value_or(1);
+  const double growth = so_far->few_paid ? 8 : lesser(1.1 * ratio * ratio, 8.0);
+  return static_cast<u64>(std::ceil(static_cast<double>(done) * growth));
+}
+
+}  // namespace furrow::jobs::price

@@ -1,0 +1,42 @@
+// A book, made ready for the two kernels, and what their tallies say of each row.
+#pragma once
+
+#include "furrow/job.hpp"
+#include "price/book.hpp"
+#include "price/european.hpp"
+#include "price/plan.hpp"
+
+namespace furrow::jobs::price {
+
+class Pricer {
+ public:
+  Pricer(const Method& method, std::vector<Contract> contracts);
+
+  [[nodiscard]] const std::vector<Contract>& contracts() const { return contracts_; }
+  [[nodiscard]] Shape shape() const;
+  [[nodiscard]] Kernel load(Device& device) const;
+
+  /// Nothing while too few paths are in.
+  [[nodiscard]] std::optional<Estimate> estimate(std::size_t row, const u64* tally) const;
+  [[nodiscard]] std::optional<double> closed_form(std::size_t row) const;
+
+  [[nodiscard]] bool meets_target(const Estimate& estimate) const;
+  [[nodiscard]] u64 stage_end(std::size_t row, const u64* tally, u64 done) const;
+
+ private:
+  [[nodiscard]] bool is_plain(std::size_t row) const { return is_plain_european(contracts_[row], method_); }
+  [[nodiscard]] u64 lane_samples(std::size_t row) const {
+    return is_plain(row) ? paths_per_lane : options_[row].lane_samples;
+  }
+
+  Method method_;
+  std::vector<Contract> contracts_;
+  // Each has an entry for every row, or none if no row is its kernel's.
+  std::vector<EuropeanLanes> lanes_;
+  std::vector<PathOption> options_;
+  std::vector<Scenario> scenarios_;
+  /// Some take long, and each is wanted at every commit. NaN: there is none.
+  mutable std::vector<double> closed_forms_;
+};
+
+}  // namespace furrow::jobs::price

@@ -1,0 +1,115 @@
+"""Variance reduction, Greeks and --target-error: the error bars must be honest."""
+
+import math
+import statistics
+
+import pytest
+from harness import DATA, read_csv
+from pricing import PLAIN, black_scholes, is_within, price
+from test_exotics import ASIAN, DOWN_OUT, FLOATING, HESTON, MERTON
+
+# An id, like a seed, picks the random numbers: a thousand rows are a thousand independent runs.
+TRIALS = [{"id": f"trial {number}"} for number in range(1000)]
+LEVY = next(row for row in read_csv(DATA / "book_exotic.csv") if row["id"] == "asian-9")
+
+
+@pytest.mark.parametrize("sampler", ["pseudo", "sobol"])
+@pytest.mark.parametrize("reduction", ["", "--antithetic", "--control", "--antithetic --control"])
+def test_the_error_bar_covers_the_truth(sampler, reduction):
+    rows = price([PLAIN | trial for trial in TRIALS], "--paths 2^14 --sampler", sampler, reduction)
+    covered = sum(
+        abs(float(row["price"]) - black_scholes(PLAIN)) < 1.96 * float(row["std_error"]) for row in rows
+    )
+    print(f"{sampler} {reduction}: covered {covered} of 1000")
+    assert (890 if sampler == "sobol" else 920) <= covered <= 980
+
+
+@pytest.mark.parametrize(
+    ("method", "gain"),
+    [("--antithetic", 1.2), ("--control", 20), ("--sampler sobol", 8), ("--sampler sobol --control", 50)],
+)
+def test_a_reduction_shrinks_an_asians_error_by_as_much_as_it_says(method, gain):
+    rows = price([LEVY | trial for trial in TRIALS[:400]], "--paths 2^14", method)
+    prices = [float(row["price"]) for row in rows]
+    reported = math.sqrt(statistics.mean(float(row["std_error"]) ** 2 for row in rows))
+    assert reported == pytest.approx(statistics.stdev(prices), rel=0.15)
+    assert statistics.mean(prices) == pytest.approx(float(LEVY["expected"]), abs=3e-4 + 4.5 * reported / 20)
+    assert float(price([LEVY], "--paths 2^14")[0]["std_error"]) > gain * reported
+
+
+@pytest.mark.parametrize(
+    "method", ["--paths 1e6", "--paths 2^20 --sampler sobol", "--paths 1e6 --antithetic --control"]
+)
+def test_published_greeks_are_within_their_error_bars(method, device):
+    book = read_csv(DATA / "greeks.csv")
+    for option, row in zip(book, price(book, "--greeks", method, device), strict=True):
+        assert is_within(row, float(option["expected"]), 1e-9 * float(option["spot"]), option["greek"]), row
+        assert float(row[option["greek"] + "_std_error"]) < 0.01 * abs(float(option["expected"]))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"product": "cash-digital", "cash": 10},
+        {"product": "asset-digital", "type": "put"} | MERTON,
+        DOWN_OUT | {"rebate": 2},
+        DOWN_OUT | {"barrier": 99.5},
+        DOWN_OUT | {"barrier": 100.5, "barrier_type": "down-in"},
+        FLOATING | {"extreme": 99.9},
+        ASIAN | {"average": "geometric", "first_fixing": 0.1},
+        HESTON | {"heston_xi": 0.3},
+        {"vol": 1.5, "maturity": 4},
+    ],
+    ids=["digital", "jumps", "rebate", "near barrier", "breached", "lookback", "asian", "heston", "parity"],
+)
+def test_greeks_are_the_slopes_of_the_closed_forms(change, device):
+    option = PLAIN | change
+
+    def moved(step, *names):
+        ends = [
+            option | {name: option[name] + side * step for name in names if name in option}
+            for side in (-1, 0, 1)
+        ]
+        if "heston_v0" in option:
+            ends = [end | {"heston_v0": end["vol"] ** 2} for end in ends]
+        return [float(row["reference"]) for row in price(ends, "--paths 2")]
+
+    down, middle, up = moved(0.02, "spot")
+    truths = {"delta": (up - down) / 0.04, "gamma": (up - 2 * middle + down) / 0.02**2}
+    for greek, sign, names in [
+        ("vega", 1, ["vol"]),
+        ("theta", -1, ["maturity", "first_fixing"]),
+        ("rho", 1, ["rate"]),
+    ]:
+        down, _, up = moved(1e-4, *names)
+        truths[greek] = sign * (up - down) / 2e-4
+    [row] = price([option], "--greeks --paths 2^19 --sampler sobol", device)
+    for greek, truth in truths.items():
+        assert is_within(row, truth, abs(truth) * (0.002 if "heston_v0" in option else 1e-5), greek), (
+            greek,
+            truth,
+            row,
+        )
+    assert float(row["delta_std_error"]) < 0.02 * abs(truths["delta"])
+
+
+def test_greeks_at_expiry_and_without_vol_are_finite():
+    expiring, flat = price(
+        [PLAIN | {"maturity": 0, "strike": 90}, PLAIN | {"vol": 0}], "--greeks --paths 1000"
+    )
+    assert [float(expiring[greek]) for greek in ("delta", "gamma", "vega", "rho")] == pytest.approx(
+        [1, 0, 0, 0], abs=1e-5
+    )
+    assert is_within(flat, 1, name="delta") and is_within(flat, 100 * math.exp(-0.05), name="rho")
+
+
+@pytest.mark.parametrize("method", ["", "--control", "--sampler sobol"])
+def test_each_option_gets_the_paths_that_it_needs(method, device):
+    changes = [{}, {"strike": 150}, {"vol": 0}, {"spot": 1e6, "strike": 1e6}, {"strike": 1000}]
+    rows = price([PLAIN | change for change in changes], "--target-error 0.01 --paths 2^22", method, device)
+    assert [row["flags"] for row in rows] == ["", "", "", "target-missed", "few-paid target-missed"]
+    paths = [int(row["paths"]) for row in rows]
+    assert paths[2] <= paths[1] <= paths[0] < paths[3] == paths[4] == 2**22
+    assert float(rows[0]["std_error"]) <= 0.01 and is_within(rows[0], black_scholes(PLAIN))
+    assert method == "--sampler sobol" or float(rows[0]["std_error"]) > 0.009
+    assert price([PLAIN], "--paths", paths[0], method)[0] == rows[0]
