@@ -1,4 +1,6 @@
-# Finds CUDA and NCCL. Sets FURROW_WITH_CUDA and FURROW_WITH_NCCL, and says what the build leaves out.
+# Finds CUDA and NCCL, for furrow's build and for a job's. Sets FURROW_WITH_CUDA and FURROW_WITH_NCCL, and says what
+# the build leaves out.
+option(FURROW_CUDA "Build for GPUs, if nvcc is found" ON)
 set(FURROW_WITH_CUDA OFF)
 set(FURROW_WITH_NCCL OFF)
 
@@ -54,6 +56,11 @@ find_library(NCCL_LIBRARY NAMES nccl libnccl.so.2 HINTS ENV NCCL_HOME ENV NCCL_R
              PATH_SUFFIXES lib)
 if(NCCL_INCLUDE_DIR AND NCCL_LIBRARY)
   set(FURROW_WITH_NCCL ON)
+  if(NOT TARGET furrow::nccl)
+    add_library(furrow::nccl UNKNOWN IMPORTED)
+    set_target_properties(furrow::nccl PROPERTIES IMPORTED_LOCATION ${NCCL_LIBRARY}
+                          INTERFACE_INCLUDE_DIRECTORIES ${NCCL_INCLUDE_DIR})
+  endif()
 else()
-  message(STATUS "furrow: built without NCCL (set NCCL_HOME if it is installed); it reduces with MPI")
+  message(STATUS "furrow: built without NCCL (set NCCL_HOME if it is installed)")
 endif()

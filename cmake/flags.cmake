@@ -5,10 +5,9 @@ target_include_directories(furrow_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_
 target_compile_features(furrow_headers INTERFACE cxx_std_20)
 target_compile_options(furrow_headers INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-Xcompiler=-ffp-contract=off;--Werror=cross-execution-space-call>")
-if(FURROW_WITH_CUDA)
-  target_compile_definitions(furrow_headers INTERFACE FURROW_WITH_CUDA)
-endif()
+  "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;--Werror=cross-execution-space-call>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffp-contract=off$<COMMA>-fno-math-errno$<COMMA>-fno-trapping-math>"
+  $<$<CONFIG:>:-O3>)
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wconversion;-Wno-missing-field-initializers>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)

@@ -1,14 +1,24 @@
-# Each job is a library named furrow_<job>, made of the sources in its folder.
-foreach(job pi price slime)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${job}/*.cpp ${job}/*.cu)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+# Each folder is a library named furrow_<folder>.
+set(jobs pi price rngtest slime stream)
+foreach(folder common ${jobs})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.cu)
   if(NOT FURROW_WITH_CUDA)
     list(FILTER sources EXCLUDE REGEX "\\.cu$")
   endif()
-  add_library(furrow_${job} STATIC ${sources})
-  target_include_directories(furrow_${job} PUBLIC .)
-  target_link_libraries(furrow_${job} PUBLIC furrow::furrow PRIVATE spdlog::spdlog Boost::headers)
-  list(APPEND job_libraries furrow_${job})
+  add_library(furrow_${folder} STATIC ${sources})
+  target_include_directories(furrow_${folder} PUBLIC .)
+  target_link_libraries(furrow_${folder} PUBLIC furrow::furrow PRIVATE spdlog::spdlog Boost::headers)
 endforeach()
 
+if(FURROW_WITH_CUDA)
+  target_link_libraries(furrow_common PRIVATE CUDA::curand)
+endif()
+target_link_libraries(furrow_pi PUBLIC furrow_common)
+target_link_libraries(furrow_rngtest PUBLIC furrow_common)
+target_link_libraries(furrow_stream PUBLIC furrow_common PRIVATE OpenMP::OpenMP_CXX)
+
 add_executable(furrow main.cpp)
-target_link_libraries(furrow PRIVATE ${job_libraries})
+list(TRANSFORM jobs PREPEND furrow_)
+target_link_libraries(furrow PRIVATE ${jobs})

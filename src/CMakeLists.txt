@@ -1,4 +1,4 @@
-add_library(furrow_runner STATIC
+add_library(furrow_runner OBJECT
   cli/command_line.cpp
   cli/config.cpp
   cli/devices_command.cpp
@@ -16,9 +16,12 @@ add_library(furrow_runner STATIC
   device/cpu_executor.cpp
   device/host.cpp
   device/placement.cpp
+  forms/monte_carlo.cpp
+  forms/search.cpp
   input/csv.cpp
   input/dates.cpp
   input/header.cpp
+  input/number_tables.cpp
   input/numbers.cpp
   input/options.cpp
   input/table.cpp
@@ -48,28 +51,38 @@ add_library(furrow_runner STATIC
   store/claim.cpp
   store/file.cpp
   store/run_directory.cpp)
-add_library(furrow::furrow ALIAS furrow_runner)
 
-target_include_directories(furrow_runner PRIVATE .)
-target_compile_definitions(furrow_runner PRIVATE FURROW_VERSION="${PROJECT_VERSION}")
+add_library(furrow_internals INTERFACE)
+target_include_directories(furrow_internals INTERFACE .)
+target_compile_definitions(furrow_internals INTERFACE FURROW_VERSION="${PROJECT_VERSION}")
+target_link_libraries(furrow_internals INTERFACE MPI::MPI_CXX spdlog::spdlog CLI11::CLI11 nlohmann_json::nlohmann_json
+                      Boost::headers furrow_headers)
+target_link_libraries(furrow_runner PRIVATE furrow_internals)
 # The runner's own code is not where the time goes, and -O1 halves its build.
 target_compile_options(furrow_runner PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(furrow_runner
-  PUBLIC furrow_headers
-  PRIVATE MPI::MPI_CXX Threads::Threads spdlog::spdlog CLI11::CLI11 nlohmann_json::nlohmann_json Boost::headers)
 
+# The runner comes twice, so that a job can be built where the CUDA Toolkit is not: furrow::cpu and furrow::cuda.
+function(add_runner kind)
+  add_library(furrow_${kind} STATIC $<TARGET_OBJECTS:furrow_runner> ${ARGN})
+  add_library(furrow::${kind} ALIAS furrow_${kind})
+  set_target_properties(furrow_${kind} PROPERTIES EXPORT_NAME ${kind})
+  target_link_libraries(furrow_${kind} PUBLIC furrow_headers
+                        PRIVATE MPI::MPI_CXX Threads::Threads spdlog::spdlog $<BUILD_INTERFACE:furrow_internals>)
+endfunction()
+
+add_runner(cpu device/without_cuda.cpp cluster/without_nccl.cpp)
 if(FURROW_WITH_CUDA)
-  target_sources(furrow_runner PRIVATE device/gpu_executor.cpp device/gpus.cpp)
-  # Static, so that the program starts on a machine without the toolkit or a driver.
-  target_link_libraries(furrow_runner PRIVATE CUDA::cudart_static)
+  add_runner(cuda device/gpu_executor.cpp device/gpus.cpp)
+  target_compile_definitions(furrow_cuda INTERFACE FURROW_WITH_CUDA)
+  # Static, so that the program starts on a machine without a driver.
+  target_link_libraries(furrow_cuda PRIVATE CUDA::cudart_static)
+  if(FURROW_WITH_NCCL)
+    target_sources(furrow_cuda PRIVATE cluster/nccl_reducer.cpp)
+    target_link_libraries(furrow_cuda PRIVATE furrow::nccl)
+  else()
+    target_sources(furrow_cuda PRIVATE cluster/without_nccl.cpp)
+  endif()
+  add_library(furrow::furrow ALIAS furrow_cuda)
 else()
-  target_sources(furrow_runner PRIVATE device/without_cuda.cpp)
-endif()
-
-if(FURROW_WITH_NCCL)
-  target_sources(furrow_runner PRIVATE cluster/nccl_reducer.cpp)
-  target_include_directories(furrow_runner SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
-  target_link_libraries(furrow_runner PRIVATE ${NCCL_LIBRARY})
-else()
-  target_sources(furrow_runner PRIVATE cluster/without_nccl.cpp)
+  add_library(furrow::furrow ALIAS furrow_cpu)
 endif()

@@ -48,6 +48,7 @@ struct Shape {
 
   /// How many GPU threads one unit keeps busy. A launch has at least enough units to fill the GPU.
   u64 gpu_threads_per_unit = 1;
+  static constexpr u64 whole_gpu = u64{1} << 32;
 
   /// False where the bytes depend on the kind of device, as in f32.
   bool same_on_all_devices = true;
@@ -119,15 +120,17 @@ class Job {
 struct JobType {
   std::string name;
   /// Raised when a unit's meaning or any bit of its tally changes. Work of two versions is never summed.
-  u64 version;
-  std::string description;
-  std::vector<std::string> examples;  ///< Command lines for --help, without the program's name.
-  std::vector<Option> options;
+  /// furrow_add_job mixes in a hash of the program's sources.
+  u64 version = 1;
+  std::string description{};
+  std::vector<std::string> examples{};  ///< Command lines for --help, without the program's name.
+  std::vector<Option> options{};
   /// Runs on every rank with the same options. Throws InputError.
-  std::function<std::unique_ptr<Job>(Options&)> create;
+  std::function<std::unique_ptr<Job>(Options&)> create{};
 };
 
 /// The whole program: the command line, the run, the summary. Returns the exit code.
+/// With a single job, the command line may leave out its name.
 int run_program(int argc, char** argv, const std::vector<JobType>& jobs);
 
 }  // namespace furrow

@@ -57,7 +57,7 @@ concept HasOwnTally = requires {
 };
 
 template <class Body>
-FURROW_INLINE void run_units(const Body body, const Launch& launch) {
+inline void run_units(const Body body, const Launch& launch) {
   u64 group = launch.first_group;
   for (u64 number = launch.first_unit; number < launch.first_unit + launch.units; ++number) {
     while (number >= launch.group_starts[group + 1]) ++group;
@@ -76,29 +76,33 @@ enum class InstructionSet { baseline, avx2, avx512 };
 InstructionSet instruction_set();
 
 #ifdef __x86_64__
-template <class Body>
-__attribute__((flatten, target("avx2,fma,bmi2,popcnt"))) void run_units_avx2(const Body& body,
-                                                                             const Launch& launch) {
-  run_units(body, launch);
+template <class Work>
+__attribute__((flatten, target("avx2,fma,bmi2,popcnt"))) void run_avx2(const Work& work) {
+  work();
 }
 
-template <class Body>
-__attribute__((flatten, target("avx2,fma,bmi2,popcnt,avx512f,avx512dq,avx512vl,avx512bw"))) void
-run_units_avx512(const Body& body, const Launch& launch) {
-  run_units(body, launch);
+template <class Work>
+__attribute__((flatten, target("avx2,fma,bmi2,popcnt,avx512f,avx512dq,avx512vl,avx512bw"))) void run_avx512(
+    const Work& work) {
+  work();
 }
 #endif
 
 }  // namespace detail
 
+/// Calls a copy of `work` that is compiled for this CPU's widest vectors.
+template <class Work>
+void vectorised(const Work& work) {
+#ifdef __x86_64__
+  if (detail::instruction_set() == detail::InstructionSet::avx512) return detail::run_avx512(work);
+  if (detail::instruction_set() == detail::InstructionSet::avx2) return detail::run_avx2(work);
+#endif
+  work();
+}
+
 template <class Body>
 void launch_on_cpu(const Body& body, const Launch& launch) {
-#ifdef __x86_64__
-  if (detail::instruction_set() == detail::InstructionSet::avx512)
-    return detail::run_units_avx512(body, launch);
-  if (detail::instruction_set() == detail::InstructionSet::avx2) return detail::run_units_avx2(body, launch);
-#endif
-  detail::run_units(body, launch);
+  vectorised([&] { detail::run_units(body, launch); });
 }
 
 /// Calls step(0) to step(count - 1), in any order, on the launch's device and after its earlier steps.
@@ -107,7 +111,10 @@ void for_each_index([[maybe_unused]] const Launch& launch, u64 count, const Step
 #ifdef FURROW_WITH_CUDA
   if (launch.stream != nullptr) return for_each_on_gpu(launch, count, step);
 #endif
-  for (u64 index = 0; index < count; ++index) step(index);
+  vectorised([&] {
+    const Step own = step;  // What it writes cannot alias a copy.
+    for (u64 index = 0; index < count; ++index) own(index);
+  });
 }
 
 struct DeviceFacts {

@@ -158,4 +158,18 @@ FURROW_INLINE SinCos sincos_quarter_turns(double x) {
           fma(polynomial(square, detail::coefficients().cos), square, 1.0)};
 }
 
+/// The sine and cosine of |x| < 1e12 radians, to an error of 6e-16.
+FURROW_INLINE SinCos sincos(double x) {
+  constexpr double quarters_per_radian = 0.6366197723675814;
+  constexpr double remainder = -3.935735335036497e-17;
+  constexpr double round_to_whole = 0x1.8p52;
+  const double rounded = fma(x, quarters_per_radian, round_to_whole);
+  const SinCos rest =
+      sincos_quarter_turns(fma(x, remainder, fma(x, quarters_per_radian, round_to_whole - rounded)));
+  const u64 quarters = bits_as<u64>(rounded);
+  const bool odd = quarters % 2 != 0;
+  return {bits_as<double>(bits_as<u64>(odd ? rest.cos : rest.sin) ^ quarters / 2 << 63),
+          bits_as<double>(bits_as<u64>(odd ? rest.sin : rest.cos) ^ (quarters + 1) / 2 << 63)};
+}
+
 }  // namespace furrow

@@ -3,6 +3,8 @@
 
 #include <limits>
 #include <map>
+#include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,6 +43,19 @@ struct InputFile {
   std::string bytes;
 };
 
+/// A table of numbers, where a kernel can read it.
+template <int Columns>
+struct Rows {
+  const Array<double, Columns>* first;
+  u64 count;
+
+  FURROW_INLINE const Array<double, Columns>& operator[](u64 row) const { return first[row]; }
+  [[nodiscard]] FURROW_INLINE const Array<double, Columns>* begin() const { return first; }
+  [[nodiscard]] FURROW_INLINE const Array<double, Columns>* end() const { return first + count; }
+};
+
+class Device;
+
 /// The options as they were given. Reading one checks it, and makes its value part of the job's identity.
 class Options {
  public:
@@ -72,6 +87,17 @@ class Options {
   /// The job then gives the hash of what it parsed to set_input_hash.
   [[nodiscard]] const InputFile& file(std::string_view name) const;
 
+  /// The named columns of the CSV file that the option gives, parsed and hashed. No row lacks a number.
+  template <class... Name>
+  Rows<sizeof...(Name)> table(std::string_view name, const Name&... columns) {
+    const std::span<const double> numbers = numbers_in(name, {columns...});
+    return {reinterpret_cast<const Array<double, sizeof...(Name)>*>(numbers.data()),
+            numbers.size() / sizeof...(Name)};
+  }
+
+  /// A copy for Job::load. It gives the same values, with the tables that were read in the device's memory.
+  [[nodiscard]] Options on(Device& device) const;
+
   /// The count `total`, or else the product of the two shorthand counts.
   u64 count_or_product(std::string_view total, std::string_view left, std::string_view right, u64 least,
                        u64 most);
@@ -91,12 +117,15 @@ class Options {
   [[nodiscard]] const std::string& typed(std::string_view name) const;
   /// A list's values or its default, split at commas too.
   [[nodiscard]] std::vector<std::string> words(std::string_view name) const;
+  std::span<const double> numbers_in(std::string_view name, const std::vector<std::string>& columns);
 
   std::vector<Option> declared_;
   Given given_;
   const Files& files_;
   std::map<std::string, Value, std::less<>> resolved_;
   std::map<std::string, u64, std::less<>> input_hashes_;
+  std::map<std::vector<std::string>, std::shared_ptr<const std::vector<double>>> tables_;
+  Device* device_ = nullptr;
 };
 
 /// "--paths" or "-n".

@@ -94,4 +94,39 @@ FURROW_INLINE NormalPair<float> normal_pair(u32 high, u32 low) {
   return {f32::sqrt(::fabsf(f32::log2(u))) * 1.17741002F /* √(2 ln 2) */, angle.cos, angle.sin};
 }
 
+/// The numbers of one lane, one at a time.
+class Random {
+ public:
+  FURROW_INLINE Random(u64 key, u64 lane) : key_(key), lane_(lane) {}
+
+  FURROW_INLINE u32 word() {
+    if (used_ % 4 == 0) words_ = philox(key_, lane_, used_ / 4);
+    ++used_;
+    // Shifting keeps the words in a GPU's registers, where an index would put them in memory.
+    const u32 next = words_[0];
+    words_ = {words_[1], words_[2], words_[3], 0};
+    return next;
+  }
+
+  /// On (0, 1), in steps of 2^-32.
+  FURROW_INLINE double uniform() { return furrow::uniform(word()); }
+
+  FURROW_INLINE double normal() {
+    has_spare_ = !has_spare_;
+    if (!has_spare_) return spare_;
+    const u32 high = word();
+    const NormalPair<double> pair = normal_pair<double>(high, word());
+    spare_ = pair.radius * pair.second;
+    return pair.radius * pair.first;
+  }
+
+ private:
+  u64 key_;
+  u64 lane_;
+  u64 used_ = 0;
+  RandomWords words_{};
+  double spare_ = 0;
+  bool has_spare_ = false;
+};
+
 }  // namespace furrow

@@ -1,62 +1,70 @@
 #include "pi/job.hpp"
 
-#include "pi/kernel.hpp"
+#include "pi/batches.hpp"
+#include "pi/comparison.hpp"
+#include "pi/estimate.hpp"
 
 namespace furrow::jobs {
 namespace {
 
-struct Estimate {
-  Value pi;
-  Value std_error;
-};
-
-Estimate estimate(const u64* tally) {
-  if (tally[PiKernel::samples_word] == 0) return {};
-  const auto samples = static_cast<double>(tally[PiKernel::samples_word]);
-  const double share = static_cast<double>(tally[PiKernel::hits_word]) / samples;
-  return {4 * share, 4 * sqrt(share * (1 - share) / samples)};
-}
-
 class PiJob final : public Job {
  public:
-  explicit PiJob(Options& options)
-      : engine_(options.choice("engine", {"philox"})),
-        method_(options.choice("method", {"fused"})),
-        kernel_{.key = stream_key(options.seed("seed"), "pi"),
-                .samples = options.count_or_product("samples", "batches", "batch-size", 1, u64{1} << 63)} {}
+  PiJob(Options& options, PiKernel kernel, u64 seed)
+      : engine_(options.choice("engine", {"philox", "xorwow", "mrg32k3a"})), kernel_(kernel), seed_(seed) {
+    method_ = engine_ == "philox" ? "fused" : "compact";
+    if (options.has("method")) method_ = options.choice("method", {"fused", "compact", "two-stage"});
+    options.set("method", method_);
+    if (method_ == "fused" && engine_ != "philox")
+      options.refuse("method", "is for philox alone; use compact");
+    if (method_ != "fused") curand_ = &curand_engine(engine_);
+  }
 
   [[nodiscard]] Shape shape() const override {
     return {.group_units = {blocks_for(kernel_.samples, PiKernel::samples_per_unit)},
             .tally_words = PiKernel::tally_words,
             .item_name = "samples",
-            .items = static_cast<double>(kernel_.samples)};
+            .items = static_cast<double>(kernel_.samples),
+            .gpu_threads_per_unit = curand_ == nullptr ? 1 : PiKernel::samples_per_unit,
+            .one_launch_at_a_time = curand_ != nullptr};
   }
 
-  [[nodiscard]] Kernel load(Device& device) const override { return device.bind(kernel_); }
-
-  [[nodiscard]] Fields summarise(const Totals& totals) const override {
-    const u64* tally = totals.tally(0);
-    const Estimate result = estimate(tally);
-    return {{"samples", tally[PiKernel::samples_word]},
-            {"hits", tally[PiKernel::hits_word]},
-            {"pi", result.pi},
-            {"std_error", result.std_error}};
+  [[nodiscard]] Kernel load(Device& device) const override {
+    if (curand_ == nullptr) return device.bind(kernel_);
+    auto batches = std::make_shared<Batches>(*curand_, seed_, method_ == "two-stage", &device);
+    return [this, batches](const Launch& launch) {
+      const u64 end = (launch.first_unit + launch.units) * PiKernel::samples_per_unit;
+      batches->count(launch, launch.first_unit * PiKernel::samples_per_unit, lesser(end, kernel_.samples),
+                     launch.tallies);
+    };
   }
+
+  [[nodiscard]] Fields summarise(const Totals& totals) const override { return pi_result(totals.tally(0)); }
 
   [[nodiscard]] std::vector<std::string> columns() const override {
     return {"engine", "method", "pi", "std_error"};
   }
 
   void tabulate(const Totals& totals, const RowWriter& write) const override {
-    const Estimate result = estimate(totals.tally(0));
-    write({engine_, method_, result.pi, result.std_error});
+    const PiEstimate estimate(totals.tally(0));
+    write({engine_, method_, estimate.pi, estimate.std_error});
   }
 
  private:
   std::string engine_;
   std::string method_;
+  const CurandEngine* curand_ = nullptr;
   PiKernel kernel_;
+  u64 seed_;
 };
+
+std::unique_ptr<Job> create(Options& options) {
+  const u64 seed = options.seed("seed");
+  const PiKernel kernel{
+      .key = stream_key(seed, "pi"),
+      .samples = options.count_or_product("samples", "batches", "batch-size", 1, u64{1} << 63)};
+  if (options.flag("compare")) return pi_comparison(kernel, seed);
+  return std::make_unique<PiJob>(options, kernel, seed);
+}
 
 }  // namespace
 
@@ -65,7 +73,7 @@ JobType pi_job() {
       .name = "pi",
       .version = 1,
       .description = "Estimate pi from random points in a square",
-      .examples = {"pi --samples 1e10", "pi --batches 50 --batch-size 1e7 --seed 7"},
+      .examples = {"pi --samples 1e10", "pi --engine xorwow --batches 50 --batch-size 1e7", "pi --compare"},
       .options = {{.name = "samples", .placeholder = "N", .help = "Points to throw; or give the next two"},
                   {.name = "batches",
                    .placeholder = "N",
@@ -80,12 +88,18 @@ JobType pi_job() {
                    .role = Option::Role::shorthand,
                    .excludes = {"samples"}},
                   {.name = "seed", .placeholder = "N", .help = "Seed of the random numbers", .fallback = "1"},
-                  {.name = "engine", .placeholder = "philox", .help = "Generator", .fallback = "philox"},
+                  {.name = "engine",
+                   .placeholder = "philox|xorwow|mrg32k3a",
+                   .help = "Generator",
+                   .fallback = "philox"},
                   {.name = "method",
-                   .placeholder = "fused",
-                   .help = "Make and count the points in one kernel",
-                   .fallback = "fused"}},
-      .create = [](Options& options) { return std::make_unique<PiJob>(options); },
+                   .placeholder = "fused|compact|two-stage",
+                   .help = "One kernel; or cuRAND, then one or two [fused for philox, else compact]"},
+                  {.name = "compare",
+                   .help = "Time every engine and method against one CPU core",
+                   .kind = Option::Kind::flag,
+                   .excludes = {"engine", "method"}}},
+      .create = create,
   };
 }
 

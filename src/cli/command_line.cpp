@@ -36,6 +36,11 @@ class Parser {
       for (const Option& option : job.options) add_option(command, option, "Job options");
       add_run_options(command, {});
       if (!job.examples.empty()) first_examples.push_back(job.examples.front());
+      if (jobs.size() == 1) {
+        command.footer(
+            examples(job.examples) +
+            "\n\nOther commands, each with its own --help: resume, status, merge, report, devices.");
+      }
     }
     add_directory_commands();
     app_.footer(examples(first_examples) +
@@ -43,9 +48,9 @@ class Parser {
                             "before a line to spread it over ranks.\nThe same line again resumes a run."));
   }
 
-  CommandLine parse(int argc, char** argv) {
+  CommandLine parse(const std::vector<const char*>& words) {
     try {
-      app_.parse(argc, argv);
+      app_.parse(static_cast<int>(words.size()), words.data());
     } catch (const CLI::CallForHelp&) {
       return {.text = app_.help()};
     } catch (const CLI::CallForVersion& version) {
@@ -158,7 +163,11 @@ class Parser {
 }  // namespace
 
 CommandLine parse_command_line(int argc, char** argv, const std::vector<JobType>& jobs) {
-  return Parser(std::filesystem::path(argv[0]).filename(), jobs).parse(argc, argv);
+  std::vector<const char*> words(argv, argv + argc);
+  const std::string_view first = argc > 1 ? argv[1] : "-";
+  if (jobs.size() == 1 && first.starts_with('-') && first != "--version")
+    words.insert(words.begin() + 1, jobs[0].name.c_str());
+  return Parser(std::filesystem::path(argv[0]).filename(), jobs).parse(words);
 }
 
 }  // namespace furrow

@@ -4,12 +4,25 @@
 
 #include "cli/commands.hpp"
 #include "cluster/launcher.hpp"
+#include "furrow/hash.hpp"
 #include "report/console.hpp"
 #include "report/log.hpp"
 #include "run/stop.hpp"
 
 namespace furrow {
+
+/// furrow_add_job defines it. In any other program its address is null.
+extern const u64 source_hash __attribute__((weak));
+
 namespace {
+
+std::vector<JobType> with_source_hash(std::vector<JobType> jobs) {
+  for (JobType& job : jobs) {
+    // 48 bits survive any JSON reader.
+    if (&source_hash != nullptr) job.version = Hash().add(job.version).add(source_hash).value() >> 16;
+  }
+  return jobs;
+}
 
 ExitCode dispatch(const Context& context) {
   using Command = CommandLine::Command;
@@ -52,7 +65,7 @@ int run_program(int argc, char** argv, const std::vector<JobType>& jobs) {
   std::signal(SIGXFSZ, SIG_IGN);  // A write past the limit on file size then fails with an error.
   try {
     Cluster cluster;
-    return run_on(cluster, argc, argv, jobs, started);
+    return run_on(cluster, argc, argv, with_source_hash(jobs), started);
   } catch (const std::exception& error) {
     print_error(fmt::format("{}: {}", host_name(), error.what()));
     return exit_failed;

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "furrow/job.hpp"
+
+namespace furrow::jobs {
+
+JobType rngtest_job();
+
+}  // namespace furrow::jobs

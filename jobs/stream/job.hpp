@@ -1,0 +1,9 @@
+#pragma once
+
+#include "furrow/job.hpp"
+
+namespace furrow::jobs {
+
+JobType stream_job();
+
+}  // namespace furrow::jobs
