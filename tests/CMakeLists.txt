@@ -5,7 +5,7 @@ file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit-tests ${unit_tests})
 target_include_directories(unit-tests PRIVATE ../src)
 target_compile_options(unit-tests PRIVATE -O1)
-target_link_libraries(unit-tests PRIVATE furrow_price furrow_rngtest furrow_slime GTest::gtest_main nlohmann_json::nlohmann_json
+target_link_libraries(unit-tests PRIVATE furrow_price furrow_rngtest furrow_slime furrow_stream GTest::gtest_main nlohmann_json::nlohmann_json
                       Boost::headers)
 if(FURROW_WITH_CUDA)
   target_link_libraries(unit-tests PRIVATE CUDA::toolkit)

@@ -53,60 +53,60 @@ void check(curandStatus_t status, const char* call) {
 
 }  // namespace
 
-Curand::Curand(const CurandEngine& engine, bool on_gpu) : engine_(engine) {
-  const auto create = on_gpu ? curandCreateGenerator : curandCreateGeneratorHost;
-  check(create(&generator_, static_cast<curandRngType_t>(engine.type)), "curandCreateGenerator");
-  if (!engine.is_quasi)
-    check(curandSetGeneratorOrdering(generator_, CURAND_ORDERING_PSEUDO_LEGACY),
-          "curandSetGeneratorOrdering");
-}
-
-Curand::~Curand() { curandDestroyGenerator(generator_); }
+void Curand::Destroy::operator()(curandGenerator_st* generator) const { curandDestroyGenerator(generator); }
 
 void Curand::restart(u64 seed, u64 offset, u32 dimensions) {
+  // A new seed alone leaves MTGP32 with some of its old state.
+  if (!generator_ || !engine_.takes_offset) {
+    curandGenerator_t made = nullptr;
+    const auto create = on_gpu_ ? curandCreateGenerator : curandCreateGeneratorHost;
+    check(create(&made, static_cast<curandRngType_t>(engine_.type)), "curandCreateGenerator");
+    generator_.reset(made);
+  }
+  curandGenerator_t generator = generator_.get();
   if (engine_.is_quasi) {
-    check(curandSetQuasiRandomGeneratorDimensions(generator_, dimensions),
+    check(curandSetQuasiRandomGeneratorDimensions(generator, dimensions),
           "curandSetQuasiRandomGeneratorDimensions");
   } else {
-    check(curandSetPseudoRandomGeneratorSeed(generator_, seed), "curandSetPseudoRandomGeneratorSeed");
+    check(curandSetGeneratorOrdering(generator, CURAND_ORDERING_PSEUDO_LEGACY), "curandSetGeneratorOrdering");
+    check(curandSetPseudoRandomGeneratorSeed(generator, seed), "curandSetPseudoRandomGeneratorSeed");
   }
-  if (engine_.takes_offset) check(curandSetGeneratorOffset(generator_, offset), "curandSetGeneratorOffset");
+  if (engine_.takes_offset) check(curandSetGeneratorOffset(generator, offset), "curandSetGeneratorOffset");
 }
 
 void Curand::generate(const Launch& launch, Output output, bool wide, void* values, u64 count,
                       double lambda) {
-  if (launch.stream != nullptr)
-    check(curandSetStream(generator_, static_cast<cudaStream_t>(launch.stream)), "curandSetStream");
+  curandGenerator_t generator = generator_.get();
+  if (on_gpu_) check(curandSetStream(generator, static_cast<cudaStream_t>(launch.stream)), "curandSetStream");
   auto* words = static_cast<u32*>(values);
   auto* floats = static_cast<float*>(values);
   auto* doubles = static_cast<double*>(values);
   switch (output) {
     case Output::words:
-      return check(wide ? curandGenerateLongLong(generator_, static_cast<unsigned long long*>(values), count)
-                        : curandGenerate(generator_, words, count),
+      return check(wide ? curandGenerateLongLong(generator, static_cast<unsigned long long*>(values), count)
+                        : curandGenerate(generator, words, count),
                    "curandGenerate");
     case Output::uniform:
-      return check(wide ? curandGenerateUniformDouble(generator_, doubles, count)
-                        : curandGenerateUniform(generator_, floats, count),
+      return check(wide ? curandGenerateUniformDouble(generator, doubles, count)
+                        : curandGenerateUniform(generator, floats, count),
                    "curandGenerateUniform");
     case Output::normal:
-      return check(wide ? curandGenerateNormalDouble(generator_, doubles, count, 0, 1)
-                        : curandGenerateNormal(generator_, floats, count, 0, 1),
+      return check(wide ? curandGenerateNormalDouble(generator, doubles, count, 0, 1)
+                        : curandGenerateNormal(generator, floats, count, 0, 1),
                    "curandGenerateNormal");
     case Output::log_normal:
-      return check(wide ? curandGenerateLogNormalDouble(generator_, doubles, count, 0, 1)
-                        : curandGenerateLogNormal(generator_, floats, count, 0, 1),
+      return check(wide ? curandGenerateLogNormalDouble(generator, doubles, count, 0, 1)
+                        : curandGenerateLogNormal(generator, floats, count, 0, 1),
                    "curandGenerateLogNormal");
     case Output::poisson:
-      return check(curandGeneratePoisson(generator_, words, count, lambda), "curandGeneratePoisson");
+      return check(curandGeneratePoisson(generator, words, count, lambda), "curandGeneratePoisson");
   }
 }
 
 #else
 
-// curand_engine gives no engine to make one from.
-Curand::Curand(const CurandEngine& engine, bool /*on_gpu*/) : engine_(curand_engine(engine.name)) {}
-Curand::~Curand() = default;
+// curand_engine gives no engine to call these with.
+void Curand::Destroy::operator()(curandGenerator_st* /*generator*/) const {}
 void Curand::restart(u64 /*seed*/, u64 /*offset*/, u32 /*dimensions*/) {}
 void Curand::generate(const Launch& /*launch*/, Output /*output*/, bool /*wide*/, void* /*values*/,
                       u64 /*count*/, double /*lambda*/) {}

@@ -1,6 +1,7 @@
 // cuRAND's host interface: its generators fill a GPU's memory, or without a GPU, the host's.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -33,12 +34,10 @@ class Curand {
  public:
   enum class Output { words, uniform, normal, log_normal, poisson };
 
-  Curand(const CurandEngine& engine, bool on_gpu);
-  ~Curand();
-  Curand(const Curand&) = delete;
-  Curand& operator=(const Curand&) = delete;
+  Curand(const CurandEngine& engine, bool on_gpu) : engine_(engine), on_gpu_(on_gpu) {}
 
-  /// A quasi-random engine has `dimensions` and no seed. An engine that takes no offset ignores it.
+  /// Comes before the first values. A quasi-random engine has `dimensions` and no seed. An engine that takes
+  /// no offset ignores it.
   void restart(u64 seed, u64 offset, u32 dimensions = 1);
 
   /// Writes the next `count` values, after the launch's earlier steps. Normals come in even counts. `wide`
@@ -46,8 +45,13 @@ class Curand {
   void generate(const Launch& launch, Output output, bool wide, void* values, u64 count, double lambda = 0);
 
  private:
+  struct Destroy {
+    void operator()(curandGenerator_st* generator) const;
+  };
+
   const CurandEngine& engine_;
-  curandGenerator_st* generator_ = nullptr;
+  bool on_gpu_;
+  std::unique_ptr<curandGenerator_st, Destroy> generator_;
 };
 
 }  // namespace furrow::jobs

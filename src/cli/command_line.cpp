@@ -91,8 +91,8 @@ class Parser {
   }
 
   void add_option(CLI::App& command, const Option& option, const std::string& group) {
-    std::string names = flag_for(option);
-    if (option.letter != 0 && option.name.size() > 1) names = fmt::format("-{},{}", option.letter, names);
+    std::string names = "--" + option.name;
+    if (option.letter != 0) names = fmt::format("-{},{}", option.letter, names);
     if (!option.alias.empty()) names += ",--" + option.alias;
     const std::string help =
         option.fallback.empty() ? option.help : fmt::format("{} [{}]", option.help, option.fallback);

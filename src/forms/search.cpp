@@ -40,7 +40,7 @@ class SearchJob final : public Job {
     const u64 matches = totals.tally(0)[SearchRange::matches];
     return {{"tested", totals.tally(0)[SearchRange::tested]},
             {"matches", matches},
-            {"list_is_cut", matches > max_results_}};
+            {"list_cut", matches > max_results_}};
   }
 
   [[nodiscard]] std::vector<std::string> columns() const override { return {"index"}; }

@@ -45,7 +45,7 @@ std::string style_of(Series::Style style) {
 std::string axes_of(const Plot& plot) {
   std::string script = fmt::format("set xlabel {} noenhanced\nset ylabel {} noenhanced\n",
                                    quoted(plot.x_label), quoted(plot.y_label));
-  script += "set grid linecolor '#dddddd'\nset key outside top right noenhanced\nset format '%g'\n";
+  script += "set grid linecolor '#dddddd'\nset key above noenhanced\nset format '%g'\n";
   if (plot.log_x) script += "set logscale x\n";
   if (plot.log_y) script += "set logscale y\n";
   const auto is_positive = [](const Series& series) {
@@ -121,7 +121,7 @@ std::vector<std::string> draw_plots(const std::vector<const Plot*>& plots) {
   std::string script = "set encoding utf8\n";
   for (const Plot* const& plot : plots) {
     // The name keeps the ids in one page's pictures apart.
-    script += fmt::format("set terminal svg size 760,360 dynamic font 'sans-serif,12' name 'plot{}'\n{}",
+    script += fmt::format("set terminal svg size 700,380 dynamic font 'sans-serif,12' name 'plot{}'\n{}",
                           &plot - plots.data(), gnuplot_script(*plot));
   }
   const std::string drawn = run_gnuplot(script);

@@ -21,9 +21,10 @@ body { font: 15px/1.45 system-ui, sans-serif; color: #222; max-width: 62rem; mar
 h2 { font-size: 1.1rem; margin: 2rem 0 0.5rem }
 div, pre { overflow: auto; max-height: 46rem }
 pre { background: #f4f4f4; padding: 0.6rem; white-space: pre-wrap }
-svg { max-width: 48rem }
+svg { min-width: 30rem; max-width: 46rem }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { text-align: left; padding: 0.15rem 1rem 0.15rem 0; border-bottom: 1px solid #e4e4e4 }
+th, td { text-align: left; white-space: nowrap; padding: 0.15rem 1rem 0.15rem 0; border-bottom: 1px solid #e4e4e4 }
+table:not(:has(th)) td + td { white-space: normal }
 .grid th { font: 10px monospace; border: 0; padding: 0 4px; text-align: right; white-space: pre }
 .grid tr:first-child th { padding: 4px 0; vertical-align: bottom }
 .grid tr:first-child span { writing-mode: vertical-rl }
@@ -123,7 +124,9 @@ std::string report_page(const Json& summary, const Json& config, std::vector<Exh
   const Json& run = summary.at("run");
   Table overview{"Summary", {}};
   for (const std::vector<std::string>& row : describe_run(summary)) overview.rows.push_back({row[0], row[1]});
-  for (const auto& [name, note] : run.at("notes").items()) overview.rows.push_back({name, text_in(note)});
+  for (const auto& [name, note] : run.at("notes").items())
+    overview.rows.push_back(
+        {name, note.is_array() ? Value(note.get<std::vector<std::string>>()) : Value(text_in(note))});
   exhibits.insert(exhibits.begin(), std::move(overview));
   add_timeline(run, exhibits);
   if (run.contains("workers")) {
@@ -155,7 +158,8 @@ std::string report_page(const Json& summary, const Json& config, std::vector<Exh
         [&]<class Kind>(const Kind& shown) {
           page += element("h2", shown.title);
           if constexpr (std::is_same_v<Kind, Plot>) {
-            page += pictures.empty() ? element("p", "To draw this, " + advice) : pictures[drawn++];
+            page += pictures.empty() ? element("p", "To draw this, " + advice)
+                                     : "<div>" + pictures[drawn++] + "</div>";
           } else {
             page += html_of(shown);
           }

@@ -192,5 +192,10 @@ def probe_results(units, groups=3):
 
 
 @functools.cache
+def has_cuda():
+    return "without CUDA" not in run("--version").out
+
+
+@functools.cache
 def has_gpu():
     return bool(json.loads(run("devices --json").out)[0]["gpus"])

@@ -70,7 +70,8 @@ def test_solve_equals_scan_around_a_seed_that_draws_again(trial, device):
     pattern = "/".join("".join(row) for row in cells)
     tolerance = int(trial % 3 == 0)
     count = chance.randint(2**28, 2**28 + 2**26) if long_window else chance.randint(1, 10**7)
-    question = f"--x {x} --z {z} --pattern {pattern} --tolerate {tolerance} --start {seed - chance.randrange(count)} --count {count}"
+    question = f"--x {x} --z {z} --pattern {pattern} --tolerate {tolerance}"
+    question += f" --start {seed - chance.randrange(count)} --count {count}"
     solved = compute("slime --max-results 2000", question, device)
     assert answer(solved) == answer(compute("slime --max-results 2000 --method scan", question, device))
 

@@ -135,7 +135,8 @@ def test_a_users_own_results_file_is_never_overwritten():
 
 def test_the_disk_does_not_grow_with_the_matches():
     run(
-        "slime --method scan --cpu -n 1 --start -2e8 --count 4e8 --max-results 100 --checkpoint-every 10ms --out run"
+        "slime --method scan --cpu -n 1 --start -2e8 --count 4e8 --max-results 100",
+        "--checkpoint-every 10ms --out run",
     )
     assert int(summary("run")["result"]["matches"]) > 3.9e7
     assert sum(path.stat().st_size for path in Path("run").glob("furrow.*")) < 30_000

@@ -7,6 +7,7 @@
 
 #include "furrow/fixed_sum.hpp"
 #include "furrow/math_f32.hpp"
+#include "furrow/monte_carlo.hpp"
 
 namespace {
 
@@ -53,6 +54,13 @@ TEST(Math, SineAndCosineAgreeWithLibm) {
             4e-16);
 }
 
+TEST(Math, SineAndCosineOfRadiansAgreeWithLibm) {
+  for (const double reach : {1e-3, 7.0, 1e12}) {
+    EXPECT_LT(worst(-reach, reach, [](double x) { return furrow::sincos(x).sin - sinl(x); }), 6e-16);
+    EXPECT_LT(worst(-reach, reach, [](double x) { return furrow::sincos(x).cos - cosl(x); }), 6e-16);
+  }
+}
+
 TEST(Math, SinglePrecisionAgreesWithLibm) {
   namespace f32 = furrow::f32;
   const auto of_float = [](auto error) { return [error](double x) { return error(static_cast<float>(x)); }; };
@@ -87,6 +95,23 @@ TEST(FixedSum, KeepsASmallTermBesideLargeOnesThatCancel) {
   Limbs limbs{};
   for (const double term : {1e15, 1.25e-20, -1e15}) sum.add(term, limbs.data());
   EXPECT_EQ(sum.value(limbs.data()), 1.25e-20);
+}
+
+TEST(ExactSum, HoldsAnyDoubleExactly) {
+  using furrow::detail::ExactSum;
+  std::mt19937_64 random(3);
+  for (int trial = 0; trial < 20'000; ++trial) {
+    const auto term = furrow::bits_as<double>(random() >> (trial % 2 == 0 ? 0 : 12));
+    if (!std::isfinite(term)) continue;
+    std::array<furrow::u64, ExactSum::words> limbs{};
+    ExactSum::add(term, {limbs.data()});
+    long double sum = 0;
+    int exponent = ExactSum::lowest_exponent;
+    for (const furrow::u64 limb : limbs)
+      sum += std::ldexp(static_cast<long double>(static_cast<furrow::i64>(limb)),
+                        std::exchange(exponent, exponent + ExactSum::limb_bits));
+    ASSERT_EQ(sum, term);
+  }
 }
 
 }  // namespace

@@ -1,0 +1,70 @@
+"""Measures furrow beside its baselines. Names choose the benchmarks that start with them, such as gpu."""
+
+import contextlib
+import sys
+import tempfile
+from collections.abc import Callable
+
+import checks
+import prices
+import runner
+import seeds
+from measure import Figure, Figures, Missing, has_gpu
+
+BENCHMARKS: list[Callable[[], Figures]] = [
+    prices.gpu_european,
+    prices.gpu_cupy,
+    prices.gpu_paths,
+    seeds.gpu_slime,
+    checks.gpu_pi,
+    checks.gpu_stream,
+    checks.gpu_rngtest,
+    runner.gpu_bare,
+    prices.cpu_european,
+    prices.cpu_quantlib,
+    seeds.cpu_slime,
+    runner.cpu_bare,
+    runner.cpu_ranks,
+    runner.cpu_slow_worker,
+    runner.cpu_small_job,
+    prices.sobol_error,
+    prices.time_to_error,
+    prices.large_book,
+]
+
+
+def row_of(figure: Figure) -> str:
+    judged = figure.value / (figure.baseline or 1)
+    target = ""
+    if figure.at_least is not None:
+        target = f"≥ {figure.at_least:g}: {'met' if judged >= figure.at_least else 'MISSED'}"
+    if figure.at_most is not None:
+        target = f"≤ {figure.at_most:g}: {'met' if judged <= figure.at_most else 'MISSED'}"
+    beside = f"{figure.beside}, {figure.baseline:.3g} | {judged:.3g}" if figure.baseline else " | "
+    return f"| {figure.work} | {figure.value:.3g} {figure.unit} | {beside} | {target} |"
+
+
+def main(names: list[str]) -> int:
+    chosen = [benchmark for benchmark in BENCHMARKS if benchmark.__name__.startswith(tuple(names or [""]))]
+    if not chosen:
+        print(__doc__, *(benchmark.__name__ for benchmark in BENCHMARKS), sep="\n  ", file=sys.stderr)
+        return 2
+    gpu, failed = has_gpu(), False
+    print("| Work | furrow | Beside | Ratio | Target |\n|---|---|---|---|---|")
+    for benchmark in chosen:
+        try:
+            if benchmark.__name__.startswith("gpu") and not gpu:
+                raise Missing("no GPU")
+            with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+                for figure in benchmark():
+                    print(row_of(figure), flush=True)
+        except Missing as missing:
+            print(f"{benchmark.__name__} is skipped: {missing}", file=sys.stderr)
+        except RuntimeError as error:
+            print(f"{benchmark.__name__} failed: {error}", file=sys.stderr)
+            failed = True
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
