@@ -171,7 +171,7 @@ struct PathKernel {
                            FURROW_INLINE_LAMBDA { return (parts[0] + parts[1]) + (parts[2] + parts[3]); };
     if (!(total(squares[price_output]) < 1e300)) return records.report_fault();
     tally.add(PathTally::paths, u64{lane.count} * twins);
-    tally.add(PathTally::paid, static_cast<u64>(total(sums[paid]) * PathTally::paid_scale + 0.5));
+    tally.add(PathTally::paid, static_cast<u64>(::floor(total(sums[paid]) * PathTally::paid_scale + 0.5)));
     if (layout.control) option.sum_of_squares.add(total(squares[paid]), tally.from(layout.products()));
     if (Sampler::replicates > 1) tally.add(layout.replicate_count(lane.replicate), lane.count);
     for (int series = 0; series < layout.series(); ++series) {

@@ -29,6 +29,7 @@ Timing timing_of(const Settings& settings, const u64* tally, std::size_t place) 
 void compare(const std::vector<Reading*>& peers) {
   for (std::size_t place = 0; place < peers.front()->timings.size(); ++place) {
     std::vector<double> sorted;
+    sorted.reserve(peers.size());
     for (const Reading* peer : peers) sorted.push_back(peer->timings[place].bandwidth());
     std::sort(sorted.begin(), sorted.end());
     // For a device below it, the upper median of all is the median of the others.

@@ -71,10 +71,12 @@ int Loop::run() {
 
     // Reduce.
     std::vector<News> own_news;
+    own_news.reserve(harvests.size());
     for (Harvest& harvest : harvests)
       own_news.push_back({harvest.report, harvest.records.best().size(), stop_signal()});
     const std::vector<News> news = cluster.all_gather(own_news, first_workers);
     std::vector<WorkReport> reports;
+    reports.reserve(news.size());
     for (const News& item : news) reports.push_back(item.report);
 
     RoundTotal total{.units = planner.complete(plan, reports)};

@@ -15,9 +15,9 @@ inline constexpr std::string_view previous_checkpoint_name = "furrow.checkpoint.
 inline constexpr std::string_view journal_prefix = "furrow.records.";
 
 /// What a run is.
-struct Definition {
-  Json job;     ///< Its identity: `job` in summary.json.
-  Json config;  ///< What makes it again: job.json.
+struct Definition {  // NOLINT(bugprone-exception-escape): it takes Json's move for one that throws.
+  Json job;          ///< Its identity: `job` in summary.json.
+  Json config;       ///< What makes it again: job.json.
   Shard shard;
 };
 
