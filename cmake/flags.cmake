@@ -5,7 +5,7 @@ target_include_directories(furrow_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_
 target_compile_features(furrow_headers INTERFACE cxx_std_20)
 target_compile_options(furrow_headers INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;--Werror=cross-execution-space-call>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-Wno-deprecated-gpu-targets;--Werror=cross-execution-space-call>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffp-contract=off$<COMMA>-fno-math-errno$<COMMA>-fno-trapping-math>"
   $<$<CONFIG:>:-O3>)
 

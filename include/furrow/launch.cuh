@@ -5,6 +5,13 @@
 
 #include "furrow/launch.hpp"
 
+// Spares each thread its own copy of a kernel's parameter, from Volta on.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define FURROW_GRID_CONSTANT
+#else
+#define FURROW_GRID_CONSTANT __grid_constant__
+#endif
+
 namespace furrow {
 namespace detail {
 
@@ -44,7 +51,8 @@ inline constexpr u64 threads_per_unit = requires {
 ? warp_size : 1;
 
 template <class Body>
-__global__ void run_units_on_gpu(const __grid_constant__ Body body, const __grid_constant__ Launch launch) {
+__global__ void run_units_on_gpu(const FURROW_GRID_CONSTANT Body body,
+                                 const FURROW_GRID_CONSTANT Launch launch) {
   const u64 block_units = blockDim.x / threads_per_unit<Body>;
   for (u64 block_start = blockIdx.x * block_units; block_start < launch.units;
        block_start += gridDim.x * block_units) {
@@ -63,7 +71,7 @@ __global__ void run_units_on_gpu(const __grid_constant__ Body body, const __grid
 }
 
 template <class Step>
-__global__ void run_steps_on_gpu(const __grid_constant__ Step step, u64 count) {
+__global__ void run_steps_on_gpu(const FURROW_GRID_CONSTANT Step step, u64 count) {
   const u64 stride = u64{gridDim.x} * blockDim.x;
   for (u64 index = u64{blockIdx.x} * blockDim.x + threadIdx.x; index < count; index += stride) step(index);
 }

@@ -8,7 +8,7 @@
 namespace furrow::jobs {
 
 template <class Sorter>
-__global__ void count_in_blocks(const __grid_constant__ Sorter sorter, u32 count, SharedTally tally) {
+__global__ void count_in_blocks(const FURROW_GRID_CONSTANT Sorter sorter, u32 count, SharedTally tally) {
   __shared__ u32 counts[Sorter::cells];
   for (u32 cell = threadIdx.x; cell < Sorter::cells; cell += blockDim.x) counts[cell] = 0;
   __syncthreads();

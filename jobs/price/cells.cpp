@@ -1,6 +1,7 @@
 #include "price/cells.hpp"
 
 #include <spdlog/fmt/fmt.h>
+#include <spdlog/fmt/ranges.h>
 
 #include <boost/algorithm/string/erase.hpp>
 #include <cmath>

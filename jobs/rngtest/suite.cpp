@@ -1,6 +1,7 @@
 #include "rngtest/suite.hpp"
 
 #include <spdlog/fmt/fmt.h>
+#include <spdlog/fmt/ranges.h>
 
 #include <algorithm>
 

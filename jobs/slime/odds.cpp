@@ -60,9 +60,9 @@ Fields forecast(const Question& question) {
   return {
       {"false_matches_expected", fmt::format("about {:.2g} unrelated seeds, and {:.0f} close to the true one",
                                              expected_matches(question), related)},
-      {"notes_to_settle", more_slime == 0
-                              ? halvings
-                              : fmt::format("{} more slime chunks anywhere, then {}", more_slime, halvings)}};
+      {"notes_to_settle", more_slime == 0 ? halvings
+                                          : fmt::format("{} more slime chunk{} anywhere, then {}", more_slime,
+                                                        more_slime == 1 ? "" : "s", halvings)}};
 }
 
 std::optional<Position> best_chunk_to_check(const Question& question, std::span<const Record> matches) {

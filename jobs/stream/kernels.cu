@@ -11,8 +11,20 @@ namespace {
 constexpr unsigned block_threads = 256;
 constexpr unsigned terms_per_thread = 8;
 
+__device__ void add_atomically(double* sum, double term) {
+#if __CUDA_ARCH__ >= 600
+  atomicAdd(sum, term);
+#else
+  auto* bits = reinterpret_cast<unsigned long long*>(sum);
+  for (unsigned long long seen = *bits, assumed = ~seen; seen != assumed;) {
+    assumed = seen;
+    seen = atomicCAS(bits, assumed, bits_as<u64>(bits_as<double>(assumed) + term));
+  }
+#endif
+}
+
 template <class Term>
-__global__ void sum_in_blocks(const __grid_constant__ Term term, u64 count, double* sum) {
+__global__ void sum_in_blocks(const FURROW_GRID_CONSTANT Term term, u64 count, double* sum) {
   const u64 first = u64{blockIdx.x} * block_threads * terms_per_thread + threadIdx.x;
   double own = 0;
   if (first + (terms_per_thread - 1) * block_threads <
@@ -23,7 +35,7 @@ __global__ void sum_in_blocks(const __grid_constant__ Term term, u64 count, doub
     for (u64 index = first; index < count; index += block_threads) own += term(index);
   }
   const double total = cub::BlockReduce<double, block_threads>().Sum(own);
-  if (threadIdx.x == 0) atomicAdd(sum, total);
+  if (threadIdx.x == 0) add_atomically(sum, total);
 }
 
 }  // namespace
