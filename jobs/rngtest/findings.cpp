@@ -1,5 +1,6 @@
 #include "rngtest/findings.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -75,10 +76,8 @@ P tails(const Suite& suite, const Case& tested, Counts counts, const std::vector
       chance += chances[cell];
     }
     const double mean = total * chance;
-    p_values.emplace_back(poisson_tails(seen > mean ? greater(seen - slack, std::floor(mean))
-                                                    : lesser(seen + slack, std::ceil(mean)),
-                                        mean)
-                              .two_sided());
+    p_values.emplace_back(
+        poisson_tails(std::clamp(std::floor(mean), seen - slack, seen + slack), mean).two_sided());
   }
   return least_of(p_values);
 }

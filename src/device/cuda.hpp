@@ -45,9 +45,10 @@ PinnedMemory<T> allocate_pinned(std::size_t count) {
   return PinnedMemory<T>(static_cast<T*>(memory));
 }
 
+/// It waits for the null stream, where a library such as cuRAND may upload its tables.
 inline Stream make_stream() {
   cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
+  check(cudaStreamCreate(&stream), "cudaStreamCreate");
   return Stream(stream);
 }
 

@@ -33,6 +33,9 @@ class GpuExecutor final : public Executor, private Device {
     kernel_ = job.load(*this);
   }
 
+  /// The members are freed on this thread, which would otherwise open a context on GPU 0.
+  ~GpuExecutor() override { static_cast<void>(cudaSetDevice(gpu_)); }
+
   [[nodiscard]] const ExecutorTraits& traits() const override { return traits_; }
 
   void start(int slot_index, Range units, const Record& cutoff) override {

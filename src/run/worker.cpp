@@ -23,10 +23,12 @@ Worker::Worker(std::unique_ptr<Executor> executor, const Layout& layout, std::at
 
 WorkerSpeed Worker::warm_up(Range units) {
   const auto never = [] { return false; };
-  // The first launch pays for loading the kernel.
-  work({&units, 1}, 0, Record{}, never);
-  recent_seconds_ /= 4;
-  work({&units, 1}, 3 * executor_->traits().launch_seconds, Record{}, never);
+  // The first launch pays for loading the kernel, which a long one hides.
+  constexpr double long_launch_seconds = 1;
+  if (work({&units, 1}, 0, Record{}, never).report.seconds < long_launch_seconds) {
+    recent_seconds_ /= 4;
+    work({&units, 1}, 3 * executor_->traits().launch_seconds, Record{}, never);
+  }
   return {speed(), executor_->traits().width};
 }
 

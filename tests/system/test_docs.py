@@ -17,9 +17,15 @@ def blocks(page):
     return re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", page.read_text(), re.M | re.S)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if "```sh" in page.read_text()], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```sh" in page.read_text()], ids=lambda page: page.name
+)
 def test_the_commands_of_a_page_run_in_their_order(page, prefix):
-    env = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}", "PREFIX": str(prefix), "OMPI_MCA_rmaps_base_oversubscribe": "1"}
+    env = os.environ | {
+        "PATH": f"{BIN}:{os.environ['PATH']}",
+        "PREFIX": str(prefix),
+        "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    }
     for language, word, text in blocks(page):
         if language == "csv":
             Path(word).write_text(text)
@@ -29,7 +35,9 @@ def test_the_commands_of_a_page_run_in_their_order(page, prefix):
 
 
 def test_the_tutorials_code_is_the_examples():
-    shown = {word: text for _, word, text in blocks(ROOT / "docs" / "tutorial.md") if word.startswith("examples/")}
+    shown = {
+        word: text for _, word, text in blocks(ROOT / "docs" / "tutorial.md") if word.startswith("examples/")
+    }
     assert len(shown) == 5 and shown == {name: (ROOT / name).read_text() for name in shown}
 
 

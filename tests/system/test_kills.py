@@ -9,21 +9,23 @@ import pytest
 from harness import answer, compute, kill, run, start, summary, units_done, wait_until
 
 KILLS = int(os.environ.get("KILLS", 8))
-# About half a second of two cores' work for each kill.
+# At a size of 1, about half a second of two cores' work.
 JOBS = {
-    "book": f"price --n-options 300 --paths {KILLS * 1_000_001}",
-    "scan": f"slime --method scan -n 2 --start {-KILLS * 10**8} --count {KILLS * 10**9} --max-results 20000",
+    "book": lambda size: f"price --n-options 300 --paths {size * 1_000_001}",
+    "scan": lambda size: f"slime --method scan -n 2 --start {-size * 10**8} --count {size * 10**9}",
 }
 
 
 @pytest.mark.parametrize("name", JOBS)
 def test_killed_runs_end_in_the_bytes_of_an_unbroken_one(name, device):
-    job = JOBS[name]
+    job = JOBS[name](KILLS if device == "--cpu" else 160) + " --max-results 20000" * (name == "scan")
+    # One warp for each multiprocessor makes a GPU slow enough to kill in a job that a CPU can finish.
+    device += " --threads 32 --blocks-per-sm 1"
     whole = answer(compute(job, device))
     chance = random.Random(name)
     kills = 0
     while kills < KILLS:
-        directory = Path(f"killed-{kills}")
+        directory = Path(f"killed-{len(list(Path().glob('killed-*')))}")
         while kills < KILLS and not (directory / "results.csv").exists():
             before = units_done(directory)
             attempts = (

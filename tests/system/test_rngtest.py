@@ -147,6 +147,14 @@ def test_every_engine_is_tested_and_quasi_random_ones_as_such(device):
 
 
 @pytest.mark.cuda
+@pytest.mark.parametrize("size", [101, 777, 4096])
+def test_quasi_random_engines_pass_at_small_sizes(size):
+    engines = "sobol32 scrambled_sobol32 sobol64 scrambled_sobol64"
+    rows = results("rngtest --level1-tests 3 --level2-tests 3 --size", size, "--engine", engines)
+    assert min(float(row["p_value"]) for row in rows) > 0.1
+
+
+@pytest.mark.cuda
 def test_curands_poisson_approximation_is_reported():
     run("rngtest --cpu --dis poisson --lambda 3000 --size 1e5 --out run", expect=1)
     assert {row["distribution"] for row in read_csv("run/results.csv") if row["verdict"] == "fail"} == {
@@ -164,7 +172,7 @@ def test_counts_are_the_same_on_other_ranks_and_after_a_stop(engine, device):
         engine,
         device,
     ]
-    stop_midway(*job, "--cpu-threads 1" if device == "--cpu" else "", out="run")
+    stop_midway(*job[:-1], "--cpu --cpu-threads 1", out="run")
     assert "resuming" in run("resume run", device, ranks=2).log
     assert answer("run") == answer(compute(*job))
 
