@@ -10,12 +10,15 @@ struct BareSlab {
   static constexpr u64 batch = 16;
   static constexpr double items = 1;
   u64 count;
+  Slab function{thickness, albedo};
+  u64 key = slab_key;
 
   __device__ double operator()(u64 thread) const {
     double sum = 0;
     for (u64 index = thread; index < count * threads; index += threads) {
-      Random random(1, index);
-      sum += Slab{thickness, albedo}(random)[0];
+      Random random(key, index);
+      const Array<double, 2> values = function(random);
+      sum += values[0] + values[1];
     }
     return sum;
   }
@@ -25,11 +28,12 @@ struct BareCollatz {
   static constexpr u64 batch = 4;
   static constexpr double items = 1;
   u64 count;
+  TakesLong predicate{collatz_steps};
 
   __device__ double operator()(u64 thread) const {
     u32 matches = 0;
     for (u64 index = thread; index < count * threads; index += threads)
-      matches += TakesLong{collatz_steps}(collatz_start + index) ? 1 : 0;
+      matches += predicate(collatz_start + index) ? 1 : 0;
     return matches;
   }
 };

@@ -27,10 +27,11 @@ inline constexpr double strike = 100;
 inline constexpr double rate = 0.05;
 inline constexpr double vol = 0.2;
 
-/// The examples' defaults, and where the Collatz search starts.
-inline constexpr double thickness = 1;
-inline constexpr double albedo = 0.9;
-inline constexpr u64 collatz_steps = 600;
+/// The examples' defaults. Like any program's options, they are not known to the compiler.
+inline volatile double thickness = 1;
+inline volatile double albedo = 0.9;
+inline volatile u64 slab_key = 1;
+inline volatile u64 collatz_steps = 600;
 inline constexpr u64 collatz_start = u64{1} << 40;
 
 }  // namespace furrow::bench

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -63,10 +64,20 @@ def whole_cost(arguments: str) -> tuple[float, float]:
     """The seconds from start to exit, and the peak memory in MB."""
     started = time.perf_counter()
     process = subprocess.Popen(command(arguments), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
+    kilobytes = 0
+    while process.poll() is None:
+        # getrusage would count this interpreter's memory, which the child had until its exec.
+        peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text(encoding="utf-8"))
+        kilobytes = int(peak[1]) if peak else kilobytes
+        time.sleep(0.002)
+    if process.returncode != 0:
         raise RuntimeError(f"furrow {arguments} failed")
-    return time.perf_counter() - started, usage.ru_maxrss / 1e3
+    return time.perf_counter() - started, kilobytes / 1e3
+
+
+def middle_pair(own: Callable[[], float], other: Callable[[], float], turns: int) -> tuple[float, float]:
+    """Measures the two in turns, and keeps the pair with the median ratio. A ratio near 1 needs that."""
+    return sorted(((own(), other()) for _ in range(turns)), key=lambda pair: pair[0] / pair[1])[turns // 2]
 
 
 def scaled(attempt: Callable[[int], float], size: int, seconds: float = SECONDS) -> tuple[int, float]:

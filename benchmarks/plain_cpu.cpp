@@ -30,15 +30,17 @@ Work mean_of(u64 scale, const Term& term) {
 }
 
 Work slab(u64 scale) {
-  return mean_of(scale, [](u64 index) {
-    Random random(1, index);
-    return Slab{thickness, albedo}(random)[0];
+  return mean_of(scale, [function = Slab{thickness, albedo}, key = u64{slab_key}](u64 index) {
+    Random random(key, index);
+    const Array<double, 2> values = function(random);
+    return values[0] + values[1];
   });
 }
 
 Work collatz(u64 scale) {
-  return mean_of(scale,
-                 [](u64 index) { return TakesLong{collatz_steps}(collatz_start + index) ? 1.0 : 0.0; });
+  return mean_of(scale, [predicate = TakesLong{collatz_steps}](u64 index) {
+    return predicate(collatz_start + index) ? 1.0 : 0.0;
+  });
 }
 
 }  // namespace

@@ -3,7 +3,8 @@
 import json
 import os
 import resource
-import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from measure import (
     BIN,
@@ -15,6 +16,7 @@ from measure import (
     Figures,
     baseline,
     command,
+    middle_pair,
     output_of,
     rate,
     run,
@@ -23,53 +25,49 @@ from measure import (
 )
 
 
-def beside_bare(kind: str, device: str, seconds: float) -> Figures:
+def beside_bare(kind: str, device: str, seconds: float, turns: int) -> Figures:
     paths = int(rate(f"price --paths {{}} {device}", 10**5) * seconds / 1000)
-    own = run(f"price --paths {paths} {device}")["run"]["rate"]
-    bare = float(output_of([str(BIN / "bare-price"), kind, str(paths)]))
+    own, bare = middle_pair(
+        lambda: run(f"price --paths {paths} {device}")["run"]["rate"],
+        lambda: float(output_of([str(BIN / "bare-price"), kind, str(paths)])),
+        turns,
+    )
     yield Figure(
         f"a {seconds:g} s run with checkpoints, {kind.upper()}", own, "paths/s", "one bare launch", bare, 0.97
     )
-    own = rate(f"--samples {{}} {device}", 10**7, "slab")
-    yield Figure(
-        f"the slab example, {kind.upper()}",
-        own,
-        "samples/s",
-        "bare kernel",
-        baseline(f"{kind}-slab", 0.59163),
-        0.95,
-    )
-    own = rate(f"--start 2^40 --count {{}} {device}", 10**6, "collatz")
-    yield Figure(
-        f"the Collatz example, {kind.upper()}",
-        own,
-        "indices/s",
-        "bare kernel",
-        baseline(f"{kind}-collatz"),
-        0.95,
-    )
+    for name, arguments, items, answer in (
+        ("slab", "--samples", "samples", 0.85904),
+        ("collatz", "--start 2^40 --count", "indices", None),
+    ):
+        own, bare = middle_pair(
+            partial(rate, f"{arguments} {{}} {device}", 10**6, name),
+            partial(baseline, f"{kind}-{name}", answer),
+            turns,
+        )
+        yield Figure(f"the {name} example, {kind.upper()}", own, f"{items}/s", "bare kernel", bare, 0.95)
 
 
 def cpu_bare() -> Figures:
-    yield from beside_bare("cpu", ONE_CORE, 5 * SECONDS)
+    yield from beside_bare("cpu", ONE_CORE, 3 * SECONDS, turns=5)
 
 
 def gpu_bare() -> Figures:
-    yield from beside_bare("gpu", ONE_GPU, 15 * SECONDS)
+    yield from beside_bare("gpu", ONE_GPU, 15 * SECONDS, turns=1)
 
 
 def cpu_ranks() -> Figures:
     ranks = min(16, len(os.sched_getaffinity(0)))
     paths = int(rate(f"price --paths {{}} {ONE_CORE}", 10**5) * ranks * 2 * SECONDS / 1000)
     job = f"price --paths {paths} {ONE_CORE}"
-    together = run(job, launcher=f"{MPIRUN} -np {ranks}")["run"]["rate"]
-    parts = [
-        subprocess.Popen(
-            command(f"{job} --shard {part}/{ranks}"), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        )
-        for part in range(ranks)
-    ]
-    apart = 1000 * paths / max(seconds_of(json.loads(part.communicate()[0])) for part in parts)
+
+    def separately() -> float:
+        lines = [command(f"{job} --shard {part}/{ranks}") for part in range(ranks)]
+        with ThreadPoolExecutor(ranks) as pool:
+            return 1000 * paths / max(seconds_of(json.loads(text)) for text in pool.map(output_of, lines))
+
+    together, apart = middle_pair(
+        lambda: run(job, launcher=f"{MPIRUN} -np {ranks}")["run"]["rate"], separately, turns=5
+    )
     yield Figure(f"{ranks} CPU ranks", together, "paths/s", f"{ranks} separate processes", apart, 0.95)
 
 
