@@ -27,6 +27,9 @@ struct Unit {
 
 namespace detail {
 
+/// How many values for_each_in_order makes at a time on a CPU.
+inline constexpr int cpu_batch = 64;
+
 /// Returns what was there. A CPU thread has its words to itself.
 FURROW_INLINE u64 fetch_add(u64* word, u64 amount) {
 #ifdef __CUDA_ARCH__
@@ -128,7 +131,7 @@ FURROW_INLINE void for_each_in_order(u32 count, const Make& make, const Take& ta
 #else
   using Values = decltype(make(0));
   constexpr int size = sizeof(Values) / sizeof(Values{}[0]);
-  constexpr int batch = 64;
+  constexpr int batch = detail::cpu_batch;
   for (u32 first = 0; first < count; first += batch) {
     alignas(64) Array<Array<std::remove_reference_t<decltype(Values{}[0])>, batch>, size> columns;
     for (int row = 0; row < batch; ++row) {

@@ -38,6 +38,32 @@ struct MeanTally {
   FURROW_INLINE static constexpr u64 copy_words(u64 values) { return sum(values); }
 };
 
+/// The streams of a batch of samples. A CPU makes their first words ahead, in vector registers, which a
+/// function with branches would leave idle.
+class LaneStarts {
+ public:
+  FURROW_INLINE LaneStarts(u64 key, u64 first) : key_(key), first_(first) {
+    for (int lane = 0; lane < ahead; ++lane) {
+      const RandomWords words = philox(key, first + static_cast<u64>(lane), 0);
+      FURROW_UNROLL
+      for (int word = 0; word < 4; ++word) words_[word][lane] = words[word];
+    }
+  }
+
+  [[nodiscard]] FURROW_INLINE Random stream(u32 index) const {
+    if constexpr (on_gpu) return {key_, first_ + index};
+    const auto lane = static_cast<int>(index);
+    return {key_, first_ + index, {words_[0][lane], words_[1][lane], words_[2][lane], words_[3][lane]}};
+  }
+
+ private:
+  static constexpr int ahead = on_gpu ? 0 : cpu_batch;
+
+  u64 key_;
+  u64 first_;
+  Array<Array<u32, cpu_batch>, 4> words_;
+};
+
 struct Sampling {
   u64 key;
   u64 samples;
@@ -62,26 +88,27 @@ struct MeanKernel {
   u64 samples = 0;
   Values pivots{};
 
-  [[nodiscard]] FURROW_INLINE Values sample(u64 number) const {
-    Random random(key, number);
-    return as_array(function(random));
-  }
+  [[nodiscard]] FURROW_INLINE Values sample(Random random) const { return as_array(function(random)); }
 
   FURROW_INLINE void operator()(Unit unit, SharedTally all, const RecordSink& records) const {
     const u64 first = unit.index * MeanTally::samples_per_unit;
     const auto count = static_cast<u32>(lesser<u64>(samples - first, MeanTally::samples_per_unit));
     Values sums{};
     Values squares{};
-    for_each_in_order(
-        count, [&](u32 index) FURROW_INLINE_LAMBDA { return sample(first + index); },
-        [&](const Values& values) FURROW_INLINE_LAMBDA {
-          FURROW_UNROLL
-          for (int value = 0; value < size; ++value) {
-            const double gap = values[value] - pivots[value];
-            sums[value] += gap;
-            squares[value] = fma(gap, gap, squares[value]);
-          }
-        });
+    const auto add = [&](const Values& values) FURROW_INLINE_LAMBDA {
+      FURROW_UNROLL
+      for (int value = 0; value < size; ++value) {
+        const double gap = values[value] - pivots[value];
+        sums[value] += gap;
+        squares[value] = fma(gap, gap, squares[value]);
+      }
+    };
+    for (u32 done = 0; done < count; done += cpu_batch) {
+      const LaneStarts lanes(key, first + done);
+      for_each_in_order(
+          lesser<u32>(count - done, cpu_batch),
+          [&](u32 index) FURROW_INLINE_LAMBDA { return sample(lanes.stream(index)); }, add);
+    }
     const SharedTally tally = all.from(unit.index % MeanTally::copies * MeanTally::copy_words(size));
     tally.add(MeanTally::samples, count);
     FURROW_UNROLL
@@ -115,7 +142,7 @@ JobType monte_carlo(JobType type, std::vector<std::string> names, Make make) {
   using Body = detail::MeanKernel<std::invoke_result_t<Make, Options&>>;
   const auto read = [make](Options& options, u64 key) {
     return [body = Body{make(options), key}] {
-      const typename Body::Values values = body.sample(0);
+      const typename Body::Values values = body.sample({body.key, 0});
       return std::vector<double>(values.items, values.items + Body::size);
     };
   };

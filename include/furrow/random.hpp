@@ -94,13 +94,17 @@ FURROW_INLINE NormalPair<float> normal_pair(u32 high, u32 low) {
   return {f32::sqrt(::fabsf(f32::log2(u))) * 1.17741002F /* √(2 ln 2) */, angle.cos, angle.sin};
 }
 
+namespace detail {
+class LaneStarts;
+}
+
 /// The numbers of one lane, one at a time.
 class Random {
  public:
-  FURROW_INLINE Random(u64 key, u64 lane) : key_(key), lane_(lane) {}
+  FURROW_INLINE Random(u64 key, u64 lane) : Random(key, lane, philox(key, lane, 0)) {}
 
   FURROW_INLINE u32 word() {
-    if (used_ % 4 == 0) words_ = philox(key_, lane_, used_ / 4);
+    if (used_ % 4 == 0 && used_ != 0) words_ = philox(key_, lane_, used_ / 4);
     ++used_;
     // Shifting keeps the words in a GPU's registers, where an index would put them in memory.
     const u32 next = words_[0];
@@ -121,10 +125,14 @@ class Random {
   }
 
  private:
+  friend class detail::LaneStarts;
+
+  FURROW_INLINE Random(u64 key, u64 lane, const RandomWords& first) : key_(key), lane_(lane), words_(first) {}
+
   u64 key_;
   u64 lane_;
+  RandomWords words_;
   u64 used_ = 0;
-  RandomWords words_{};
   double spare_ = 0;
   bool has_spare_ = false;
 };
