@@ -10,7 +10,7 @@ import zlib
 from pathlib import Path
 
 import pytest
-from harness import DATA, FAULTS, answer, compute, refusal, run, stop_midway, summary, units_done
+from harness import DATA, FAULTS, answer, compute, read_csv, refusal, run, stop_midway, summary, units_done
 
 SCAN = "slime --cpu --cpu-threads 1 --method scan -n 2 --start -4e7 --count 8e7 --max-results 1000"
 
@@ -149,4 +149,10 @@ def test_a_stored_run_of_each_format_resumes_to_the_right_bytes(stored):
     shutil.copytree(stored, "run")
     assert 0 < units_done("run") < int(summary("run")["run"]["units_total"])
     run("resume run")
-    assert Path("run/results.csv").read_bytes() == (stored / "expected.csv").read_bytes()
+    if stored.name == "rngtest":
+        # The C library gives the last digits of a p-value.
+        for row, expected in zip(read_csv("run/results.csv"), read_csv(stored / "expected.csv"), strict=True):
+            assert float(row.pop("p_value")) == pytest.approx(float(expected.pop("p_value")), rel=1e-9)
+            assert row == expected
+    else:
+        assert Path("run/results.csv").read_bytes() == (stored / "expected.csv").read_bytes()
