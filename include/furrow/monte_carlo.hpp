@@ -151,7 +151,8 @@ JobType monte_carlo(JobType type, std::vector<std::string> names, Make make) {
     memcpy(body.pivots.items, sampling.pivots.data(), sizeof body.pivots);
     return device.bind(body);
   };
-  return detail::monte_carlo_job(std::move(type), std::move(names), {Body::size, read, load});
+  const detail::MeanFunction function{Body::size, read, load};
+  return detail::monte_carlo_job(std::move(type), std::move(names), function);
 }
 
 }  // namespace furrow

@@ -53,7 +53,8 @@ JobType search(JobType type, Make make) {
   const auto load = [make](Options& options, Device& device, detail::SearchRange range) {
     return device.bind(Body{make(options), range});
   };
-  return detail::search_job(std::move(type), {make, load});
+  const detail::SearchPredicate predicate{make, load};
+  return detail::search_job(std::move(type), predicate);
 }
 
 }  // namespace furrow

@@ -43,7 +43,8 @@ def test_the_tutorials_code_is_the_examples():
 
 def test_every_link_leads_to_a_page():
     for page in PAGES:
-        for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
+        prose = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+        for target in re.findall(r"\]\(([^)#]+)", prose):
             assert (page.parent / target).exists(), (page, target)
 
 
