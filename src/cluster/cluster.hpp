@@ -93,6 +93,7 @@ class Cluster {
   }
 
  private:
+  std::vector<std::string> gather_hosts();
   void broadcast_bytes(std::span<std::byte> bytes, int from) const;
   void all_gather_bytes(const void* own, void* all, std::span<const std::size_t> starts,
                         std::size_t item_bytes) const;

@@ -13,6 +13,9 @@ namespace furrow {
 
 class Lifeline {
  public:
+  /// Seconds of silence that end a run before its options are read.
+  static constexpr int first_patience = 120;
+
   /// `hosts` has each rank's.
   Lifeline(int rank, std::vector<std::string> hosts);
   /// Waits until every rank has come this far.
@@ -45,7 +48,7 @@ class Lifeline {
   int rank_;
   std::vector<std::string> hosts_;
   std::vector<Peer> peers_;  // For rank 0 all the others, and for the others rank 0.
-  std::atomic<double> patience_ = 120;
+  std::atomic<double> patience_ = first_patience;
 
   std::mutex handler_mutex_;
   std::function<void(const std::string&)> handler_;

@@ -5,6 +5,7 @@
 //     crash: the process is killed, after half of a write;  error: the call fails;  slow: from then on each
 //     takes 1 s
 //   FAULT=mpi FAULT_AT=N                        the Nth MPI_Ireduce fails
+//   FAULT=silent                                no MPI_Igatherv returns
 #include <dlfcn.h>
 #include <mpi.h>
 #include <unistd.h>
@@ -74,5 +75,12 @@ extern "C" int MPI_Ireduce(const void* own, void* sum, int count, MPI_Datatype t
                            int root, MPI_Comm ranks, MPI_Request* request) {
   if (setting("FAULT") == "mpi" && ++calls == std::stol(setting("FAULT_AT"))) return MPI_ERR_INTERN;
   return PMPI_Ireduce(own, sum, count, type, operation, root, ranks, request);
+}
+
+extern "C" int MPI_Igatherv(const void* own, int count, MPI_Datatype type, void* all, const int* counts,
+                            const int* offsets, MPI_Datatype all_type, int root, MPI_Comm ranks,
+                            MPI_Request* request) {
+  while (setting("FAULT") == "silent") pause();
+  return PMPI_Igatherv(own, count, type, all, counts, offsets, all_type, root, ranks, request);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

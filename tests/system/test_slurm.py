@@ -41,16 +41,15 @@ def cluster():
     if os.geteuid() != 0 or not shutil.which("slurmctld"):
         pytest.skip("a private Slurm needs root and Slurm's packages")
     with tempfile.TemporaryDirectory() as directory, pytest.MonkeyPatch.context() as patch:
-        shell(ROOT / "slurm" / "private-cluster", "start", directory, 2, env={"PORT": "26917"})
-        patch.setenv("SLURM_CONF", f"{directory}/slurm.conf")
-        patch.setenv("OMPI_MCA_btl", "self,tcp")
-        patch.setenv("OMPI_MCA_btl_tcp_if_include", "lo")
+        exports = shell(ROOT / "slurm" / "private-cluster", "start", directory, 2, env={"PORT": "26917"})
+        for setting in exports.split()[1:]:
+            patch.setenv(*setting.split("="))
         yield
         shell(ROOT / "slurm" / "private-cluster", "stop", directory)
 
 
 def submit(*arguments, options=(), program=PROBE, **env):
-    line = ["sbatch", "--parsable", "--nodes=2", "--ntasks=3", "--output=log", *options, SCRIPT, *arguments]
+    line = ["sbatch", "--parsable", "--nodes=2", "--ntasks=4", "--output=log", *options, SCRIPT, *arguments]
     return shell(*line, env={"FURROW": str(program)} | env)
 
 
@@ -99,7 +98,7 @@ def test_a_preempted_run_goes_on_without_repeating_fresh_or_rereading_its_book()
     shell("sbatch", "--partition=urgent", "--nodes=2", "--exclusive", "--output=/dev/null", "--wrap=true")
     assert await_end(job) == ("COMPLETED", 1)
     assert answer("run") == whole
-    assert summary("run")["run"]["attempt_count"] == 2 and summary("run")["run"]["ranks"] == 3
+    assert summary("run")["run"]["attempt_count"] == 2 and summary("run")["run"]["ranks"] == 4
 
 
 def test_an_array_merges():

@@ -146,6 +146,12 @@ def test_an_mpi_error_names_host_rank_and_call(rank):
     assert_resumes()
 
 
+@pytest.mark.skipif(not os.environ.get("SLOW"), reason="waits two minutes; set SLOW=1")
+def test_ranks_whose_first_messages_are_lost_do_not_wait_for_ever():
+    ended = run(JOB, program=PROBE, ranks=[{}, {"LD_PRELOAD": FAULTS, "FAULT": "silent"}, {}], expect=1)
+    assert ended.error.startswith(f"{HOST}, rank 0: MPI's first messages did not arrive in 120 s")
+
+
 def test_the_watchdog_names_a_device_that_hangs():
     ended = run(JOB, "--watchdog 2s", program=PROBE, ranks=[{}, {"PROBE_HANG_AT": 9000}], expect=1)
     assert ended.error.startswith(f"{HOST}, rank 1: CPU thread 0: no answer for 2 s")
