@@ -77,6 +77,20 @@ double control_slope(const Plan& plan, const Sums& sums, int control, double pai
   return left > 1e3 * variance_resolution * sums.mean_square(price_output) ? slope : 0;
 }
 
+/// What the paths' spread cannot show: a payoff's jump that few paths met, or none, and one that Sobol's
+/// replicates all met equally often. It is two paths' worth of the jump, unless the model makes it rarer.
+double jump_allowance(const Plan& plan, double paths) {
+  if (plan.is_certain() || plan.product.jump == 0 || plan.product.jump_level == 0) return 0;
+  const Contract& contract = plan.contract;
+  // Other models have fatter tails than their deviation says.
+  const double deviation = (plan.market.is_black_scholes ? 1 : 3) * plan.model.deviation;
+  const double drift =
+      std::fabs(contract.rate - contract.dividend) * contract.maturity + deviation * deviation / 2;
+  const double distance = std::fabs(log(plan.product.jump_level / contract.spot));
+  const double chance = 2 * normal_cdf((drift - distance) / deviation);
+  return discount_of(contract) * plan.product.jump * lesser(2 / paths, chance);
+}
+
 double in_quadrature(double a, double b) { return sqrt(a * a + b * b); }
 
 }  // namespace
@@ -109,14 +123,15 @@ Estimate path_estimate(const Plan& plan, const Method& method, const PathOption&
                                   is_too_rare(2 * plan.model.tail_deviation, paths),
                     .step_bias = plan.has_step_bias};
   if (slope != 0) estimate.price.value += slope * plan.control_mean();
-  if (plan.is_certain()) estimate.price.std_error = 0;
+  const double allowance = jump_allowance(plan, paths);
+  estimate.price.std_error = plan.is_certain() ? 0 : in_quadrature(estimate.price.std_error, allowance);
 
   for (int greek = delta_output; greek < outputs; ++greek) {
     const Measured weighted = sums.measure(greek, 0);
     const GreekScale scale = greek_scale(plan, greek);
     const double rounding = 1e-14 * sqrt(sums.mean_square(price_output));
     const double error =
-        in_quadrature(in_quadrature(weighted.std_error, rounding), scale.bias * weighted.value);
+        in_quadrature(in_quadrature(weighted.std_error, rounding + allowance), scale.bias * weighted.value);
     estimate.greeks.push_back({weighted.value * scale.factor, error * std::fabs(scale.factor)});
   }
   return estimate;

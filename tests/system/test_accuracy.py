@@ -113,3 +113,25 @@ def test_each_option_gets_the_paths_that_it_needs(method, device):
     assert float(rows[0]["std_error"]) <= 0.01 and is_within(rows[0], black_scholes(PLAIN))
     assert method == "--sampler sobol" or float(rows[0]["std_error"]) > 0.009
     assert price([PLAIN], "--paths", paths[0], method)[0] == rows[0]
+
+
+@pytest.mark.parametrize("sampler", ["pseudo", "sobol"])
+@pytest.mark.parametrize("method", ["--paths 2^16", "--control --target-error 1e-4 --paths 2^17"])
+def test_a_jump_that_few_paths_meet_is_within_the_error_bar(sampler, method):
+    market = PLAIN | {"spot": 100, "strike": 100, "maturity": 1, "rate": 0.04, "vol": 0.2}
+    levels = [40 + step / 2 for step in range(40)]
+    digitals = [market | {"product": "cash-digital", "cash": 1, "strike": level} for level in levels]
+    for level, row in zip(levels, price(digitals, method, "--sampler", sampler), strict=True):
+        d2 = (math.log(100 / level) + 0.02) / 0.2
+        assert is_within(row, math.exp(-0.04) * statistics.NormalDist().cdf(d2), 1e-9), row
+
+    for kind in ("down-out", "down-in"):
+        put = market | {"product": "barrier", "type": "put", "barrier_type": kind, "rebate": 1}
+        for row in price([put | {"barrier": level} for level in levels], method, "--sampler", sampler):
+            assert is_within(row, float(row["reference"])), row
+
+
+def test_a_jump_out_of_reach_adds_no_error():
+    far = PLAIN | {"product": "barrier", "barrier_type": "up-out", "barrier": 1e6}
+    [row] = price([far], "--paths 2^16 --sampler sobol")
+    assert float(row["std_error"]) < 0.01 and is_within(row, black_scholes(PLAIN))

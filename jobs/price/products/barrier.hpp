@@ -36,7 +36,9 @@ struct Barrier : Product {
             .is_settled = is_hit(contract) && knocks_in == 0,
             .wall = level,
             .side_of_wall = is_hit(contract) ? -side : side,
-            .largest_amount = rebate};
+            .largest_amount = rebate,
+            .jump = is_hit(contract) ? 0 : greater(contract.sign() * (level - contract.strike), 0.0) + rebate,
+            .jump_level = level};
   }
 
   [[nodiscard]] std::optional<double> closed_form(const Contract& contract, const Market& market) const;

@@ -15,8 +15,13 @@ struct CashDigital : Product {
     return {{}, plain_number(row, "cash", 0, largest_price)};
   }
 
-  [[nodiscard]] ProductTraits traits(const Contract& /*contract*/) const {
-    return {.is_bounded = true, .is_smooth = false, .is_settled = cash == 0, .largest_amount = cash};
+  [[nodiscard]] ProductTraits traits(const Contract& contract) const {
+    return {.is_bounded = true,
+            .is_smooth = false,
+            .is_settled = cash == 0,
+            .largest_amount = cash,
+            .jump = cash,
+            .jump_level = contract.strike};
   }
 
   [[nodiscard]] std::optional<double> closed_form(const Contract& /*contract*/, const Market& market) const {
@@ -37,7 +42,10 @@ struct AssetDigital : Product {
   static AssetDigital read(const Row& /*row*/, const Contract& /*contract*/) { return {}; }
 
   [[nodiscard]] static ProductTraits traits(const Contract& contract) {
-    return {.is_bounded = !contract.is_call, .is_smooth = false};
+    return {.is_bounded = !contract.is_call,
+            .is_smooth = false,
+            .jump = contract.strike,
+            .jump_level = contract.strike};
   }
 
   [[nodiscard]] static std::optional<double> closed_form(const Contract& /*contract*/, const Market& market) {

@@ -22,6 +22,9 @@ struct ProductTraits {
   double wall = 0;
   double side_of_wall = 0;
   double largest_amount = 0;  ///< In its terms.
+  /// A path that takes the price across `jump_level` gains or loses about `jump`.
+  double jump = 0;
+  double jump_level = 0;
 };
 
 /// What a product may ask about its model.
