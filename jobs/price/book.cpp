@@ -21,7 +21,7 @@ std::vector<Column> book_columns() {
       {.name = "id"},
       {.name = "product"},
       {.name = "model"},
-      {.name = "exercise"},
+      {.name = "exercise", .aliases = {"exercise_style", "exercise_type", "style"}},
       {.name = "type", .required = true},
       {.name = "spot", .required = true, .numeric = true},
       {.name = "strike", .numeric = true},

@@ -57,7 +57,10 @@ class Parser {
       return {.text = fmt::format("{}\n", version.what())};
     } catch (const CLI::ParseError& error) {
       const std::vector<CLI::App*> chosen = app_.get_subcommands();
-      throw InputError(fmt::format("{}; see {} {}--help", error.what(), program_,
+      // The value of an unknown option counts as a directory, which CLI11 would complain of first.
+      const std::vector<std::string> unknown = app_.remaining(true);
+      const std::string cause = unknown.empty() ? error.what() : CLI::ExtrasError(unknown).what();
+      throw InputError(fmt::format("{}; see {} {}--help", cause, program_,
                                    chosen.empty() ? "" : chosen[0]->get_name() + " "));
     }
     if (line_.command == Command::print) throw InputError("name a job or a command\n\n" + app_.help());

@@ -54,10 +54,10 @@ LoadedCheckpoint read_run(const Path& directory) {
         if (tries_left == 0) throw;
       }
     }
-    throw InputError(
-        shard_directories(directory).empty()
-            ? fmt::format("{} holds no run: it has no {}", directory.string(), checkpoint_name)
-            : fmt::format("{} holds shards; name one with --shard, or merge them first", directory.string()));
+    throw InputError(shard_directories(directory).empty()
+                         ? fmt::format("{} holds no run: it has no {}", directory.string(), checkpoint_name)
+                         : fmt::format("{} holds shards; name one shard's directory, or merge them first",
+                                       directory.string()));
   });
 }
 

@@ -158,7 +158,7 @@ std::vector<std::string> Options::some_of(std::string_view name, const std::vect
 double Options::duration(std::string_view name) {
   const std::optional<double> seconds = parse_duration(typed(name));
   if (!seconds || *seconds <= 0)
-    refuse(name, "is not a time above zero; write it like 30s, 10m, 4h, 2d or 1:30:00");
+    refuse(name, "is not a time above zero with its unit; write it like 30s, 10m, 4h, 2d or 1:30:00");
   set(name, fmt::format("{:f}s", *seconds));
   return *seconds;
 }

@@ -144,8 +144,9 @@ def test_products_may_be_spelt_as_desks_spell_them():
     )
 
 
-def test_american_exercise_is_refused():
-    assert "line 2, exercise" in refused(HEADER[:-1] + ",exercise\na,call,1,1,1,0,0.2,American\n")
+@pytest.mark.parametrize("header", ["exercise", "Exercise Style", "style"])
+def test_american_exercise_is_refused(header):
+    assert "no early exercise" in refused(HEADER[:-1] + f",{header}\na,call,1,1,1,0,0.2,American\n")
 
 
 @pytest.mark.parametrize(

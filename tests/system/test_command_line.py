@@ -192,3 +192,7 @@ def test_a_cpu_rank_stays_under_100_mb(job):
     process.returncode = os.waitstatus_to_exitcode(code)
     assert process.returncode == 75
     assert usage.ru_maxrss < 100_000
+
+
+def test_an_option_that_a_command_does_not_take_is_named():
+    assert "--paths" in refusal("resume run --paths 1e9")
