@@ -73,8 +73,8 @@ def await_end(job):
 
 
 def test_a_run_outlives_its_time_limit():
-    """Slurm's shortest limit is a minute, of which furrow uses 45 s. This job needs 55."""
-    job = submit(*PROBE_JOB, "--unit-microseconds=5500", options=["--time=1"])
+    """Slurm's shortest limit is a minute, of which furrow uses 45 s. Four ranks need 55 for this job."""
+    job = submit(*PROBE_JOB, "--unit-microseconds=7400", options=["--time=1"])
     assert await_end(job) == ("COMPLETED", 1)
     assert "stopping for Slurm's time limit" in Path("log").read_text()
     assert Path("run/results.csv").read_bytes() == probe_results(10000)
