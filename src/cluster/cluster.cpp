@@ -2,7 +2,6 @@
 
 #include <spdlog/fmt/fmt.h>
 
-#include <algorithm>
 #include <array>
 #include <future>
 #include <numeric>
@@ -44,8 +43,7 @@ Cluster::Cluster() {
 /// MPI may start on a network that carries nothing, and the lifeline cannot watch the exchange that it needs.
 std::vector<std::string> Cluster::gather_hosts() {
   std::future hosts = std::async(std::launch::async, [this] { return all_gather(host_name()); });
-  // The first rank to exit has the launcher kill the rest, so they take turns.
-  for (int second = 0; second < Lifeline::first_patience + 2 * std::min(rank_, 2); ++second) {
+  for (int second = 0; second < Lifeline::first_patience + Lifeline::turn_of(rank_); ++second) {
     if (hosts.wait_for(std::chrono::seconds(1)) == std::future_status::ready) return hosts.get();
   }
   print_error(located(fmt::format("MPI's first messages did not arrive in {} s; check which network it uses",

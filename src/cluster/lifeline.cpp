@@ -114,11 +114,8 @@ void Lifeline::receive_all(double now) {
 }
 
 void Lifeline::check_silence(double now, double patience) {
-  // The first rank to exit has the launcher kill the rest. Rank 0 goes first, so that it can write the
-  // summary, and rank 1 next, so that one rank speaks for all.
-  const double turn = 2.0 * std::min(rank_, 2);
   for (const Peer& peer : peers_) {
-    if (peer.said_goodbye || now - peer.last_heard < patience + turn) continue;
+    if (peer.said_goodbye || now - peer.last_heard < patience + turn_of(rank_)) continue;
     const std::string& host = hosts_[static_cast<std::size_t>(peer.rank)];
     leave(fmt::format("{}, rank {}: no answer for {:g} s (--watchdog)", host, peer.rank, patience),
           host != host_name());

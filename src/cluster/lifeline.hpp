@@ -1,6 +1,7 @@
 // A thread on each rank that exchanges heartbeats with rank 0, and carries faults past a stuck collective.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <functional>
@@ -15,6 +16,9 @@ class Lifeline {
  public:
   /// Seconds of silence that end a run before its options are read.
   static constexpr int first_patience = 120;
+  /// The seconds that a rank waits on top of its patience. The first rank to exit has the launcher kill the
+  /// rest. Rank 0 goes first, so that it can write the summary, and rank 1 next, so that one speaks for all.
+  static constexpr int turn_of(int rank) { return 2 * std::min(rank, 2); }
 
   /// `hosts` has each rank's.
   Lifeline(int rank, std::vector<std::string> hosts);
