@@ -45,7 +45,11 @@ Kernel bind_with_pattern(Body body, const Question& question, Device& device) {
 Search scan(const Question& question) {
   const ScanKernel body{{}, question.area, question.window};
   return {over_seeds(question, body.units_per_position()),
-          [&question, body](Device& device) { return bind_with_pattern(body, question, device); }};
+          [&question, body, masks = CellSieve::masks()](Device& device) {
+            ScanKernel loaded = body;
+            loaded.masks = device.upload<u64>(masks.items);
+            return bind_with_pattern(loaded, question, device);
+          }};
 }
 
 Search solve(const Question& question) {
