@@ -14,6 +14,9 @@ endforeach()
 
 if(FURROW_WITH_CUDA)
   target_link_libraries(furrow_common PRIVATE CUDA::curand)
+  # Left alone, nvcc takes too few for the first and too many for the others.
+  set_source_files_properties(price/european.cu price/path_pseudo.cu price/path_sobol.cu
+                              PROPERTIES COMPILE_OPTIONS -maxrregcount=128)
 endif()
 target_link_libraries(furrow_pi PUBLIC furrow_common)
 target_link_libraries(furrow_rngtest PUBLIC furrow_common)

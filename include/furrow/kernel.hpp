@@ -123,10 +123,11 @@ struct RecordSink {
 
 /// Calls take(make(0)), take(make(1)), ... in that order. A CPU computes the values many at a time in vector
 /// registers, so `make` should have no branches and no side effects. It returns an Array, and may be called
-/// for a few indices past `count`.
-template <class Make, class Take>
+/// for a few indices past `count`. A GPU takes `Unrolled` of them in each turn of its loop.
+template <int Unrolled = 1, class Make, class Take>
 FURROW_INLINE void for_each_in_order(u32 count, const Make& make, const Take& take) {
 #ifdef __CUDA_ARCH__
+#pragma unroll Unrolled
   for (u32 index = 0; index < count; ++index) take(make(index));
 #else
   using Values = decltype(make(0));

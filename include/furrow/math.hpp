@@ -51,7 +51,7 @@ namespace detail {
 
 // Entry j is the bits of 2^(j/32), less j << 47, so that adding k << 47 gives 2^(k/32) for any k = j mod 32.
 // 32 entries fill two cache lines: a warp's scattered reads cost a GPU two transactions at most.
-struct alignas(128) PowersOfTwo {
+struct alignas(256) PowersOfTwo {
   Array<u64, 32> bits = {0x3ff0000000000000, 0x3fefd9b0d3158574, 0x3fefb5586cf9890f, 0x3fef9301d0125b51,
                          0x3fef72b83c7d517b, 0x3fef54873168b9aa, 0x3fef387a6e756238, 0x3fef1e9df51fdee1,
                          0x3fef06fe0a31b715, 0x3feef1a7373aa9cb, 0x3feedea64c123422, 0x3feece086061892d,
@@ -104,7 +104,7 @@ FURROW_INLINE const Coefficients& coefficients() {
 FURROW_INLINE double power_of_two_in_32nds(u64 k) {
 #ifdef __CUDA_ARCH__
   const auto low_k = static_cast<u32>(k);
-  const u64 address = reinterpret_cast<u64>(&device_powers_of_two) + wide_product(low_k % 32, sizeof(u64));
+  const u64 address = reinterpret_cast<u64>(&device_powers_of_two) | low_k * 8 % 256;
   const int2 entry = __ldg(reinterpret_cast<const int2*>(address));
   return __hiloint2double(static_cast<int>(static_cast<u32>(entry.y) + (low_k << 15)), entry.x);
 #else
@@ -122,6 +122,24 @@ FURROW_INLINE double exp2_reduced(double rounded, double rest) {
   return fma(power * rest, slope, power);
 }
 
+/// The logarithm times 1 or -1, which costs nothing in here.
+FURROW_INLINE double signed_log(double x, double sign) {
+  // A double's bits are nearly linear in its logarithm: they give a k with x 2^(k/32) in [0.989, 1.073].
+#ifdef __CUDA_ARCH__
+  const int whole_k = (0x3ff03fff - __double2hiint(x)) >> 15;
+  const double k = whole_k;
+#else
+  // AVX2 cannot turn an integer into a double.
+  constexpr u64 bias = u64{1023} * 32;
+  const u64 bias_less_k = (bits_as<u64>(x) + (u64{1} << 46)) >> 47;
+  const u64 whole_k = bias - bias_less_k;
+  const double k = (0x1p52 + bias) - bits_as<double>(bits_as<u64>(0x1p52) | bias_less_k);
+#endif
+  const double r = fma(x, power_of_two_in_32nds(static_cast<u64>(whole_k)), -1.0);
+  const double ratio = fma(polynomial(r, coefficients().log), r, 1.0);
+  return fma(sign * r, ratio, k * (sign * -ln_2 / 32));
+}
+
 }  // namespace detail
 
 /// 2^(a b) for |a b| < 1022, to a relative error of 2e-15. The product is never rounded.
@@ -134,22 +152,14 @@ FURROW_INLINE double exp2_product(double a, double b) {
 FURROW_INLINE double exp(double x) {
   constexpr double limit = 708;
   constexpr double log2_e_remainder = 2.0355273740931033e-17;
-  x = lesser(greater(x, -limit), limit);
+  x = ::fabs(x) > limit ? ::copysign(limit, x) : x;
   const double rounded = fma(x, log2_e, detail::round_to_32nds);
   const double rest = fma(x, log2_e, detail::round_to_32nds - rounded);
   return detail::exp2_reduced(rounded, fma(x, log2_e_remainder, rest));
 }
 
 /// The natural logarithm for 1e-307 < x < 1e307, to an error of 4e-16 max(1, |log x|).
-FURROW_INLINE double log(double x) {
-  // A double's bits are nearly linear in its logarithm: they give a k with x / 2^(k/32) in [0.989, 1.073].
-  constexpr u64 bias = u64{1023} * 32;
-  const u64 biased_k = (bits_as<u64>(x) + (u64{1} << 46)) >> 47;
-  const double k = bits_as<double>(bits_as<u64>(0x1p52) | biased_k) - (0x1p52 + bias);
-  const double r = fma(x, detail::power_of_two_in_32nds(bias - biased_k), -1.0);
-  const double ratio = fma(polynomial(r, detail::coefficients().log), r, 1.0);
-  return fma(r, ratio, k * (ln_2 / 32));
-}
+FURROW_INLINE double log(double x) { return detail::signed_log(x, 1); }
 
 /// The sine and cosine of x quarter turns, for |x| <= 1/2, to an error of 4e-16.
 FURROW_INLINE SinCos sincos_quarter_turns(double x) {

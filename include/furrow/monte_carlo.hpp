@@ -38,12 +38,12 @@ struct MeanTally {
   FURROW_INLINE static constexpr u64 copy_words(u64 values) { return sum(values); }
 };
 
-/// The streams of a batch of samples. A CPU makes their first words ahead, in vector registers, which a
+/// The streams of a batch of samples on a CPU. Their first words are made ahead, in vector registers, which a
 /// function with branches would leave idle.
 class LaneStarts {
  public:
   FURROW_INLINE LaneStarts(u64 key, u64 first) : key_(key), first_(first) {
-    for (int lane = 0; lane < ahead; ++lane) {
+    for (int lane = 0; lane < cpu_batch; ++lane) {
       const RandomWords words = philox(key, first + static_cast<u64>(lane), 0);
       FURROW_UNROLL
       for (int word = 0; word < 4; ++word) words_[word][lane] = words[word];
@@ -51,14 +51,11 @@ class LaneStarts {
   }
 
   [[nodiscard]] FURROW_INLINE Random stream(u32 index) const {
-    if constexpr (on_gpu) return {key_, first_ + index};
     const auto lane = static_cast<int>(index);
     return {key_, first_ + index, {words_[0][lane], words_[1][lane], words_[2][lane], words_[3][lane]}};
   }
 
  private:
-  static constexpr int ahead = on_gpu ? 0 : cpu_batch;
-
   u64 key_;
   u64 first_;
   Array<Array<u32, cpu_batch>, 4> words_;
@@ -103,11 +100,15 @@ struct MeanKernel {
         squares[value] = fma(gap, gap, squares[value]);
       }
     };
-    for (u32 done = 0; done < count; done += cpu_batch) {
-      const LaneStarts lanes(key, first + done);
-      for_each_in_order(
-          lesser<u32>(count - done, cpu_batch),
-          [&](u32 index) FURROW_INLINE_LAMBDA { return sample(lanes.stream(index)); }, add);
+    if constexpr (on_gpu) {
+      for (u64 lane = first; lane != first + count; ++lane) add(sample({key, lane}));
+    } else {
+      for (u32 done = 0; done < count; done += cpu_batch) {
+        const LaneStarts lanes(key, first + done);
+        for_each_in_order(
+            lesser<u32>(count - done, cpu_batch),
+            [&](u32 index) FURROW_INLINE_LAMBDA { return sample(lanes.stream(index)); }, add);
+      }
     }
     const SharedTally tally = all.from(unit.index % MeanTally::copies * MeanTally::copy_words(size));
     tally.add(MeanTally::samples, count);

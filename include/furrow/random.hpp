@@ -74,13 +74,20 @@ FURROW_INLINE NormalPair<Real> normal_pair(u32 high, u32 low);
 template <>
 FURROW_INLINE NormalPair<double> normal_pair(u32 high, u32 low) {
   const u64 bits = u64{high} << 32 | low;
-  const double u = bits_as<double>(bits_as<u64>(0x1p12) | bits >> 24) - (0x1p12 - 0x1p-41);
+#ifdef __CUDA_ARCH__
+  // nvcc takes twice the instructions for the plain form.
+  const double shifted = __hiloint2double(static_cast<int>(__byte_perm(high, 0x40b00000, 0x7643)),
+                                          static_cast<int>(__byte_perm(low, high, 0x6543)));
+#else
+  const auto shifted = bits_as<double>(bits_as<u64>(0x1p12) | bits >> 24);
+#endif
+  const double u = shifted - (0x1p12 - 0x1p-41);
   const double x = bits_as<double>(bits_as<u64>(0x1p30) | (bits & 0x3fffff)) - (0x1p30 + 0.5 - 0x1p-23);
   // cos ± sin is √2 times the sine and cosine of the angle plus an eighth of a turn: the radius leaves √2
   // out.
   const SinCos angle = sincos_quarter_turns(x);
   constexpr u64 sign = u64{1} << 63;
-  return {sqrt_of_moderate(-log(u)),
+  return {sqrt_of_moderate(detail::signed_log(u, -1)),
           bits_as<double>(bits_as<u64>(angle.cos + angle.sin) ^ (bits << 40 & sign)),
           bits_as<double>(bits_as<u64>(angle.cos - angle.sin) ^ (bits << 41 & sign))};
 }

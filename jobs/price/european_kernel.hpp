@@ -36,6 +36,18 @@ FURROW_INLINE float growth(float scaled_radius, float direction) {
   return f32::exp2(scaled_radius * direction);
 }
 
+/// Adds 1 if a > b. Left to itself, nvcc spends two or three instructions on the addition.
+template <class Real>
+FURROW_INLINE BitsOf<Real> count_above(Real a, Real b, BitsOf<Real> count) {
+#ifdef __CUDA_ARCH__
+  auto low = static_cast<u32>(count);
+  asm("{.reg .pred p; setp.ne.u32 p, %1, 0; @p add.u32 %0, %0, 1;}" : "+r"(low) : "r"(a > b ? 1 : 0));
+  return low;
+#else
+  return count + (a > b ? 1 : 0);
+#endif
+}
+
 template <class Real>
 struct EuropeanKernel {
   static constexpr int tally_words = EuropeanTally::words;
@@ -72,7 +84,7 @@ struct EuropeanKernel {
         if (path >= wanted) continue;
         sum = path == 0 ? value : sum + value;
         squares = fma(value, value, squares);
-        paid += payoff > floor ? 1 : 0;
+        paid = count_above(payoff, floor, paid);
       }
       return Array<Real, 3>{sum, squares, bits_as<Real>(paid)};
     };
@@ -85,7 +97,8 @@ struct EuropeanKernel {
       squares += draw[1];
       paid += static_cast<u32>(bits_as<BitsOf<Real>>(draw[2]));
     };
-    for_each_in_order(
+    // In f64, nvcc works out Philox's round keys again in each turn of the loop.
+    for_each_in_order<sizeof(Real) == sizeof(double) ? 2 : 1>(
         lane_paths / 4, [=](u32 draw) FURROW_INLINE_LAMBDA { return draw_paths(draw, 4); }, add);
     if (lane_paths % 4 != 0) add(draw_paths(lane_paths / 4, lane_paths % 4));
 

@@ -65,12 +65,14 @@ struct PathKernel {
   u64 samples;  ///< In each replicate. A sample is a path, or a path and its twin.
   u32 twins;    ///< Paths in a sample.
 
-  FURROW_INLINE void simulate(const PathOption& option, const Scenario& scenario, Sampler& sampler,
-                              Paths& paths) const {
+  /// Moves the paths to maturity, under the model and the product at these places of the two lists.
+  template <class ModelList, class ProductList>
+  FURROW_INLINE static void walk(u32 model, u32 product, const PathOption& option, const Scenario& scenario,
+                                 Sampler& sampler, Paths& paths) {
     paths.growth = paths.model_memory = paths.product_memory[0] = paths.product_memory[1] = all_paths(0);
-    Models::choose(option.model,
-                   [&](auto kind) FURROW_INLINE_LAMBDA { stepper_of(kind, scenario.model[0]).start(paths); });
-    Products::choose(option.product, [&](auto kind) FURROW_INLINE_LAMBDA {
+    ModelList::choose(
+        model, [&](auto kind) FURROW_INLINE_LAMBDA { stepper_of(kind, scenario.model[0]).start(paths); });
+    ProductList::choose(product, [&](auto kind) FURROW_INLINE_LAMBDA {
       scenario.product.template as<decltype(kind)>().start(paths);
     });
 
@@ -84,12 +86,33 @@ struct PathKernel {
 
       Move move;
       move.from = paths.growth;
-      Models::choose(option.model, [&](auto kind) FURROW_INLINE_LAMBDA {
+      ModelList::choose(model, [&](auto kind) FURROW_INLINE_LAMBDA {
         stepper_of(kind, scenario.model[leg]).step(step.number, sampler, paths, move);
       });
-      Products::choose(option.product, [&](auto kind) FURROW_INLINE_LAMBDA {
+      ProductList::choose(product, [&](auto kind) FURROW_INLINE_LAMBDA {
         scenario.product.template as<decltype(kind)>().watch(scenario, step, move, sampler, paths);
       });
+    }
+  }
+
+  /// A GPU has a loop for each model and each product that watches the path. A CPU's batch hides the cost of
+  /// choosing at each step, and so does Sobol's bridge.
+  FURROW_INLINE static void simulate(const PathOption& option, const Scenario& scenario, Sampler& sampler,
+                                     Paths& paths) {
+    if constexpr (on_gpu && std::is_same_v<Sampler, PseudoSampler>) {
+      Models::choose(option.model, [&](auto model) FURROW_INLINE_LAMBDA {
+        using Model = Kinds<decltype(model)>;
+        bool watched = false;
+        Products::choose(option.product, [&](auto product) FURROW_INLINE_LAMBDA {
+          if constexpr (decltype(product)::watches_path) {
+            walk<Model, Kinds<decltype(product)>>(0, 0, option, scenario, sampler, paths);
+            watched = true;
+          }
+        });
+        if (!watched) walk<Model, Kinds<Product>>(0, 0, option, scenario, sampler, paths);
+      });
+    } else {
+      walk<Models, Products>(option.model, option.product, option, scenario, sampler, paths);
     }
   }
 

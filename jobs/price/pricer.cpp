@@ -43,8 +43,8 @@ Shape Pricer::shape() const {
               .item_name = "paths",
               .items = static_cast<double>(contracts_.size()) * static_cast<double>(method_.paths()),
               .staged = method_.target_error.has_value(),
-              // The path kernels' registers leave room for an eighth of a GPU's threads.
-              .gpu_threads_per_unit = options_.empty() ? 1U : 8U,
+              // The path kernels' registers leave room for a quarter of a GPU's threads.
+              .gpu_threads_per_unit = options_.empty() ? 1U : 4U,
               .same_on_all_devices = !method_.single_precision || lanes_.empty()};
   for (std::size_t row = 0; row < contracts_.size(); ++row)
     shape.group_units.push_back(blocks_for(method_.samples, lane_samples(row)) * method_.replicates());
