@@ -8,7 +8,7 @@ namespace detail {
 
 struct SearchRange {
   enum Word { tested, matches, tally_words };
-  static constexpr u32 indices_per_unit = 1024;
+  static constexpr u32 indices_per_unit = 4096;
 
   u64 start;
   u64 count;
@@ -17,19 +17,22 @@ struct SearchRange {
 template <class Predicate>
 struct SearchKernel {
   static constexpr int tally_words = SearchRange::tally_words;
+  /// Neighbouring indices tend to take the same branches and to read the same memory.
+  static constexpr bool by_warp = true;
+
   Predicate predicate;
   SearchRange range;
 
   FURROW_INLINE void operator()(Unit unit, u64* tally, const RecordSink& records) const {
     const u64 before = unit.index * SearchRange::indices_per_unit;
     const auto count = static_cast<u32>(lesser<u64>(range.count - before, SearchRange::indices_per_unit));
-    for (u32 offset = 0; offset < count; ++offset) {
+    for (u32 offset = Warp::member(); offset < count; offset += Warp::size) {
       const u64 index = range.start + before + offset;
       if (!predicate(index)) continue;
       ++tally[SearchRange::matches];
       records.emit({index});
     }
-    tally[SearchRange::tested] += count;
+    if (Warp::member() == 0) tally[SearchRange::tested] += count;
   }
 };
 

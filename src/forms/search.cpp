@@ -28,7 +28,8 @@ class SearchJob final : public Job {
             .tally_words = SearchRange::tally_words,
             .max_records = max_results_,
             .item_name = "indices",
-            .items = static_cast<double>(range_.count)};
+            .items = static_cast<double>(range_.count),
+            .gpu_threads_per_unit = 32};
   }
 
   [[nodiscard]] Kernel load(Device& device) const override {
