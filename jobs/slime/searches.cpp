@@ -54,7 +54,10 @@ Search scan(const Question& question) {
 
 Search solve(const Question& question) {
   const SolveKernel body{
-      {}, question.area, question.window, unit_low_bits(question.cells.slime_cells, question.tolerance)};
+      {},
+      question.area,
+      question.window,
+      unit_low_bits(question.cells.slime_cells, question.tolerance, question.area.positions())};
   Shape shape = over_seeds(question, body.units_per_position());
   shape.gpu_threads_per_unit = 32;
   return {shape, [&question, body, tables = SolveTables(question.window)](Device& device) {

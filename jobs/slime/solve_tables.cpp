@@ -47,10 +47,12 @@ SolveTables::SolveTables(Window window)
   }
 }
 
-u32 unit_low_bits(u32 slime_cells, u32 tolerance) {
+u32 unit_low_bits(u32 slime_cells, u32 tolerance, u64 positions) {
+  // Survivors come in clusters. In large units, a few warps would do all the work of a lone position.
+  const u32 most_lows = positions == 1 ? 32 : SolveKernel::most_unit_lows;
   const double survival = chance_of_few_wrong({{slime_cells, 0.5}}, tolerance);
   u32 bits = 0;
-  while ((1U << bits) < SolveKernel::most_unit_lows && survival * (1U << bits) <= 1) ++bits;
+  while ((1U << bits) < most_lows && survival * (1U << bits) <= 1) ++bits;
   return bits;
 }
 

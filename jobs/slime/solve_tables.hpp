@@ -17,6 +17,6 @@ struct SolveTables {
 };
 
 /// The log2 of the low values in a unit: few enough that about two of them reach the middles.
-u32 unit_low_bits(u32 slime_cells, u32 tolerance);
+u32 unit_low_bits(u32 slime_cells, u32 tolerance, u64 positions);
 
 }  // namespace furrow::jobs::slime

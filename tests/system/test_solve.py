@@ -24,6 +24,11 @@ def test_the_known_counts_over_all_seeds_hold(case, device):
     assert sum(seeds) == int(case["sum_of_seeds"])
     assert str(seeds[0] if seeds else "") == case["smallest_seed"]
 
+    # An area has larger units than a lone position, and sieves them.
+    x, z = int(case["x"]), int(case["z"])
+    _, in_area = matches(f"--area {x} {z} {x + 1} {z} --pattern {case['pattern']}", device)
+    assert [row for row in in_area if row[1] == x] == rows
+
 
 @pytest.mark.parametrize(
     "case", read_csv(DATA / "slime_cases.csv"), ids=lambda case: f"{case['seed']},{case['x']}"
