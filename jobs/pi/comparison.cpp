@@ -69,7 +69,7 @@ class Comparison final : public Job {
 
   [[nodiscard]] Shape shape() const override {
     return {.group_units = {variants.size() * parts_},
-            .tally_words = variants.size() * variant_words,
+            .tally_words = (variants.size() + 1) * variant_words,  // The last is for warming up.
             .item_name = "samples",
             .items = static_cast<double>(fused_.samples) * variants.size(),
             .gpu_threads_per_unit = Shape::whole_gpu,
@@ -84,11 +84,12 @@ class Comparison final : public Job {
     for (const Variant& variant : variants)
       counters.push_back(variant.method == "fused" ? fused_counter(fused_, device)
                                                    : batch_counter(variant, seed_, device));
-    return [this, &device, counters, spare = device.allocate<u64>(variant_words)](const Launch& launch) {
+    return [this, &device, counters](const Launch& launch) {
       launch.for_each_unit([&](Unit unit) {
         const Counter& count = counters[unit.index / parts_];
         u64* tally = launch.tallies + unit.index / parts_ * variant_words;
         const u64 first = unit.index % parts_ * samples_per_part;
+        u64* spare = launch.tallies + variants.size() * variant_words;
         if (first == 0) count(launch, 0, 1, spare);  // The first call loads the kernels.
         add_to_word(launch, tally + nanoseconds_word, nanoseconds_for(device, launch, [&] {
                       count(launch, first, lesser(first + samples_per_part, fused_.samples), tally);

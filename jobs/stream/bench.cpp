@@ -36,7 +36,7 @@ class Bench {
       add_to_word(launch, tally + Settings::peak_bytes_per_second,
                   static_cast<u64>(facts_.peak_bytes_per_second));
       add_to_word(launch, tally + Settings::threads, static_cast<u64>(facts_.threads));
-      take_sum(launch);
+      for_each_index(launch, 1, Clear{gpu_sum_});
     }
     if (repetition % repetitions_per_fill == 0) {
       for_each_packet(launch, Fill<Real>{arrays_});
@@ -122,9 +122,9 @@ class Bench {
 Kernel load_bench(const Settings& settings, Device& device) {
   const auto array = static_cast<double>(settings.array_bytes());
   if (const auto free = static_cast<double>(device.describe().free_bytes); 3 * array > free) {
-    throw InputError(
-        fmt::format("three arrays of {:.1f} MB need {:.1f} MB, and {:.1f} MB are free; lower --arraysize",
-                    array / 1e6, 3 * array / 1e6, free / 1e6));
+    throw InputError(fmt::format(
+        "three arrays of {:.1f} MB need {:.1f} MB, and {:.1f} MB are free for this device; lower --arraysize",
+        array / 1e6, 3 * array / 1e6, free / 1e6));
   }
   if (settings.single_precision) return Bench<float>(settings, device);
   return Bench<double>(settings, device);

@@ -60,6 +60,8 @@ double take_from_gpu(const Launch& launch, double* sum) {
 
 using namespace jobs::stream;
 
+template void for_each_on_gpu(const Launch&, u64, const Clear&);
+
 #define FURROW_STREAM_KERNELS(Real)                                                          \
   template void for_each_on_gpu(const Launch&, u64, const Fill<Real>&);                      \
   template void for_each_on_gpu(const Launch&, u64, const Apply<Real, Function::copy>&);     \

@@ -109,6 +109,12 @@ struct Wrong {
   }
 };
 
+struct Clear {
+  double* sum;
+
+  FURROW_INLINE void operator()(u64 /*index*/) const { *sum = 0; }
+};
+
 /// Defined in kernels.cu. Adds term(0) to term(count - 1) to `sum`, which is in the GPU's memory.
 template <class Term>
 void sum_on_gpu(const Launch& launch, u64 count, const Term& term, double* sum);
