@@ -12,7 +12,7 @@ KILLS = int(os.environ.get("KILLS", 8))
 # At a size of 1, about half a second of two cores' work.
 JOBS = {
     "book": lambda size: f"price --n-options 300 --paths {size * 1_000_001}",
-    "scan": lambda size: f"slime --method scan -n 2 --start {-size * 10**8} --count {size * 10**9}",
+    "scan": lambda size: f"slime --method scan -n 2 --start {-size * 10**8} --count {size * 3 * 10**9}",
 }
 
 
@@ -22,7 +22,7 @@ def test_killed_runs_end_in_the_bytes_of_an_unbroken_one(name, device):
     # One warp for each multiprocessor makes a GPU slow enough to kill in a job that a CPU can finish.
     device += " --threads 32 --blocks-per-sm 1"
     whole = answer(compute(job, device))
-    chance = random.Random(name)
+    chance = random.Random(f"{name} {KILLS}")
     kills = 0
     while kills < KILLS:
         directory = Path(f"killed-{len(list(Path().glob('killed-*')))}")
