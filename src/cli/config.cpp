@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <set>
 
 #include "cli/run_options.hpp"
 
@@ -49,13 +50,16 @@ std::vector<std::string> values_in(const Json& value, const Option& option, cons
 
 Json read_config(const Path& path) {
   try {
-    const auto limit_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
+    std::set<std::string> keys;
+    const auto check = [&](int depth, Json::parse_event_t event, Json& parsed) {
       if (depth > 2)
         throw InputError(
             fmt::format("{} nests too deeply; it should be one object of options", path.string()));
+      if (depth == 1 && event == Json::parse_event_t::key && !keys.insert(parsed).second)
+        throw InputError(fmt::format("{}: {} is given twice", path.string(), parsed.dump()));
       return true;
     };
-    return Json::parse(read_limited(path, largest_config), limit_depth, true, /*ignore_comments=*/true);
+    return Json::parse(read_limited(path, largest_config), check, true, /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();
     throw InputError(fmt::format("{}: {}", path.string(), what.substr(what.find("] ") + 2)));
@@ -70,6 +74,7 @@ Options::Given options_in(const Json& config, const JobType& job, const std::str
   }
   const std::vector<Option> options = all_options(job);
   Options::Given given;
+  std::set<std::string> named;
   for (const auto& item : config.items()) {
     const std::string key = plain_key(item.key());
     if (item.key() == "job") continue;
@@ -80,6 +85,7 @@ Options::Given options_in(const Json& config, const JobType& job, const std::str
     if (option == options.end()) throw InputError(fmt::format("{} is not an option of {}", where, job.name));
     if (key == "fresh" || key == "config")
       throw InputError(fmt::format("{} is for the command line only", where));
+    if (!named.insert(option->name).second) throw InputError(fmt::format("{} is given twice", where));
 
     std::vector<std::string> values = values_in(item.value(), *option, where);
     if (values.empty() || (option->kind == Option::Kind::flag && values[0] == "false")) continue;

@@ -124,8 +124,10 @@ def test_the_command_line_wins_over_a_job_file():
         ('{"job": "price"}', "is for the job price"),
         ('{"samples": 5', "line 1"),
         ("[" * 100000, "nests too deeply"),
+        ('{"samples": 5, "samples": 6}', '"samples" is given twice'),
+        ('{"batch-size": 5, "Batch_Size": 6}', "is given twice"),
     ],
-    ids=["unknown", "fresh", "other", "cut", "deep"],
+    ids=["unknown", "fresh", "other", "cut", "deep", "twice", "two spellings"],
 )
 def test_a_bad_job_file_is_refused(text, cause):
     Path("job.json").write_text(text)
