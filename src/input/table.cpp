@@ -102,7 +102,8 @@ class TableRow final : public Row {
     if (!has_column(column))
       throw RowFault(fmt::format("line {}: missing column {}, which this row needs", line(), column));
     const std::string quoted = has(column) ? fmt::format("\"{:.60}\"", text(column)) : "the empty cell";
-    throw RowFault(fmt::format("line {}, {}: {} {}", line(), column, quoted, why));
+    const std::string& title = header_.cursor.cells()[*header_.places[index_of(column)]];
+    throw RowFault(fmt::format("line {}, {:.60}: {} {}", line(), title, quoted, why));
   }
 
  private:

@@ -147,7 +147,7 @@ def test_products_may_be_spelt_as_desks_spell_them():
 @pytest.mark.parametrize("header", ["exercise", "Exercise Style", "style"])
 def test_american_exercise_is_refused(header):
     message = refused(HEADER[:-1] + f",{header}\na,call,1,1,1,0,0.2,American\n")
-    assert "line 2, exercise" in message and "no early exercise" in message
+    assert f"line 2, {header}" in message and "no early exercise" in message
 
 
 @pytest.mark.parametrize(
