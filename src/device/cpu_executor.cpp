@@ -7,8 +7,8 @@ namespace {
 
 class CpuExecutor final : public Executor, private Device {
  public:
-  CpuExecutor(int threads, const Job& job, const Layout& layout)
-      : threads_(threads),
+  CpuExecutor(DeviceSpec device, const Job& job, const Layout& layout)
+      : spec_(std::move(device)),
         layout_(layout),
         records_(allocate<Record>(launch_records(layout))),
         kernel_(job.load(*this)) {}
@@ -35,7 +35,9 @@ class CpuExecutor final : public Executor, private Device {
  private:
   [[nodiscard]] bool is_gpu() const override { return false; }
   const void* upload_bytes(std::span<const std::byte> bytes) override { return bytes.data(); }
-  [[nodiscard]] DeviceFacts describe() const override { return {threads_, available_memory()}; }
+  [[nodiscard]] DeviceFacts describe() const override {
+    return {spec_.threads, available_memory() / spec_.memory_sharers};
+  }
   void wait(const Launch& /*launch*/) const override {}
 
   /// Pages that are never touched cost no memory.
@@ -44,7 +46,7 @@ class CpuExecutor final : public Executor, private Device {
   static constexpr std::size_t cache_line = 64;
   static constexpr ExecutorTraits traits_ = {.slots = 1, .launch_seconds = 0.002, .width = 1};
 
-  int threads_;
+  DeviceSpec spec_;
   const Layout& layout_;
   std::pmr::monotonic_buffer_resource memory_;
   std::vector<u64> tallies_;
@@ -55,8 +57,8 @@ class CpuExecutor final : public Executor, private Device {
 
 }  // namespace
 
-std::unique_ptr<Executor> make_cpu_executor(int threads, const Job& job, const Layout& layout) {
-  return std::make_unique<CpuExecutor>(threads, job, layout);
+std::unique_ptr<Executor> make_cpu_executor(const DeviceSpec& device, const Job& job, const Layout& layout) {
+  return std::make_unique<CpuExecutor>(device, job, layout);
 }
 
 }  // namespace furrow

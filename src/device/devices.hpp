@@ -35,9 +35,10 @@ u64 available_memory();
 /// What one worker drives.
 struct DeviceSpec {
   std::string name;
-  std::string uuid;  ///< Empty for a CPU thread.
-  int id = 0;        ///< The GPU's id, or the thread's number.
-  int threads = 1;   ///< In a survey, one worker has all of a rank's CPU threads.
+  std::string uuid;        ///< Empty for a CPU thread.
+  int id = 0;              ///< The GPU's id, or the thread's number.
+  int threads = 1;         ///< In a survey, one worker has all of a rank's CPU threads.
+  u64 memory_sharers = 1;  ///< In a survey, the workers that take the memory of this one's host.
 
   [[nodiscard]] bool is_gpu() const { return !uuid.empty(); }
   [[nodiscard]] std::string label() const {

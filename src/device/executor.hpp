@@ -60,7 +60,7 @@ inline Launch launch_over(const Layout& layout, Range units, const Record& cutof
   return launch;
 }
 
-std::unique_ptr<Executor> make_cpu_executor(int threads, const Job& job, const Layout& layout);
+std::unique_ptr<Executor> make_cpu_executor(const DeviceSpec& device, const Job& job, const Layout& layout);
 std::unique_ptr<Executor> make_gpu_executor(int gpu, const Job& job, const Layout& layout, LaunchShape shape);
 
 }  // namespace furrow

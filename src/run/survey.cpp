@@ -2,10 +2,27 @@
 
 #include <spdlog/fmt/fmt.h>
 
+#include <map>
+
 #include "report/format.hpp"
 #include "run/team.hpp"
 
 namespace furrow {
+namespace {
+
+void count_memory_sharers(Crew& crew) {
+  std::map<std::string, std::vector<DeviceSpec*>> cpus_of_host;
+  for (std::size_t rank = 0; rank < crew.workers.size(); ++rank) {
+    for (DeviceSpec& device : crew.workers[rank]) {
+      if (!device.is_gpu()) cpus_of_host[crew.views[rank].host].push_back(&device);
+    }
+  }
+  for (const auto& [host, cpus] : cpus_of_host) {
+    for (DeviceSpec* cpu : cpus) cpu->memory_sharers = cpus.size();
+  }
+}
+
+}  // namespace
 
 std::string list_devices(Crew crew) {
   choose_devices(crew, 0);
@@ -37,6 +54,7 @@ void choose_devices(Crew& crew, u64 number) {
   if (number > devices)
     throw InputError(fmt::format("--device: there is no device {}; --list shows 1 to {}", number, devices));
   crew.first_device_number = greater<i64>(1, static_cast<i64>(number));
+  count_memory_sharers(crew);
 }
 
 void run_survey(Cluster& cluster, const Task& task, const RunOptions& options, const Crew& crew,

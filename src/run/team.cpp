@@ -68,7 +68,7 @@ auto Team::on_every_worker(double patience, const Task& task) {
 void Team::load(const Job& job, const Layout& layout, LaunchShape shape) {
   on_every_worker(std::max(watchdog_, least_set_up_patience), [&](Member& member, std::size_t /*index*/) {
     member.worker.emplace(member.device.is_gpu() ? make_gpu_executor(member.device.id, job, layout, shape)
-                                                 : make_cpu_executor(member.device.threads, job, layout),
+                                                 : make_cpu_executor(member.device, job, layout),
                           layout, member.launches);
     return true;
   });

@@ -1,4 +1,5 @@
 import csv
+import re
 import signal
 import struct
 from pathlib import Path
@@ -98,6 +99,12 @@ def test_a_finished_measurement_runs_again():
 
 def test_arrays_that_do_not_fit_are_refused_with_the_sizes(device):
     assert "three arrays of 8000000.0 MB need 24000000.0 MB, and" in refusal("stream -s 1e12", device)
+
+
+def test_the_ranks_of_a_host_share_its_memory():
+    available = int(re.search(r"MemAvailable:\s*(\d+)", Path("/proc/meminfo").read_text())[1]) * 1024
+    message = refusal("stream --cpu -s 1e12", ranks=4)
+    assert float(re.search(r"([\d.]+) MB are free", message)[1]) == pytest.approx(available / 4e6, rel=0.3)
 
 
 @pytest.mark.parametrize(
