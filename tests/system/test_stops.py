@@ -146,6 +146,16 @@ def test_an_mpi_error_names_host_rank_and_call(rank):
     assert_resumes()
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize(("rank", "call"), [(0, "ncclGetUniqueId"), (1, "ncclCommInitRankConfig")])
+def test_an_nccl_error_names_host_rank_and_call(rank, call):
+    if "without NCCL" in run("--version").out:
+        pytest.skip("built without NCCL")
+    ranks = [{"NCCL_HOSTID": f"host{r}", "NCCL_SOCKET_IFNAME": "none" if r == rank else "lo"} for r in (0, 1)]
+    ended = start("pi --gpu-ids 0 --reduce nccl", ranks=ranks).wait(expect=1, timeout=120)
+    assert ended.error.startswith(f"{HOST}, rank {rank}: GPU 0: {call} failed")
+
+
 @pytest.mark.skipif(not os.environ.get("SLOW"), reason="waits two minutes; set SLOW=1")
 def test_ranks_whose_first_messages_are_lost_do_not_wait_for_ever():
     ended = run(JOB, program=PROBE, ranks=[{}, {"LD_PRELOAD": FAULTS, "FAULT": "silent"}, {}], expect=1)
