@@ -5,8 +5,6 @@ from pathlib import Path
 
 from measure import ONE_CORE, ONE_GPU, Figure, Figures, baseline, rate, run, seconds_of
 
-WORLD_CENTRES = 3_750_001**2
-
 
 def cpu_slime() -> Figures:
     yield Figure("solve one 5×5 position, one core", seconds_of(run(f"slime {ONE_CORE}")), "s", at_most=1)
@@ -35,6 +33,6 @@ def gpu_slime() -> Figures:
         yield Figure(
             f"solve {side}×{side}, 512×2048 positions", area["run"]["rate"], "positions/s", at_least=target
         )
-    farms = rate(f"slime --world-seed 1 --min-count 50 --area -1875000 0 1875000 {{}} {ONE_GPU}", 1000)
-    yield Figure("farms", farms, "centres/s", "plain kernel", baseline("gpu-farms"))
-    yield Figure("farms, a whole world, projected", WORLD_CENTRES / farms, "s", at_most=120)
+    world = run(f"slime --world-seed 1 --min-count 50 --area -1875000 -1875000 1875000 1875000 {ONE_GPU}")
+    yield Figure("farms", world["run"]["rate"], "centres/s", "plain kernel", baseline("gpu-farms"))
+    yield Figure("farms, a whole world", seconds_of(world), "s", at_most=120)
