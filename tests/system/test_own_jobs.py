@@ -116,7 +116,9 @@ def test_a_table_reaches_the_device_and_tallies_keep_their_digits(program, devic
     assert "clean.csv line 2, deviation" in refusal("mixture --parts clean.csv", **job)
 
 
-@pytest.mark.parametrize(("fault", "causes"), [("", "NaN"), ("--crash", r"told to fail|cuda\w+ failed: .*illegal")])
+@pytest.mark.parametrize(
+    ("fault", "causes"), [("", "NaN"), ("--crash", r"told to fail|cuda\w+ failed: .*illegal")]
+)
 def test_a_fault_ends_the_run_with_its_units(program, fault, causes, device):
     error = run("faulty --out run", fault, device, ranks=2, expect=1, program=program("own_job")).error
     assert re.match(rf"{socket.gethostname()}, rank [01]: .*units \d+ to \d+: .*({causes})", error), error
