@@ -20,23 +20,39 @@ function(furrow_make_program name)
     set_source_files_properties(${compiled} PROPERTIES LANGUAGE CXX)
   endif()
 
-  set(files)
-  foreach(file ${ARGN})
-    cmake_path(ABSOLUTE_PATH file NORMALIZE)
-    list(APPEND files ${file})
-  endforeach()
-  set(hash_file ${CMAKE_CURRENT_BINARY_DIR}/${name}_source_hash.cpp)
-  add_executable(${name} ${ARGN} ${hash_file})
+  add_executable(${name} ${ARGN} ${CMAKE_CURRENT_BINARY_DIR}/${name}_source_hash.cpp)
   target_link_libraries(${name} PRIVATE furrow::furrow)
   set_target_properties(${name} PROPERTIES CXX_SCAN_FOR_MODULES OFF INSTALL_RPATH_USE_LINK_PATH ON)
+  # At the directory's end, when the project has set its flags.
+  cmake_language(EVAL CODE "cmake_language(DEFER CALL furrow_hash_sources ${name})")
+endfunction()
+
+function(furrow_hash_sources name)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+  set(flags ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}} ${CMAKE_CUDA_FLAGS} ${CMAKE_CUDA_FLAGS_${type}}
+            $<TARGET_PROPERTY:${name},COMPILE_FLAGS> "$<JOIN:$<TARGET_PROPERTY:${name},COMPILE_OPTIONS>, >")
+  set(definitions $<TARGET_PROPERTY:${name},COMPILE_DEFINITIONS>)
+  set(includes $<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>)
+  get_target_property(sources ${name} SOURCES)
+  foreach(source ${sources})
+    get_property(own_definitions SOURCE ${source} PROPERTY COMPILE_DEFINITIONS)
+    get_property(own_includes SOURCE ${source} PROPERTY INCLUDE_DIRECTORIES)
+    get_property(own_options SOURCE ${source} PROPERTY COMPILE_OPTIONS)
+    get_property(own_flags SOURCE ${source} PROPERTY COMPILE_FLAGS)
+    list(APPEND definitions ${own_definitions})
+    list(APPEND includes ${own_includes})
+    list(APPEND flags ${own_options} ${own_flags})
+  endforeach()
+  list(JOIN flags " " flags)
 
   # It runs in every build, since any header may have changed, and touches the file only if the hash has.
+  get_property(scripts GLOBAL PROPERTY FURROW_CMAKE_DIR)
+  set(hash_file ${CMAKE_CURRENT_BINARY_DIR}/${name}_source_hash.cpp)
   add_custom_target(${name}_source_hash
-    COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DOUTPUT=${hash_file} "-DSOURCES=${files}"
-            "-DINCLUDES=$<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>"
-            "-DDEFINITIONS=$<TARGET_PROPERTY:${name},COMPILE_DEFINITIONS>"
-            "-DFLAGS=${CMAKE_CXX_FLAGS} ${CMAKE_CUDA_FLAGS} $<JOIN:$<TARGET_PROPERTY:${name},COMPILE_OPTIONS>, >"
-            -P ${FURROW_CMAKE_DIR}/source_hash.cmake
+    COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DOUTPUT=${hash_file}
+            -DBASE=${CMAKE_CURRENT_SOURCE_DIR} "-DSOURCES=$<TARGET_PROPERTY:${name},SOURCES>"
+            "-DINCLUDES=${includes}" "-DDEFINITIONS=${definitions}" "-DFLAGS=${flags}"
+            -P ${scripts}/source_hash.cmake
     BYPRODUCTS ${hash_file} VERBATIM)
   add_dependencies(${name} ${name}_source_hash)
 endfunction()

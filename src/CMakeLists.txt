@@ -46,6 +46,7 @@ add_library(furrow_runner OBJECT
   run/survey.cpp
   run/task.cpp
   run/team.cpp
+  run/unit_faults.cpp
   run/worker.cpp
   store/checkpoint.cpp
   store/claim.cpp

@@ -16,7 +16,8 @@ class FixedSum {
 
   FixedSum() = default;
 
-  /// For terms no larger in size than `bound`. They keep their bits down to 2^-191 of it.
+  /// For terms no larger in size than `bound`. They keep their bits down to 2^-191 of it. Terms are not
+  /// checked: a body that may meet a larger one or a NaN tests for it, and calls RecordSink::report_fault.
   explicit FixedSum(double bound) : scale_(std::ldexp(1.0, 31 - std::ilogb(bound))) {}
 
   FURROW_INLINE void add(double term, u64* limbs) const {

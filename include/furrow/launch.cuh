@@ -45,10 +45,10 @@ __device__ void add_to_group(const Array<u64, Words>& tally, u64 group, const La
 }
 
 template <class Body>
-inline constexpr u64 threads_per_unit = requires {
-  Body::by_warp;
-}
-? warp_size : 1;
+concept ByWarp = Body::by_warp;
+
+template <class Body>
+inline constexpr u64 threads_per_unit = ByWarp<Body> ? warp_size : 1;
 
 template <class Body>
 __global__ void run_units_on_gpu(const FURROW_GRID_CONSTANT Body body,

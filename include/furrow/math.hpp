@@ -158,8 +158,16 @@ FURROW_INLINE double exp(double x) {
   return detail::exp2_reduced(rounded, fma(x, log2_e_remainder, rest));
 }
 
-/// The natural logarithm for 1e-307 < x < 1e307, to an error of 4e-16 max(1, |log x|).
-FURROW_INLINE double log(double x) { return detail::signed_log(x, 1); }
+/// log(x) for 1e-307 < x < 1e307, unchecked: any other x gives a number with no meaning.
+FURROW_INLINE double log_of_moderate(double x) { return detail::signed_log(x, 1); }
+
+/// The natural logarithm for 1e-307 < x < 1e307, to an error of 4e-16 max(1, |log x|). 0 gives -infinity,
+/// and any other x NaN.
+FURROW_INLINE double log(double x) {
+  const double inside = log_of_moderate(x);
+  const auto outside = bits_as<double>(x == 0 ? u64{0xfff} << 52 : u64{0xfff} << 51);
+  return x > 1e-307 && x < 1e307 ? inside : outside;
+}
 
 /// The sine and cosine of x quarter turns, for |x| <= 1/2, to an error of 4e-16.
 FURROW_INLINE SinCos sincos_quarter_turns(double x) {

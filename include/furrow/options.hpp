@@ -31,7 +31,7 @@ struct Option {
   std::string alias{};        ///< Another long name.
   std::string placeholder{};  ///< As in --paths N.
   std::string help{};
-  std::string fallback{};  ///< The default, as a user would type it.
+  std::string fallback{};  ///< The default, as a user would type it. A flag or a file has none.
   Kind kind = Kind::value;
   Role role = Role::defining;
   std::vector<std::string> excludes{};  ///< Options that cannot be given together with this one.
@@ -56,7 +56,8 @@ struct Rows {
 
 class Device;
 
-/// The options as they were given. Reading one checks it, and makes its value part of the job's identity.
+/// The options as they were given. Reading one checks it, and makes its value part of the job's identity. One
+/// that is given and never read counts as it was typed.
 class Options {
  public:
   using Given = std::map<std::string, std::vector<std::string>, std::less<>>;
@@ -84,7 +85,7 @@ class Options {
   std::vector<std::string> some_of(std::string_view name, const std::vector<std::string>& choices);
   std::string text(std::string_view name);
   std::vector<std::string> list(std::string_view name);
-  /// The job then gives the hash of what it parsed to set_input_hash.
+  /// Its bytes are part of the job's identity, unless set_input_hash gets a hash of what the job parsed.
   [[nodiscard]] const InputFile& file(std::string_view name) const;
 
   /// The named columns of the CSV file that the option gives, parsed and hashed. No row lacks a number.

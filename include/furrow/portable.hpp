@@ -6,6 +6,10 @@
 #include <cstring>
 #include <type_traits>
 
+#ifdef __FAST_MATH__
+#error "furrow's exp, log and sincos are wrong under -ffast-math and -Ofast; build without them"
+#endif
+
 // FURROW_INLINE marks a function that kernels call. It is always inlined, because the CPU launcher compiles a
 // kernel once for each instruction set, and a call would leave the vectorised copy.
 #ifdef __CUDACC__

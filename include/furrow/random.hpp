@@ -50,7 +50,7 @@ FURROW_INLINE double uniform(u32 word) {
 FURROW_INLINE double inverse_normal(u32 word) {
   // Over 2u - 1, it is a smooth function of this root (as in Giles, 2010), which stays below 4.64.
   const double u = uniform(word);
-  const double root = sqrt_of_moderate(1e-30 - log(4 * u * (1 - u)));
+  const double root = sqrt_of_moderate(1e-30 - log_of_moderate(4 * u * (1 - u)));
   return (2 * u - 1) * polynomial(fma(root, 1 / 2.32, -1.0), detail::coefficients().inverse_normal);
 }
 

@@ -86,7 +86,7 @@ double jump_allowance(const Plan& plan, double paths) {
   const double deviation = (plan.market.is_black_scholes ? 1 : 3) * plan.model.deviation;
   const double drift =
       std::fabs(contract.rate - contract.dividend) * contract.maturity + deviation * deviation / 2;
-  const double distance = std::fabs(log(plan.product.jump_level / contract.spot));
+  const double distance = std::fabs(log_of_moderate(plan.product.jump_level / contract.spot));
   const double chance = 2 * normal_cdf((drift - distance) / deviation);
   return discount_of(contract) * plan.product.jump * lesser(2 / paths, chance);
 }

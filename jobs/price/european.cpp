@@ -24,7 +24,8 @@ struct Scaled {
 
 bool has_heavy_tail(const Scaled& option, bool simulates_call, double paths) {
   double normal = 2 * option.deviation;
-  if (!simulates_call) normal = option.strike > 1 ? lesser(normal, log(option.strike) / option.deviation) : 0;
+  if (!simulates_call)
+    normal = option.strike > 1 ? lesser(normal, log_of_moderate(option.strike) / option.deviation) : 0;
   return is_too_rare(normal, paths);
 }
 

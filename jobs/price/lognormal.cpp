@@ -35,7 +35,7 @@ Legs lognormal_legs(const Contract& contract, double asset, double deviation) {
   const double sign = contract.sign();
   if (deviation == 0 || cash == 0 || asset < 1e-250 * cash)
     return sign * (asset - cash) > 0 ? Legs{asset, discount} : Legs{0, 0};
-  const double d1 = log(lesser(asset / cash, 1e300)) / deviation + deviation / 2;
+  const double d1 = log_of_moderate(lesser(asset / cash, 1e300)) / deviation + deviation / 2;
   return {asset * normal_cdf(sign * d1), discount * normal_cdf(sign * (d1 - deviation))};
 }
 

@@ -93,6 +93,12 @@ class Counter {
       for_each_index(launch, guests, SpaceBirthdays{words, other_words_});
       count_cells(launch, guests, SortSpacings{other_words_}, tally + OrderTally::spacings);
     }
+    if (const Probes probes{length / Probes::count};
+        block.place < Probes::most_words && probes.part_length >= Probes::least_part) {
+      for_each_index(launch, Probes::count, TakeProbes{words, probes, other_words_});
+      count_cells(launch, Probes::count * probes.part_length, SortRepeats{words, probes, other_words_},
+                  tally + OrderTally::repeats);
+    }
     for (const Neighbour neighbour : neighbours(block.tested)) {
       source(block.tested, neighbour).read(launch, block.padded_length(), other_words_);
       count_cells(launch, length, SortPairs{words, other_words_, 1},

@@ -35,11 +35,21 @@ P least_of(const std::vector<P>& p_values) {
   return count == 0 ? P() : P(lesser(1.0, least * count));
 }
 
+/// Where one cell takes most samples, the few outside it give chi-square so few values that many tests
+/// together would fail on its steps.
+bool is_too_coarse(const Suite& suite, const std::vector<double>& chances) {
+  constexpr double samples_per_test = 4;
+  const double outside = 1 - *std::max_element(chances.begin(), chances.end());
+  return outside < 0.5 &&
+         outside * static_cast<double>(suite.size) < samples_per_test * static_cast<double>(suite.tests());
+}
+
 /// Chi-square for each first-level test, Anderson-Darling for each set of them, and the sets combined.
 /// Quasi-random points are meant to be too even, so only a high chi-square counts against them.
 P two_levels(const Suite& suite, const Case& tested, const u64* tally, const std::vector<double>& chances,
              u32 inner_cells) {
   const std::vector<double> coarse_chances = coarsened<double>(chances, inner_cells);
+  if (is_too_coarse(suite, coarse_chances)) return {};
   std::vector<double> p_values;
   for (u64 set = 0; set < suite.second_level_tests; ++set) {
     std::vector<Tails> first_level;
@@ -120,6 +130,11 @@ P lanes(Counts counts) {
   return least_of(p_values);
 }
 
+P repeats(Counts counts) {
+  if (total_of(counts) == 0) return {};
+  return poisson_tails(static_cast<double>(counts[1]), total_of(counts) * SortRepeats::chance).upper;
+}
+
 }  // namespace
 
 std::vector<u64> pooled_counts(const Suite& suite, const u64* tally) {
@@ -127,6 +142,12 @@ std::vector<u64> pooled_counts(const Suite& suite, const u64* tally) {
   for (u64 word = 0; word < suite.tests() * Histogram::cells; ++word)
     pooled[word % Histogram::cells] += tally[word];
   return pooled;
+}
+
+bool is_counted(const Suite& suite, const Case& tested, const u64* tally) {
+  const u64 words = tested.tests_order() ? SortBytes::cells : suite.tests() * Histogram::cells;
+  const u64 counts_per_sample = tested.tests_order() ? sizeof(u32) : 1;
+  return std::accumulate(tally, tally + words, u64{0}) == counts_per_sample * suite.size * suite.tests();
 }
 
 std::vector<Finding> findings_of(const Suite& suite, const Case& tested, const u64* tally) {
@@ -141,6 +162,7 @@ std::vector<Finding> findings_of(const Suite& suite, const Case& tested, const u
     note("gaps", gaps({tally + OrderTally::gaps, SortGaps::cells}));
     note("birthday-spacings", birthday_spacings({tally + OrderTally::spacings, SortSpacings::cells}));
     note("lanes", lanes({tally + OrderTally::lags, SortLags::cells}));
+    note("repeats", repeats({tally + OrderTally::repeats, SortRepeats::cells}));
     note("seeds", evenness({tally + OrderTally::seeds, SortPairs::cells}));
     note("options", evenness({tally + OrderTally::options, SortPairs::cells}));
     return findings;

@@ -14,6 +14,9 @@ struct Finding {
 /// A test that has too few samples so far is left out.
 std::vector<Finding> findings_of(const Suite& suite, const Case& tested, const u64* tally);
 
+/// Whether the tally holds all of the case's samples.
+bool is_counted(const Suite& suite, const Case& tested, const u64* tally);
+
 /// The histogram of all of a case's first-level tests.
 std::vector<u64> pooled_counts(const Suite& suite, const u64* tally);
 

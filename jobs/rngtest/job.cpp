@@ -55,7 +55,10 @@ class RngtestJob final : public Job {
   [[nodiscard]] Fields summarise(const Totals& totals) const override {
     const Verdict verdict = judge(totals);
     const bool any = !verdict.findings.empty();
-    return {{"verdict", any ? Value(verdict.failures() == 0 ? "pass" : "fail") : Value()},
+    bool whole = true;
+    for (std::size_t group = 0; group < suite_.cases.size(); ++group)
+      whole = whole && is_counted(suite_, suite_.cases[group], totals.tally(group));
+    return {{"verdict", verdict.failures() > 0 ? Value("fail") : (whole ? Value("pass") : Value())},
             {"tests", std::ssize(verdict.findings)},
             {"failed", verdict.failures()},
             {"threshold", any ? Value(verdict.threshold()) : Value()}};
@@ -168,7 +171,7 @@ class RngtestJob final : public Job {
 JobType rngtest_job() {
   return {
       .name = "rngtest",
-      .version = 1,
+      .version = 2,
       .description = "Test random number generators, and give a verdict",
       .examples = {"rngtest --engine furrow",
                    "rngtest --engine xorwow sobol32 --dis normal-double --size 1e6 --plots",

@@ -108,6 +108,45 @@ struct SortSpacings {
   }
 };
 
+/// A word from each 1,024th of a block, to look for in all the rest. That finds a copied stretch at any
+/// distance.
+struct Probes {
+  static constexpr u32 count = 1024;
+  /// Comparing costs as much as birthday spacings do, so it too ends early.
+  static constexpr u64 most_words = u64{1} << 22;
+  /// Two equal probes count twice, which the Poisson law bears only where they are few among the words.
+  static constexpr u32 least_part = 64;
+  u32 part_length;
+
+  /// A hashed place in the part, so that interleaved lanes all get probes.
+  [[nodiscard]] FURROW_INLINE u32 place(u32 part) const {
+    return part * part_length + ((part + 1) * 0x9E3779B9 >> 16) % part_length;
+  }
+};
+
+struct TakeProbes {
+  const u32* words;
+  Probes probes;
+  u32* taken;
+
+  FURROW_INLINE void operator()(u64 part) const { taken[part] = words[probes.place(static_cast<u32>(part))]; }
+};
+
+/// Cell 1: the word equals a probe other than itself.
+struct SortRepeats {
+  static constexpr u32 cells = 2;
+  static constexpr double chance = Probes::count / 0x1p32;
+  const u32* words;
+  Probes probes;
+  const u32* taken;
+
+  FURROW_INLINE u32 operator()(u32 item) const {
+    u32 equal = 0;
+    for (u32 probe = 0; probe < Probes::count; ++probe) equal += taken[probe] == words[item] ? 1U : 0U;
+    return equal > (probes.place(item / probes.part_length) == item ? 1U : 0U) ? 1 : 0;
+  }
+};
+
 /// Where each test's cells lie in the tally.
 struct OrderTally {
   static constexpr u64 bytes = 0;
@@ -118,7 +157,8 @@ struct OrderTally {
   static constexpr u64 spacings = lags + SortLags::cells;
   static constexpr u64 seeds = spacings + SortSpacings::cells;
   static constexpr u64 options = seeds + SortPairs::cells;
-  static constexpr u64 words = options + SortPairs::cells;
+  static constexpr u64 repeats = options + SortPairs::cells;
+  static constexpr u64 words = repeats + SortRepeats::cells;
 };
 
 }  // namespace furrow::jobs::rngtest

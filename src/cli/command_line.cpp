@@ -16,18 +16,29 @@ using Command = CommandLine::Command;
 /// Shows an option as "--paths N", without CLI11's notes on types and counts.
 class HelpFormatter final : public CLI::Formatter {
  public:
-  HelpFormatter() { column_width(30); }
+  /// The usage line leaves out `only_job`, as a command line may.
+  explicit HelpFormatter(std::string only_job) : only_job_(std::move(only_job)) { column_width(30); }
+
+  std::string make_usage(const CLI::App* app, std::string name) const override {
+    const bool implied = app->get_parent() != nullptr && app->get_name() == only_job_;
+    return Formatter::make_usage(app, implied ? app->get_parent()->get_name() : name);
+  }
+
   std::string make_option_opts(const CLI::Option* option) const override {
     return option->get_type_name().empty() ? "" : " " + option->get_type_name();
   }
+
+ private:
+  std::string only_job_;
 };
 
 class Parser {
  public:
   Parser(const std::string& program, const std::vector<JobType>& jobs)
       : program_(program),
+        only_job_(jobs.size() == 1 ? jobs[0].name : ""),
         app_("Runs large, splittable jobs on GPUs and CPUs: alone, under mpirun or under Slurm.", program) {
-    app_.formatter(std::make_shared<HelpFormatter>());
+    app_.formatter(std::make_shared<HelpFormatter>(only_job_));
     app_.set_version_flag("--version", version(), "Print the version and what this build supports");
     app_.require_subcommand(0, 1);
     std::vector<std::string> first_examples;
@@ -60,8 +71,9 @@ class Parser {
       // The value of an unknown option counts as a directory, which CLI11 would complain of first.
       const std::vector<std::string> unknown = app_.remaining(true);
       const std::string cause = unknown.empty() ? error.what() : CLI::ExtrasError(unknown).what();
-      throw InputError(fmt::format("{}; see {} {}--help", cause, program_,
-                                   chosen.empty() ? "" : chosen[0]->get_name() + " "));
+      throw InputError(fmt::format(
+          "{}; see {} {}--help", cause, program_,
+          chosen.empty() || chosen[0]->get_name() == only_job_ ? "" : chosen[0]->get_name() + " "));
     }
     if (line_.command == Command::print) throw InputError("name a job or a command\n\n" + app_.help());
     return line_;
@@ -154,11 +166,14 @@ class Parser {
 
     CLI::App& devices = add_command("devices", Command::devices,
                                     "List the GPUs and CPUs that each rank would use", {"devices"});
-    add_run_options(devices, {"out", "config", "threads", "blocks-per-sm", "reduce", "time-limit",
-                              "checkpoint-every", "watchdog", "shard", "fresh", "resume-file", "progress"});
+    add_run_options(devices,
+                    {"out", "config", "threads", "blocks-per-sm", "reduce", "time-limit", "checkpoint-every",
+                     "watchdog", "shard", "fresh", "resume-file", "progress", "json"});
+    add_option(devices, json, "Run options");
   }
 
   std::string program_;
+  std::string only_job_;
   CLI::App app_;
   CommandLine line_;
 };

@@ -98,7 +98,7 @@ ExitCode run_command(const Context& context) {
     const JobType& job = line.job != nullptr ? *line.job : job_named(request.job);
     Options::Given given = overlay(line.given, request.given, job);
     options = take_run_options(given);
-    task.emplace(job, std::move(given), files,
+    task.emplace(job, given, files,
                  options->shard.value_or(Shard{request.stored_shard_index, request.stored_shard_count}));
   });
   if (!cluster.is_root()) files.clear();

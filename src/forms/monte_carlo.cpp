@@ -3,8 +3,12 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <boost/multiprecision/cpp_bin_float.hpp>
+#include <future>
+#include <set>
+#include <thread>
 
 #include "forms/defaults.hpp"
+#include "run/unit_faults.hpp"
 
 namespace furrow::detail {
 namespace {
@@ -14,24 +18,46 @@ using Wide = boost::multiprecision::cpp_bin_float_50;
 /// What the limbs have room for.
 constexpr u64 most_samples = u64{1} << 60;
 
-/// Any finite pivot is right. A first sample that fails will fail again in its unit, which the message then
-/// names.
-std::vector<double> pivots_from(const std::function<std::vector<double>()>& first_sample,
-                                std::size_t values) {
-  try {
-    std::vector<double> pivots = first_sample();
-    std::replace_if(
-        pivots.begin(), pivots.end(), [](double pivot) { return !std::isfinite(pivot); }, 0);
-    return pivots;
-  } catch (const std::exception&) {
-    return std::vector<double>(values);
+/// No watchdog runs yet. A unit of such samples would take hours.
+constexpr std::chrono::seconds first_sample_patience{20};
+
+/// The first sample. Any finite pivot is right: one that is not will fail again in its unit.
+std::vector<double> pivots_of(Options& options, const MeanFunction& function, u64 key) {
+  const std::function<std::vector<double>()> first_sample = function.read(options, key);
+  // The thread may be left running, so it holds a copy of the options, which own the tables.
+  std::packaged_task<std::vector<double>()> task([first_sample, options] {
+    std::vector<double> values;
+    naming_units({0, 1}, [&] { values = first_sample(); });
+    return values;
+  });
+  std::future<std::vector<double>> answer = task.get_future();
+  std::thread(std::move(task)).detach();
+  if (answer.wait_for(first_sample_patience) != std::future_status::ready) {
+    throw std::runtime_error(
+        fmt::format("units 0 to 0: the first sample gave no answer in {} s", first_sample_patience.count()));
   }
+  std::vector<double> pivots = answer.get();
+  std::replace_if(
+      pivots.begin(), pivots.end(), [](double pivot) { return !std::isfinite(pivot); }, 0);
+  return pivots;
 }
 
 Sampling sampling_of(Options& options, const MeanFunction& function) {
   const u64 key = stream_key(options.seed("seed"), "");
-  return {key, options.count("samples", 2, most_samples),
-          pivots_from(function.read(options, key), function.values)};
+  return {key, options.count("samples", 2, most_samples), pivots_of(options, function, key)};
+}
+
+void check_names(const std::vector<std::string>& names, std::size_t values) {
+  if (names.size() != values)
+    throw std::logic_error(
+        fmt::format("the function returns {} values, and {} are named", values, names.size()));
+  std::set<std::string> keys = {"samples"};
+  for (const std::string& name : names) {
+    for (const std::string& key : {name, name + "_std_error"}) {
+      if (!keys.insert(key).second)
+        throw std::logic_error(fmt::format("the result would hold {} twice; rename the value {}", key, name));
+    }
+  }
 }
 
 class MonteCarloJob final : public Job {
@@ -125,9 +151,7 @@ JobType monte_carlo_job(JobType type, std::vector<std::string> names, MeanFuncti
       type, {{.name = "samples", .placeholder = "N", .help = "Samples to take", .fallback = "1e7"},
              {.name = "seed", .placeholder = "N", .help = "Seed of the random numbers", .fallback = "1"}});
   type.create = [names = std::move(names), function = std::move(function)](Options& options) {
-    if (names.size() != function.values)
-      throw std::logic_error(
-          fmt::format("the function returns {} values, and {} are named", function.values, names.size()));
+    check_names(names, function.values);
     return std::make_unique<MonteCarloJob>(options, names, function);
   };
   return type;

@@ -3,10 +3,12 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/split.hpp>
+#include <charconv>
 
 #include "furrow/error.hpp"
 #include "input/dates.hpp"
@@ -20,6 +22,12 @@ std::string flag_for(const Option& option) {
 
 Options::Options(std::vector<Option> declared, Given given, const Files& files)
     : declared_(std::move(declared)), given_(std::move(given)), files_(files) {
+  for (const Option& option : declared_) {
+    const bool is_flag = option.kind == Option::Kind::flag;
+    if (!option.fallback.empty() && (is_flag || option.kind == Option::Kind::file))
+      throw std::logic_error(fmt::format("{} is a flag or a file, and takes no fallback", flag_for(option)));
+    if (is_flag && typed(option.name) == "false") given_.erase(option.name);
+  }
   for (const Option& option : declared_) {
     for (const std::string& other : option.excludes) {
       if (has(option.name) && has(other)) {
@@ -55,7 +63,7 @@ void Options::set(std::string_view name, Value value) {
 void Options::set_input_hash(std::string_view name, u64 hash) { input_hashes_[std::string(name)] = hash; }
 
 bool Options::flag(std::string_view name) {
-  if (!has(name) || typed(name) == "false") return false;
+  if (!has(name)) return false;
   if (typed(name) != "true") refuse(name, "is neither true nor false");
   set(name, true);
   return true;
@@ -159,7 +167,10 @@ double Options::duration(std::string_view name) {
   const std::optional<double> seconds = parse_duration(typed(name));
   if (!seconds || *seconds <= 0)
     refuse(name, "is not a time above zero with its unit; write it like 30s, 10m, 4h, 2d or 1:30:00");
-  set(name, fmt::format("{:f}s", *seconds));
+  // The shortest digits that read back the same, without the exponent that a time cannot have.
+  std::array<char, 512> digits{};
+  char* end = std::to_chars(digits.begin(), digits.end(), *seconds, std::chars_format::fixed).ptr;
+  set(name, std::string(digits.data(), end) + "s");
   return *seconds;
 }
 
@@ -178,10 +189,14 @@ std::string Options::text(std::string_view name) {
 }
 
 std::vector<std::string> Options::list(std::string_view name) {
-  const auto found = given_.find(name);
-  if (found == given_.end()) return {};
-  set(name, found->second);
-  return found->second;
+  std::vector<std::string> values;
+  if (const auto found = given_.find(name); found != given_.end()) {
+    values = found->second;
+  } else if (!typed(name).empty()) {
+    boost::split(values, typed(name), boost::is_any_of(" "), boost::token_compress_on);
+  }
+  if (!values.empty()) set(name, values);
+  return values;
 }
 
 const InputFile& Options::file(std::string_view name) const {

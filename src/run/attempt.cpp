@@ -140,10 +140,11 @@ std::vector<RankView> exchange_views(Cluster& cluster, const DeviceRequest& requ
 
 ExitCode present(const Outcome& outcome, bool as_json, const std::string& program) {
   print(as_json ? file_text(outcome.summary) : format_summary(outcome.summary, outcome.preview));
+  if (!outcome.passed) spdlog::error("the check has failed; {} says where", outcome.preview.file);
   if (outcome.summary.at("status") == "complete") return outcome.passed ? exit_complete : exit_failed;
   const std::string directory = outcome.summary.at("run").at("directory");
-  spdlog::info("saved; to go on: {} resume {}", shell_word(program),
-               shell_word(directory.starts_with('-') ? "./" + directory : directory));
+  spdlog::info("{}: {} resume {}", outcome.starts_over ? "to start over" : "saved; to go on",
+               shell_word(program), shell_word(directory.starts_with('-') ? "./" + directory : directory));
   return exit_stopped;
 }
 

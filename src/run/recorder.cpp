@@ -138,7 +138,8 @@ Outcome Recorder::finish() {
         "this run mixed kinds of device in a precision that repeats on one kind only, so its last digits may "
         "not repeat");
   }
-  return {std::move(summary), std::move(preview), !whole || task_.job->passed(all)};
+  return {std::move(summary), std::move(preview), !whole || task_.job->passed(all),
+          task_.layout.shape().survey.has_value()};
 }
 
 void Recorder::rewrite_report() {

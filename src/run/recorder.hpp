@@ -16,6 +16,7 @@ struct Outcome {
   Json summary;
   Preview preview;
   bool passed;
+  bool starts_over;  ///< A survey keeps nothing of a stopped attempt.
 };
 
 class Recorder {

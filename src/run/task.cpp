@@ -3,6 +3,7 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <boost/algorithm/string/join.hpp>
+#include <numeric>
 
 #include "furrow/hash.hpp"
 #include "store/run_directory.hpp"
@@ -10,9 +11,27 @@
 namespace furrow {
 namespace {
 
+/// An option that the job has not parsed may still count, through Options::has or a file's bytes.
+void keep_unread(Options& options, const Options::Given& given, const Options::Files& files) {
+  for (const auto& [name, values] : given) {
+    const Option& option = options.declaration(name);
+    if (option.role != Option::Role::defining || options.resolved().contains(name)) continue;
+    if (option.kind == Option::Kind::value) options.text(name);
+    if (option.kind == Option::Kind::flag) options.flag(name);
+    if (option.kind == Option::Kind::list) options.list(name);
+    if (option.kind == Option::Kind::file && !options.input_hashes().contains(name))
+      options.set_input_hash(name, Hash().add(files.at(name).bytes).value());
+  }
+}
+
 /// Makes the job, which resolves its options, and writes them into the definition.
-Shape define(Task& task, const JobType& type, Options options, const Options::Files& files, Shard shard) {
+Shape define(Task& task, const JobType& type, const Options::Given& given, const Options::Files& files,
+             Shard shard) {
+  Options options(type.options, given, files);
   task.job = type.create(options);
+  keep_unread(options, given, files);
+  Shape shape = task.job->shape();
+  const u64 units = std::accumulate(shape.group_units.begin(), shape.group_units.end(), u64{0});
 
   Json defining = Json::object();
   Json config = {{"job", type.name}};
@@ -29,17 +48,20 @@ Shape define(Task& task, const JobType& type, Options options, const Options::Fi
   Json inputs = Json::object();
   for (const auto& [name, hash] : options.input_hashes()) inputs[name] = fmt::format("{:016x}", hash);
 
-  task.definition = {
-      .job = {{"name", type.name}, {"version", type.version}, {"options", defining}, {"inputs", inputs}},
-      .config = config,
-      .shard = shard};
-  return task.job->shape();
+  task.definition = {.job = {{"name", type.name},
+                             {"version", type.version},
+                             {"options", defining},
+                             {"inputs", inputs},
+                             {"units", json_of(units)}},
+                     .config = config,
+                     .shard = shard};
+  return shape;
 }
 
 }  // namespace
 
-Task::Task(const JobType& type, Options::Given given, const Options::Files& files, Shard shard)
-    : layout(define(*this, type, Options(type.options, std::move(given), files), files, shard)) {}
+Task::Task(const JobType& type, const Options::Given& given, const Options::Files& files, Shard shard)
+    : layout(define(*this, type, given, files, shard)) {}
 
 void Task::survey(std::size_t devices) {
   Shape shape = job->shape();
@@ -72,6 +94,8 @@ std::string describe_difference(const Json& there, const Json& here) {
               here.at(section).value(item.key(), Json()));
     }
   }
+  // Only a program that has changed without a new version gets this far.
+  if (differences.empty()) compare("the number of units", there.value("units", Json()), here.at("units"));
   return boost::join(differences, "; ");
 }
 

@@ -8,7 +8,7 @@ namespace furrow {
 
 struct Task {
   /// Throws InputError.
-  Task(const JobType& type, Options::Given given, const Options::Files& files, Shard shard);
+  Task(const JobType& type, const Options::Given& given, const Options::Files& files, Shard shard);
 
   std::unique_ptr<Job> job;
   Definition definition;

@@ -4,19 +4,9 @@
 
 #include <deque>
 
+#include "run/unit_faults.hpp"
+
 namespace furrow {
-namespace {
-
-template <class Call>
-auto naming_units(Range units, const Call& call) {
-  try {
-    return call();
-  } catch (const std::exception& error) {
-    throw std::runtime_error(fmt::format("units {} to {}: {}", units.begin, units.end - 1, error.what()));
-  }
-}
-
-}  // namespace
 
 Worker::Worker(std::unique_ptr<Executor> executor, const Layout& layout, std::atomic<u64>& launches)
     : executor_(std::move(executor)), layout_(layout), launches_(launches) {}
@@ -78,10 +68,10 @@ void Worker::start(const Flight& flight, const Harvest& harvest) {
 }
 
 void Worker::finish(const Flight& flight, Harvest& harvest) {  // NOLINT(misc-no-recursion)
-  const LaunchResult result = naming_units(flight.units, [&] {
-    const LaunchResult finished = executor_->finish(flight.slot);
-    if (finished.faulted) throw std::runtime_error("a value is NaN or infinite");
-    return finished;
+  LaunchResult result{};
+  naming_units(flight.units, [&] {
+    result = executor_->finish(flight.slot);
+    if (result.faulted) throw std::runtime_error("a value is NaN, infinite, or too large to square");
   });
   ++launches_;
   if (result.overflowed) return repeat_in_parts(flight, result.records, harvest);

@@ -3,6 +3,7 @@
 // The environment, which may differ between ranks, sets the troubles:
 //   PROBE_SLOWDOWN=F [PROBE_SLOW_AFTER=SECONDS]   units take F times as long
 //   PROBE_THROW_AT=UNIT, PROBE_HANG_AT=UNIT       a launch that reaches the unit throws, or never returns
+//   PROBE_MORE_UNITS=N                            the job has changed, and kept its version
 #include <chrono>
 #include <cstdlib>
 #include <thread>
@@ -34,7 +35,7 @@ class Probe final : public Job {
  public:
   explicit Probe(Options& options)
       : groups_(options.count("groups", 1)),
-        units_(options.count("units", 1)),
+        units_(options.count("units", 1) + static_cast<u64>(setting("PROBE_MORE_UNITS", 0))),
         unit_seconds_(static_cast<double>(options.count("unit-microseconds")) / 1e6),
         staged_(options.flag("staged")) {}
 

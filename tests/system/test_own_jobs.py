@@ -1,13 +1,15 @@
 """Users' jobs, built outside the checkout against the installed package."""
 
 import functools
+import json
 import math
 import re
+import signal
 import socket
 from pathlib import Path
 
 import pytest
-from building import build, build_job
+from building import build, build_job, shell
 from harness import (
     ROOT,
     answer,
@@ -116,13 +118,55 @@ def test_a_table_reaches_the_device_and_tallies_keep_their_digits(program, devic
     assert "clean.csv line 2, deviation" in refusal("mixture --parts clean.csv", **job)
 
 
+FAULTS = {name: number for number, name in enumerate(("logarithm", "null", "exception", "text", "endless"))}
+
+
 @pytest.mark.parametrize(
-    ("fault", "causes"), [("", "NaN"), ("--crash", r"told to fail|cuda\w+ failed: .*illegal")]
+    ("fault", "causes"),
+    [("logarithm", "NaN"), ("exception", r"told to fail|cuda\w+ failed: .*illegal")],
 )
 def test_a_fault_ends_the_run_with_its_units(program, fault, causes, device):
-    error = run("faulty --out run", fault, device, ranks=2, expect=1, program=program("own_job")).error
+    line = f"faulty --out run --fault {FAULTS[fault]}"
+    error = run(line, device, ranks=2, expect=1, program=program("own_job")).error
     assert re.match(rf"{socket.gethostname()}, rank [01]: .*units \d+ to \d+: .*({causes})", error), error
     assert summary("run")["status"] == "failed"
+
+
+@pytest.mark.parametrize(("chance", "units"), [("1e-5", r"\d+ to \d+"), ("1", "0 to 0")])
+@pytest.mark.parametrize(
+    ("fault", "code", "cause"), [("null", -signal.SIGSEGV, "crashed"), ("text", 1, "no std::exception")]
+)
+def test_a_crash_on_the_cpu_names_its_units(program, fault, code, cause, chance, units):
+    line = f"faulty --cpu --cpu-threads 1 --fault {FAULTS[fault]} --chance {chance}"
+    assert re.search(rf"units {units}: .*{cause}", run(line, expect=code, program=program("own_job")).error)
+
+
+def test_a_function_that_never_returns_ends_the_run(program):
+    line = f"faulty --cpu --fault {FAULTS['endless']} --chance 1"
+    assert "the first sample gave no answer" in run(line, expect=1, program=program("own_job")).error
+
+
+def test_an_option_counts_however_the_job_reads_it(program):
+    def value(options):
+        ended = run("constant --cpu --samples 10 --json", options, program=program("own_job"))
+        stored = json.loads(ended.out)
+        resumed = run("resume --json", stored["run"]["directory"], program=program("own_job"))
+        assert json.loads(resumed.out)["result"] == stored["result"]
+        return stored["result"]["value"], stored["run"]["reused"]
+
+    assert value("") == (2, False)
+    assert value("--plus-ten") == (12, False)
+    assert value("--plus-ten=false --times-words a b") == (2, True)
+    assert value("--time 0.0000001s") == (2e-7, False)
+    assert value("--time 0.0000003s") == (6e-7, False)
+    for size in (3, 4):
+        Path("bytes").write_text("x" * size)
+        assert value("--plus-bytes bytes") == (2 + size, False)
+
+
+def test_a_program_with_one_job_leaves_its_name_out_of_the_usage(program):
+    assert re.search(r"(?m)^(Usage: )?slab \[OPTIONS", run("--help", program=program("slab")).out)
+    assert refusal("--thick 1", program=program("slab")).endswith("see slab --help")
 
 
 def test_an_edited_kernel_gets_nothing_from_the_old_one(prefix):
@@ -140,3 +184,39 @@ def test_an_edited_kernel_gets_nothing_from_the_old_one(prefix):
     build(header.parent)
     assert "the result is stored" not in run(job, 1000, program=own).log
     assert "the job's version is" in refusal("resume stopped", program=own)
+
+
+def test_the_version_follows_all_that_the_build_gives_the_compiler(prefix):
+    project = Path("project").absolute()
+    project.mkdir()
+    files = {
+        "CMakeLists.txt": """cmake_minimum_required(VERSION 3.25)
+            project(job LANGUAGES CXX)
+            find_package(furrow REQUIRED)
+            furrow_add_job(job main.cpp)
+            target_sources(job PRIVATE later.cpp)
+            set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS OWN=1)
+            set(CMAKE_BUILD_TYPE Release)
+            set(CMAKE_CXX_FLAGS "-D SPACED=1")
+            set(CMAKE_CXX_FLAGS_RELEASE -DRELEASE=1)\n""",
+        "main.cpp": '#ifdef __CUDA_ARCH__\n#include "device.hpp"\n#endif\n',
+        "device.hpp": "int device = 1;\n",
+        "later.cpp": "int later = 1;\n",
+    }
+    for name, text in files.items():
+        (project / name).write_text(text)
+
+    def version(folder="build", cuda=None):
+        settings = (f"-DCMAKE_PREFIX_PATH={prefix}", f"-DFURROW_CUDA={has_cuda() if cuda is None else cuda}")
+        shell("cmake", "-S", project, "-B", folder, "-G", "Ninja", *settings)
+        shell("cmake", "--build", folder, "--target", "job_source_hash")
+        return Path(folder, "job_source_hash.cpp").read_text()
+
+    versions = [version()]
+    assert version("elsewhere", cuda=False) == versions[0]
+    edits = [("CMakeLists.txt", f"{macro}=") for macro in ("OWN", "SPACED", "RELEASE")]
+    for name, start_of_value in [*edits, ("device.hpp", "= "), ("later.cpp", "= ")]:
+        path = project / name
+        path.write_text(path.read_text().replace(f"{start_of_value}1", f"{start_of_value}2"))
+        assert version() not in versions, start_of_value
+        versions.append(version())

@@ -36,9 +36,9 @@ def lagged_fibonacci():
     return np.array(words)
 
 
-def shared_lanes(order):
-    lanes = sound(2**20).reshape(64, -1)
-    lanes[21] = lanes[20]
+def shared_lanes(order, first=20, second=21, count=64):
+    lanes = sound(2**20 // count * count).reshape(count, -1)
+    lanes[second] = lanes[first]
     return lanes.ravel(order)
 
 
@@ -60,6 +60,9 @@ FLAWS = {
     ),
     "interleaved lanes": (lambda: shared_lanes("F"), "lanes"),
     "lanes in a row": (lambda: shared_lanes("C"), "lanes"),
+    "distant lanes in a row": (lambda: shared_lanes("C", 5, 40), "repeats"),
+    "distant interleaved lanes": (lambda: shared_lanes("F", 0, 63), "repeats"),
+    "two of 100 lanes": (lambda: shared_lanes("C", 20, 21, 100), "repeats"),
     "lagged Fibonacci": (lagged_fibonacci, "birthday-spacings"),
     "held back": (held_back, "gaps"),
     "too even": (lambda: np.arange(WORDS, dtype=np.uint64) * 2654435769 % 2**32, "chi-square-100"),
@@ -88,9 +91,15 @@ def test_a_sound_engine_rarely_fails_and_its_p_values_are_uniform(engine):
     print(f"{engine} failed {failures} of 100 seeds")
     assert failures <= 5
     for (distribution, test), values in p_values.items():
-        # These three take the least of several p-values, which errs on the side of passing.
-        side = "greater" if test in ("tails", "bits", "lanes") else "two-sided"
+        # These take the least of several p-values, or judge a small count, which errs on the side of passing.
+        side = "greater" if test in ("tails", "bits", "lanes", "repeats") else "two-sided"
         assert stats.kstest(values, "uniform", alternative=side).pvalue > 1e-5, (distribution, test)
+
+
+@pytest.mark.parametrize("mean", [0.001, 0.01, 0.1, 0.5])
+def test_a_sound_engine_passes_where_nearly_all_values_are_equal(mean):
+    job = f"rngtest --cpu --engine furrow --dis poisson --lambda {mean} --size 1000 --level1-tests 100"
+    assert sum(run(job, "--seed", 2 * seed, expect=None).code for seed in range(10)) <= 1
 
 
 def test_the_statistics_agree_with_scipy():
@@ -173,6 +182,7 @@ def test_counts_are_the_same_on_other_ranks_and_after_a_stop(engine, device):
         device,
     ]
     stop_midway(*job[:-1], "--cpu --cpu-threads 1", out="run")
+    assert summary("run")["result"]["verdict"] is None
     assert "resuming" in run("resume run", device, ranks=2).log
     assert answer("run") == answer(compute(*job))
 

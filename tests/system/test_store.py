@@ -156,3 +156,12 @@ def test_a_stored_run_of_each_format_resumes_to_the_right_bytes(stored):
             assert row == expected
     else:
         assert Path("run/results.csv").read_bytes() == (stored / "expected.csv").read_bytes()
+
+
+def test_a_job_that_has_changed_under_its_version_gets_nothing_from_the_old_one():
+    job, changed = "probe --cpu --groups 1 --units 10 --out run", {"PROBE_MORE_UNITS": 5}
+    run(job, "--shard 0/2", program=PROBE)
+    cause = "the number of units is 10 there and 15 here"
+    assert cause in refusal(job, "--shard 0/2", program=PROBE, env=changed)
+    run(job, "--shard 1/2", program=PROBE, env=changed)
+    assert "the number of units is" in refusal("merge run --out merged", program=PROBE)

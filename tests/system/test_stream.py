@@ -73,7 +73,8 @@ def test_one_corrupted_element_fails_the_run():
             kill([pid], signal.SIGCONT)
 
     wait_until(try_once)
-    assert "Validation failed" in started.wait(expect=1).out
+    ended = started.wait(expect=1)
+    assert "Validation failed" in ended.out and "the check has failed" in ended.log
     assert summary("run")["result"]["valid"] is False
     assert read_csv("run/results.csv")[0]["flags"] == "invalid"
 
@@ -95,6 +96,11 @@ def test_a_gpu_reports_its_share_of_the_peak():
 def test_a_finished_measurement_runs_again():
     first, second = (run("stream -s 1000 -n 5 --csv --out run").out for _ in range(2))
     assert first != second and not summary("run")["run"]["reused"]
+
+
+def test_a_stopped_measurement_does_not_claim_to_be_saved():
+    log = run("stream --cpu -s 1e6 -n 1e5 --time-limit 1ms", expect=75).log
+    assert "to start over" in log and "saved" not in log
 
 
 def test_arrays_that_do_not_fit_are_refused_with_the_sizes(device):

@@ -43,6 +43,12 @@ TEST(Math, LogAgreesWithLibm) {
   EXPECT_EQ(furrow::log(1), 0);
 }
 
+TEST(Math, LogGivesNoFiniteNumberOutsideItsRange) {
+  EXPECT_EQ(furrow::log(0), -HUGE_VAL);
+  for (const double x : {-1.0, -1e-300, 1e-320, HUGE_VAL, std::nan("")})
+    EXPECT_TRUE(std::isnan(furrow::log(x))) << x;
+}
+
 TEST(Math, LogKeepsItsDigitsJustBelowOne) {
   EXPECT_LT(worst(0x1p-41, 1e-3, [](double gap) { return furrow::log(1 - gap) / logl(1 - gap) - 1; }), 1e-15);
 }

@@ -53,7 +53,7 @@ inline Complex exp_of(Complex z) {
 inline Complex log_of_one_plus(Complex z) {
   if (z.size() < 1e-4) return z * (Complex{1} - z * (Complex{0.5} - z * (Complex{1.0 / 3} - 0.25 * z)));
   const Complex sum = Complex{1} + z;
-  return {log(sum.size()), angle_of(sum)};
+  return {log_of_moderate(sum.size()), angle_of(sum)};
 }
 
 }  // namespace furrow::jobs::price

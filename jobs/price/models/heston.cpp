@@ -27,8 +27,9 @@ bool moment_explodes(const Heston& model, double order, double maturity) {
   const double discriminant = slope * slope - model.xi * model.xi * order * (order - 1);
   if (model.xi == 0 || (discriminant >= 0 && slope < 0)) return false;
   const double root = sqrt(std::fabs(discriminant)) + 1e-9;
-  return maturity * root >=
-         (discriminant < 0 ? 2 * angle_of({slope, root}) : log((slope + root) / greater(slope - root, tiny)));
+  return maturity * root >= (discriminant < 0
+                                 ? 2 * angle_of({slope, root})
+                                 : log_of_moderate((slope + root) / greater(slope - root, tiny)));
 }
 
 /// The characteristic function of log(price / forward) at u - i/2, in the form whose logarithm has no jumps.
@@ -83,7 +84,7 @@ std::optional<Legs> Heston::legs(const Contract& contract) const {
   const Legs plain = lognormal_legs(contract, asset, sqrt(variance));
   if (xi == 0 || variance == 0 || cash == 0) return plain;
 
-  const double moneyness = log(asset / cash);
+  const double moneyness = log_of_moderate(asset / cash);
   const double own_frequency =
       lesser((contract.vol * contract.vol + kappa * theta * contract.maturity) / xi, 10 * sqrt(variance));
   const double widest = 12 / (std::fabs(moneyness) + own_frequency + sqrt(variance));

@@ -79,11 +79,11 @@ struct Heston {
       if (!on_gpu || !quadratic) {
         const double inverse = 1 / mean;
         const double scale = 0.5 * (scatter + square) * inverse;
-        next = pick(quadratic, next, -scale * log(quantile * scale * inverse));
+        next = pick(quadratic, next, -scale * log_of_moderate(quantile * scale * inverse));
         rest = pick(quadratic, rest, fma(-coupling, scale, 1.0));
       }
       const double ratio = coupling * pick(quadratic, centre, mean) / rest;
-      const double logarithm = log(pick(quadratic, rest, 1 + ratio));
+      const double logarithm = log_of_moderate(pick(quadratic, rest, 1 + ratio));
       return {greater(next, 0.0), pick(quadratic, fma(-0.5, logarithm, ratio), logarithm)};
     }
   };

@@ -45,7 +45,7 @@ struct Merton {
     Legs sum{0, 0};
     double log_chance = -mean;
     for (int jumps = 0; jumps < largest_mean + 10 * sqrt(largest_mean) + 25;
-         log_chance += log(mean / ++jumps)) {
+         log_chance += log_of_moderate(mean / ++jumps)) {
       const double growth = jumps * mean_growth() - compensation;
       if (greater(log_chance, log_chance + growth) < -80) continue;
       if (std::fabs(growth) > 500) return std::nullopt;

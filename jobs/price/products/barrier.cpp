@@ -15,7 +15,7 @@ std::optional<double> Barrier::closed_form(const Contract& contract, const Marke
   const double vol = greater(contract.vol, least_formula_vol);
   const double deviation = vol * sqrt(contract.maturity);
   const double drift = (contract.rate - contract.dividend) / (vol * vol) - 0.5;
-  const double gap = log(level / contract.spot);
+  const double gap = log_of_moderate(level / contract.spot);
   const double sign = contract.sign();
   const double cash = contract.strike * discount_of(contract);
   const auto d1 = [&](double log_ratio) { return log_ratio / deviation + (1 + drift) * deviation; };
@@ -31,7 +31,7 @@ std::optional<double> Barrier::closed_form(const Contract& contract, const Marke
                    cash * exp_times_cdf(2 * drift * gap, side * (d - deviation)));
   };
 
-  const double strike = log(greater(contract.strike / contract.spot, 1e-300));
+  const double strike = log_of_moderate(greater(contract.strike / contract.spot, 1e-300));
   const bool strike_is_beyond = sign * (strike - gap) > 0;
   double if_hit = 0;
   if (side == sign) {

@@ -45,7 +45,8 @@ struct Barrier : Product {
 
   void prepare(const Contract& contract, const Schedule& /*schedule*/, const Market& market) {
     // The sign must say whether it is hit, whatever the logarithm's rounding.
-    level = is_hit(contract) ? side : -side * greater(std::fabs(log(level / contract.spot)), 1e-17);
+    level =
+        is_hit(contract) ? side : -side * greater(std::fabs(log_of_moderate(level / contract.spot)), 1e-17);
     is_continuous = contract.fixings == 0 ? 1 : 0;
     has_vanilla_control = market.has_exact_steps && market.legs() ? 1 : 0;
   }

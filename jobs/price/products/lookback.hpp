@@ -45,7 +45,7 @@ struct Lookback : Product {
 
     const double vol = greater(contract.vol, least_formula_vol);
     const double deviation = vol * sqrt(contract.maturity);
-    const double gap = log(beyond.strike / contract.spot);
+    const double gap = log_of_moderate(beyond.strike / contract.spot);
     const auto overshoot = [&](double carry) {
       const double power = 2 * carry / (vol * vol);
       const double d1 = -gap / deviation + (power + 1) * deviation / 2;
@@ -66,7 +66,7 @@ struct Lookback : Product {
 
   void prepare(const Contract& contract, const Schedule& schedule, const Market& /*market*/) {
     is_continuous = contract.fixings == 0 ? 1 : 0;
-    extreme = side * log(extreme / contract.spot);
+    extreme = side * log_of_moderate(extreme / contract.spot);
     if (is_continuous != 0 || schedule.fixes_today) extreme = greater(extreme, 0.0);
   }
 
@@ -81,8 +81,8 @@ struct Lookback : Product {
       for_each_path([&](int path) FURROW_INLINE_LAMBDA {
         // The maximum of a Brownian bridge, by inverting its distribution.
         const double rise = move.before_jump[path] - move.from[path];
-        const double reach =
-            sqrt_of_moderate(fma(rise, rise, tiny - 2 * move.variance[path] * log(quantile[path])));
+        const double reach = sqrt_of_moderate(
+            fma(rise, rise, tiny - 2 * move.variance[path] * log_of_moderate(quantile[path])));
         record[path] = greater(record[path], (side * (move.from[path] + move.before_jump[path]) + reach) / 2);
       });
     } else if (!step.ends_at_fixing) {

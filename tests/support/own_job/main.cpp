@@ -1,4 +1,5 @@
-// A user's program with two jobs: one that reads a table, and one that fails on request.
+// A user's program with three jobs: one reads a table, one fails on request, and one has options of each
+// kind.
 #include <furrow/monte_carlo.hpp>
 
 #include "scale.hpp"
@@ -17,17 +18,29 @@ struct Mixture {
 };
 
 struct Faulty {
-  bool crashes;
+  enum Fault : int { logarithm, null, exception, text, endless };
+
+  Fault fault;
+  double chance;
 
   FURROW_INLINE double operator()(furrow::Random& random) const {
-    if (random.uniform() > 1e-5) return 1;
-    if (!crashes) return NAN;
-#ifdef __CUDA_ARCH__
-    return *static_cast<volatile double*>(nullptr);
-#else
-    throw std::runtime_error("the sample was told to fail");
+    const double u = random.uniform();
+    if (u > chance) return 1;
+    if (fault == logarithm) return furrow::log(-u);
+    while (fault == endless && random.uniform() > 0) continue;
+#ifndef __CUDA_ARCH__
+    if (fault == exception) throw std::runtime_error("the sample was told to fail");
+    if (fault == text) throw "bad";
 #endif
+    const double* volatile nowhere = nullptr;
+    return *nowhere;
   }
+};
+
+struct Constant {
+  double value;
+
+  FURROW_INLINE double operator()(furrow::Random& /*random*/) const { return value; }
 };
 
 }  // namespace
@@ -38,8 +51,21 @@ int main(int argc, char** argv) {
       {.name = "mixture", .options = {{.name = "parts", .kind = Option::Kind::file}}},
       {"sum", "tiny", "huge", "sine"},
       [](furrow::Options& options) { return Mixture{options.table("parts", "mean", "deviation")}; });
-  const furrow::JobType faulty =
-      furrow::monte_carlo({.name = "faulty", .options = {{.name = "crash", .kind = Option::Kind::flag}}},
-                          {"one"}, [](furrow::Options& options) { return Faulty{options.flag("crash")}; });
-  return furrow::run_program(argc, argv, {mixture, faulty});
+  const furrow::JobType faulty = furrow::monte_carlo(
+      {.name = "faulty", .options = {{.name = "fault"}, {.name = "chance", .fallback = "1e-5"}}}, {"one"},
+      [](furrow::Options& options) {
+        return Faulty{static_cast<Faulty::Fault>(options.count("fault")), options.real("chance", 0, 1)};
+      });
+  const furrow::JobType constant = furrow::monte_carlo(
+      {.name = "constant",
+       .options = {{.name = "plus-ten", .kind = Option::Kind::flag},
+                   {.name = "plus-bytes", .kind = Option::Kind::file},
+                   {.name = "time", .fallback = "1s"},
+                   {.name = "times-words", .fallback = "a b", .kind = Option::Kind::list}}},
+      {"value"}, [](furrow::Options& options) {
+        const std::size_t bytes = options.has("plus-bytes") ? options.file("plus-bytes").bytes.size() : 0;
+        return Constant{options.duration("time") * static_cast<double>(options.list("times-words").size()) +
+                        static_cast<double>(bytes) + (options.has("plus-ten") ? 10 : 0)};
+      });
+  return furrow::run_program(argc, argv, {mixture, faulty, constant});
 }
