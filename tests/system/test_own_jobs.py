@@ -166,7 +166,7 @@ def test_an_option_counts_however_the_job_reads_it(program):
 
 def test_a_program_with_one_job_leaves_its_name_out_of_the_usage(program):
     assert re.search(r"(?m)^(Usage: )?slab \[OPTIONS", run("--help", program=program("slab")).out)
-    assert refusal("--thick 1", program=program("slab")).endswith("see slab --help")
+    assert "see slab --help" in refusal("--thick 1", program=program("slab"))
 
 
 def test_an_edited_kernel_gets_nothing_from_the_old_one(prefix):

@@ -6,7 +6,7 @@ import pytest
 from harness import DATA, PROBE, answer, compute, refusal, run, status, stop_midway, summary
 
 BOOK = ["price --cpu --paths 4000001 --book", DATA / "book_european.csv"]
-SCAN = ["slime --cpu --method scan -n 2 --start -1e8 --count 3e8 --max-results 5000"]
+SCAN = ["slime --cpu --method scan -n 2 --start -1e8 --count 1.5e9 --max-results 5000"]
 
 
 def shards(job, count, indices=None, out="run", **how):

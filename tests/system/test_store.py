@@ -10,9 +10,21 @@ import zlib
 from pathlib import Path
 
 import pytest
-from harness import DATA, FAULTS, answer, compute, read_csv, refusal, run, stop_midway, summary, units_done
+from harness import (
+    DATA,
+    FAULTS,
+    PROBE,
+    answer,
+    compute,
+    read_csv,
+    refusal,
+    run,
+    stop_midway,
+    summary,
+    units_done,
+)
 
-SCAN = "slime --cpu --cpu-threads 1 --method scan -n 2 --start -4e7 --count 8e7 --max-results 1000"
+SCAN = "slime --cpu --cpu-threads 1 --method scan -n 2 --start -2e8 --count 4e8 --max-results 1000"
 
 
 def committed_units(directory):

@@ -27,7 +27,8 @@ struct Faulty {
     const double u = random.uniform();
     if (u > chance) return 1;
     if (fault == logarithm) return furrow::log(-u);
-    while (fault == endless && random.uniform() > 0) continue;
+    const volatile bool stuck = fault == endless;
+    while (stuck) continue;
 #ifndef __CUDA_ARCH__
     if (fault == exception) throw std::runtime_error("the sample was told to fail");
     if (fault == text) throw "bad";
