@@ -1,57 +1,8 @@
-add_library(furrow_runner OBJECT
-  cli/command_line.cpp
-  cli/config.cpp
-  cli/devices_command.cpp
-  cli/merge_command.cpp
-  cli/program.cpp
-  cli/report_command.cpp
-  cli/run_command.cpp
-  cli/run_options.cpp
-  cli/status_command.cpp
-  cluster/cluster.cpp
-  cluster/launcher.cpp
-  cluster/lifeline.cpp
-  cluster/mpi.cpp
-  cluster/reducer.cpp
-  device/cpu_executor.cpp
-  device/host.cpp
-  device/placement.cpp
-  forms/monte_carlo.cpp
-  forms/search.cpp
-  input/csv.cpp
-  input/dates.cpp
-  input/header.cpp
-  input/number_tables.cpp
-  input/numbers.cpp
-  input/options.cpp
-  input/table.cpp
-  report/console.cpp
-  report/format.cpp
-  report/gnuplot.cpp
-  report/history.cpp
-  report/html.cpp
-  report/log.cpp
-  report/progress.cpp
-  report/results_csv.cpp
-  report/timeline.cpp
-  run/attempt.cpp
-  run/layout.cpp
-  run/ledger.cpp
-  run/loop.cpp
-  run/outputs.cpp
-  run/planner.cpp
-  run/range_set.cpp
-  run/recorder.cpp
-  run/stop.cpp
-  run/survey.cpp
-  run/task.cpp
-  run/team.cpp
-  run/unit_faults.cpp
-  run/worker.cpp
-  store/checkpoint.cpp
-  store/claim.cpp
-  store/file.cpp
-  store/run_directory.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+# These depend on what the build has. add_runner takes them, below.
+list(REMOVE_ITEM sources device/gpu_executor.cpp device/gpus.cpp device/without_cuda.cpp cluster/nccl_reducer.cpp
+     cluster/without_nccl.cpp)
+add_library(furrow_runner OBJECT ${sources})
 
 add_library(furrow_internals INTERFACE)
 target_include_directories(furrow_internals INTERFACE .)
