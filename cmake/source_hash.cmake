@@ -1,7 +1,11 @@
-# Writes OUTPUT, which defines furrow::source_hash: a hash of SOURCES, of every header that they include but the
-# system's and furrow's, and of the macros that the build defines. It depends on no path, and not on whether the
-# build has CUDA, so another build of the same sources resumes the same runs.
+# Writes OUTPUT, which says what a program is made of: SOURCES, every header that they include but the system's and
+# furrow's, and the macros that the build defines. No hash depends on a path, or on whether the build has CUDA, so
+# another build of the same sources resumes the same runs.
+#
+# furrow::source_list has a line for each of those, with the hash of its tokens and its name. furrow::source_hash is
+# one hash of all their bytes, by which a run of format 1 knows its program.
 cmake_minimum_required(VERSION 3.25)
+include(${CMAKE_CURRENT_LIST_DIR}/token_hash.cmake)
 
 set(sources)
 foreach(file ${SOURCES})
@@ -39,22 +43,56 @@ foreach(architecture -U__CUDA_ARCH__ -D__CUDA_ARCH__=900)
 endforeach()
 string(REPLACE "\\\n" " " rules "${rules}")
 separate_arguments(files UNIX_COMMAND "${rules}")
+set(included ${files})
 list(PREPEND files ${sources})
 list(REMOVE_DUPLICATES files)
 
 set(parts ${macros})
+set(found)
 foreach(file IN LISTS files)
   if(IS_ABSOLUTE ${file} AND EXISTS ${file})
     file(SHA256 ${file} part)
     list(APPEND parts ${part})
+    cmake_path(NORMAL_PATH file)
+    list(APPEND found ${file})
   endif()
 endforeach()
 string(SHA256 hash "${parts}")
 string(SUBSTRING ${hash} 0 16 hash)
+
+function(add_line hash name)
+  string(SUBSTRING ${hash} 0 16 hash)
+  string(REGEX REPLACE "[\"\\]" "\\\\\\0" name "${name}")
+  set(lines "${lines}\n    \"${hash} ${name}\\n\"" PARENT_SCOPE)
+endfunction()
+
+cmake_path(GET OUTPUT PARENT_PATH build)
+list(REMOVE_DUPLICATES found)
+foreach(file IN LISTS found)
+  if(file IN_LIST included OR file MATCHES "\\.(cpp|cc|cxx|cu|h|hh|hpp|hxx|cuh)$")
+    furrow_token_hash(${file} part)
+  else()
+    file(SHA256 ${file} part)
+  endif()
+  # A generated file is named from the build's directory, which may be anywhere.
+  cmake_path(IS_PREFIX build ${file} generated)
+  cmake_path(IS_PREFIX build ${BASE} holds_project)
+  if(generated AND NOT holds_project)
+    cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${build})
+  else()
+    cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${BASE})
+  endif()
+  add_line(${part} ${file})
+endforeach()
+string(SHA256 part "${macros}")
+add_line(${part} "the build's -D macros")
+
 file(CONFIGURE OUTPUT ${OUTPUT} @ONLY CONTENT [[
 #include <cstdint>
 namespace furrow {
 extern const std::uint64_t source_hash;
 const std::uint64_t source_hash = 0x@hash@;
+extern const char source_list[];
+const char source_list[] =@lines@;
 }
 ]])

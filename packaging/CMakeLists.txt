@@ -16,6 +16,7 @@ configure_file(furrowConfig.cmake.in furrowConfig.cmake @ONLY)
 write_basic_package_version_file(furrowConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/furrowConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/furrowConfigVersion.cmake
               ${root}/cmake/add_job.cmake ${root}/cmake/cuda.cmake ${root}/cmake/source_hash.cmake
+              ${root}/cmake/token_hash.cmake
         DESTINATION ${package})
 
 install(DIRECTORY ${root}/slurm ${root}/examples DESTINATION ${data} USE_SOURCE_PERMISSIONS PATTERN build EXCLUDE)
