@@ -1,6 +1,9 @@
 #include <nccl.h>
 #include <spdlog/fmt/fmt.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "cluster/mpi.hpp"
 #include "cluster/reducer.hpp"
 #include "device/cuda.hpp"
@@ -12,6 +15,24 @@ namespace {
 /// For set-up and for each sum. A rank that dies is the watchdog's to find; this is for a network that NCCL
 /// cannot use although MPI can.
 constexpr double time_out_seconds = 300;
+constexpr double tear_down_seconds = 10;
+
+/// Polls `is_done`, and returns false if the process has run for `seconds` without its coming true.
+bool poll_for(double seconds, const std::function<bool()>& is_done) {
+  // Polls are milliseconds apart. A longer gap means that the process was suspended, which is not NCCL's
+  // fault.
+  constexpr Seconds longest_gap{0.1};
+  Seconds waited{0};
+  Clock::time_point last_poll = Clock::now();
+  bool done = false;
+  mpi::poll_until([&] {
+    const Clock::time_point now = Clock::now();
+    waited += std::min<Seconds>(now - std::exchange(last_poll, now), longest_gap);
+    done = is_done();
+    return done || waited.count() > seconds;
+  });
+  return done;
+}
 
 class NcclReducer final : public Reducer {
  public:
@@ -21,12 +42,11 @@ class NcclReducer final : public Reducer {
 
   /// After a failure the peers may never answer, and the process is about to end.
   ~NcclReducer() override {
+    static_cast<void>(cudaSetDevice(gpu_));  // This thread may have used another GPU since the last sum.
     if (std::uncaught_exceptions() > 0 || ncclCommFinalize(communicator_) == ncclInternalError) return;
-    const Clock::time_point start = Clock::now();
     ncclResult_t state = ncclInProgress;
-    mpi::poll_until([&] {
-      return ncclCommGetAsyncError(communicator_, &state) != ncclSuccess || state != ncclInProgress ||
-             seconds_since(start) > 10;
+    poll_for(tear_down_seconds, [&] {
+      return ncclCommGetAsyncError(communicator_, &state) != ncclSuccess || state != ncclInProgress;
     });
     if (state == ncclSuccess) ncclCommDestroy(communicator_);
   }
@@ -92,20 +112,19 @@ class NcclReducer final : public Reducer {
 
   /// Waits until NCCL has queued the call and the stream has run it.
   void await(const char* call) const {
-    const Clock::time_point start = Clock::now();
-    mpi::poll_until([&] {
+    const bool ended = poll_for(time_out_seconds, [&] {
       ncclResult_t state = ncclSuccess;
       check(ncclCommGetAsyncError(communicator_, &state), call);
       check(state, call);
-      if (seconds_since(start) > time_out_seconds) {
-        throw std::runtime_error(
-            fmt::format("{} took more than {:g} s; try --reduce mpi", call, time_out_seconds));
-      }
       if (state == ncclInProgress) return false;
       const cudaError_t stream_state = cudaStreamQuery(stream_.get());
       if (stream_state != cudaErrorNotReady) cuda::check(stream_state, call);
       return stream_state == cudaSuccess;
     });
+    if (!ended) {
+      throw std::runtime_error(
+          fmt::format("{} took more than {:g} s; try --reduce mpi", call, time_out_seconds));
+    }
   }
 
   Cluster& cluster_;
