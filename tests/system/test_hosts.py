@@ -73,7 +73,7 @@ def across_hosts(*arguments, env=None, **how):
 
 def test_a_run_completes_when_only_rank_0_sees_its_files():
     shutil.copy(DATA / "book_european.csv", "private/book.csv")
-    job = "price --paths 1e6 --book private/book.csv"
+    job = "price --paths 1e5 --book private/book.csv"
     assert '"second"' in across_hosts(job, "--json").wait(0).out
     assert answer("private/run") == answer(compute(job))
 

@@ -1,10 +1,6 @@
-"""The batch scripts, under a real Slurm with two nodes on this machine."""
+"""furrow.sbatch and furrow-array see a run through to its end, under a real Slurm on this machine."""
 
-import os
 import shutil
-import subprocess
-import tempfile
-import time
 from pathlib import Path
 
 import pytest
@@ -12,123 +8,146 @@ from harness import (
     DATA,
     FURROW,
     PROBE,
-    ROOT,
     answer,
-    await_progress,
     compute,
     probe_results,
+    run,
     summary,
     units_done,
     wait_until,
 )
+from private_slurm import ARRAY, SCRIPT, private_slurm
 
-SCRIPT = ROOT / "slurm" / "furrow.sbatch"
+pytestmark = pytest.mark.xdist_group("slurm")
+
 PROBE_JOB = ["probe", "--cpu", "--cpu-threads=1", "--checkpoint-every=0.3s", "--out=run"]
+QUICK_JOB = [*PROBE_JOB, "--units=100"]
+# Stops after one round, and keeps that limit from the attempts that follow.
+STOP_EARLY = """
+file=.furrow-$SLURM_JOB_ID.resume
+"$real" "$@" --time-limit=1ms
+[ "$SLURM_PROCID" != 0 ] || sed --null-data --in-place /^--time-limit/d $file
+"""
 
 
-def shell(*line, env=None):
-    return subprocess.run(
-        [str(word) for word in line],
-        env=os.environ | (env or {}),
-        check=True,
-        text=True,
-        stdout=subprocess.PIPE,
-    ).stdout.strip()
+@pytest.fixture(scope="module")
+def slurm():
+    """Two nodes for the tests, and two that only the long job has."""
+    with private_slurm(4, "PartitionName=long Nodes=node[3-4]") as slurm:
+        for partition in ("normal", "urgent"):
+            slurm.shell("scontrol", "update", f"PartitionName={partition}", "Nodes=node[1-2]")
+        yield slurm
 
 
 @pytest.fixture(scope="module", autouse=True)
-def cluster():
-    if os.geteuid() != 0 or not shutil.which("slurmctld"):
-        pytest.skip("a private Slurm needs root and Slurm's packages")
-    with tempfile.TemporaryDirectory() as directory, pytest.MonkeyPatch.context() as patch:
-        exports = shell(ROOT / "slurm" / "private-cluster", "start", directory, 2, env={"PORT": "26917"})
-        for setting in exports.split()[1:]:
-            patch.setenv(*setting.split("="))
-        yield
-        shell(ROOT / "slurm" / "private-cluster", "stop", directory)
+def long_job(slurm, tmp_path_factory):
+    """Slurm's shortest limit is a minute, of which furrow uses 45 s, and two ranks sleep 46 s for this job.
+    It runs beside all the other tests, and the last one looks at it."""
+    directory = tmp_path_factory.mktemp("long")
+    options = ["--partition=long", "--nodes=2", "--time=1"]
+    return directory, slurm.submit(*PROBE_JOB, "--unit-microseconds=3100", options=options, cwd=directory)
 
 
-def submit(*arguments, options=(), program=PROBE, **env):
-    line = ["sbatch", "--parsable", "--nodes=2", "--ntasks=4", "--output=log", *options, SCRIPT, *arguments]
-    return shell(*line, env={"FURROW": str(program)} | env)
+def with_first_attempt(commands, real=PROBE):
+    """A program that acts as the real one, but runs `commands` for each rank of a job's first attempt."""
+    program = Path("program").absolute()
+    program.write_text(
+        f'#!/bin/sh\nreal="{real}"\nif [ -n "$SLURM_STEP_ID" ] && [ -z "$SLURM_RESTART_COUNT" ]; then\n'
+        f'{commands}\nfi\nexec "$real" "$@"\n'
+    )
+    program.chmod(0o755)
+    return program
 
 
-def field(job, name):
-    return shell("scontrol", "--oneliner", "show", "job", job).split(f" {name}=")[1].split()[0]
-
-
-def await_end(job):
-    """Returns its state and its number of restarts."""
-    deadline = time.monotonic() + 300
-    while (state := field(job, "JobState")) in (
-        "PENDING",
-        "RUNNING",
-        "COMPLETING",
-        "REQUEUED",
-        "CONFIGURING",
-    ):
-        assert time.monotonic() < deadline, Path("log").read_text()
-        time.sleep(0.3)
-    return state, int(field(job, "Restarts"))
-
-
-def test_a_run_outlives_its_time_limit():
-    """Slurm's shortest limit is a minute, of which furrow uses 45 s. Four ranks need 55 for this job."""
-    job = submit(*PROBE_JOB, "--unit-microseconds=7400", options=["--time=1"])
-    assert await_end(job) == ("COMPLETED", 1)
-    assert "stopping for Slurm's time limit" in Path("log").read_text()
-    assert Path("run/results.csv").read_bytes() == probe_results(10000)
-    assert sorted(path.name for path in Path().iterdir()) == ["log", "run"]
-
-
-def test_a_preempted_run_goes_on_without_repeating_fresh_or_rereading_its_book():
+def test_a_preempted_run_goes_on_without_repeating_fresh_or_rereading_its_book(slurm):
     book = Path(shutil.copy(DATA / "book_european.csv", "book.csv"))
     arguments = [
         "price",
         "--cpu",
         "--cpu-threads=1",
         "--book=book.csv",
-        "--paths=1e8",
-        "--checkpoint-every=0.2s",
+        "--paths=2e6",
+        "--checkpoint-every=0.01s",
     ]
     whole = answer(compute(arguments))
-    job = submit(*arguments, "--out=run", "--fresh", program=FURROW)
-    await_progress("run")
+    # The first attempt stops after a round and waits, so that it is pre-empted on a machine of any speed.
+    program = with_first_attempt(STOP_EARLY + "touch stopped-$SLURM_PROCID; exec sleep 300", FURROW)
+    options = ["--nodes=2", "--ntasks=4"]
+    job = slurm.submit(*arguments, "--out=run", "--fresh", options=options, program=program)
+    wait_until(Path("stopped-0").exists)
     book.write_text("edited")
-    shell("sbatch", "--partition=urgent", "--nodes=2", "--exclusive", "--output=/dev/null", "--wrap=true")
-    assert await_end(job) == ("COMPLETED", 1)
+    slurm.shell(
+        "sbatch", "--partition=urgent", "--nodes=2", "--exclusive", "--output=/dev/null", "--wrap=true"
+    )
+    assert slurm.await_end(job) == ("COMPLETED", 1)
     assert answer("run") == whole
     assert summary("run")["run"]["attempt_count"] == 2 and summary("run")["run"]["ranks"] == 4
 
 
-def test_an_array_merges():
-    arguments = ["slime", "--cpu", "--method=scan", "-n2", "--count=1e9"]
-    line = [ROOT / "slurm" / "furrow-array", 3, "my run", "-p", "normal", "--nodes=2", "--", *arguments]
-    assert await_end(shell(*line, env={"FURROW": str(FURROW)})) == ("COMPLETED", 0)
+def test_an_array_merges(slurm):
+    arguments = ["slime", "--cpu", "--cpu-threads=1", "--method=scan", "-n2", "--count=1e8"]
+    line = [ARRAY, 3, "my run", "-p", "normal", "--nodes=2", "--", *arguments]
+    assert slurm.await_end(slurm.shell(*line, FURROW=FURROW)) == ("COMPLETED", 0)
     assert answer("my run") == answer(compute(arguments))
 
 
-def test_the_merge_waits_for_shards_that_requeue():
-    line = [ROOT / "slurm" / "furrow-array", 2, "run", "--", *PROBE_JOB, "--time-limit=1.2s"]
-    assert await_end(shell(*line, env={"FURROW": str(PROBE)})) == ("COMPLETED", 0)
+def test_the_merge_waits_for_shards_that_requeue(slurm):
+    program = with_first_attempt(STOP_EARLY + "exit 75")
+    line = [ARRAY, 2, "run", "--", *PROBE_JOB, "--unit-microseconds=30"]
+    assert slurm.await_end(slurm.shell(*line, FURROW=program)) == ("COMPLETED", 0)
     assert Path("run/results.csv").read_bytes() == probe_results(10000)
     assert summary("run")["run"]["attempt_count"] >= 4
 
 
-def test_bad_input_is_not_requeued():
-    assert await_end(submit("probe", "--units=none")) == ("FAILED", 0)
+def test_bad_input_is_not_requeued(slurm):
+    assert slurm.await_end(slurm.submit("probe", "--units=none")) == ("FAILED", 0)
     assert Path("log").read_text().count("furrow: error: --units") == 1
 
 
-def test_a_repeated_failure_is_given_up():
-    job = submit(*PROBE_JOB, PROBE_THROW_AT="9000", FURROW_MAX_FAILURES="2")
-    assert await_end(job) == ("FAILED", 1)
+def test_a_repeated_failure_is_given_up(slurm):
+    job = slurm.submit(*QUICK_JOB, PROBE_THROW_AT=90, FURROW_MAX_FAILURES=2)
+    assert slurm.await_end(job) == ("FAILED", 1)
     assert "giving up after 2 failed attempts" in Path("log").read_text()
+    # It lets `scontrol requeue` go on from there, and not from the job's first arguments.
+    assert Path(f".furrow-{job}.resume").exists()
 
 
-def test_scancel_saves_and_is_final():
-    job = submit(*PROBE_JOB, PROBE_SLOWDOWN="1000")
+def test_a_failure_before_the_run_began_is_requeued_with_its_fresh(slurm):
+    run(QUICK_JOB, "--groups=1", program=PROBE)
+    job = slurm.submit(*QUICK_JOB, "--fresh", options=[], program=with_first_attempt("exit 1"))
+    assert slurm.await_end(job) == ("COMPLETED", 1)
+    assert Path("run/results.csv").read_bytes() == probe_results(100)
+
+
+def test_fresh_is_not_repeated_when_the_resume_file_cannot_be_read(slurm):
+    # A link to itself fails `test -e`, as a stale file does.
+    program = with_first_attempt(STOP_EARLY + "rm $file; ln -s $file $file; exit 75")
+    job = slurm.submit(*PROBE_JOB, "--fresh", options=[], program=program, FURROW_MAX_FAILURES=2)
+    assert slurm.await_end(job) == ("FAILED", 1)
+    assert Path("log").read_text().count("starting probe") == 1
+    assert summary("run")["status"] == "stopped" and units_done("run") > 0
+
+
+def test_a_job_from_a_shell_under_srun_has_its_own_tasks_and_is_not_requeued(slurm):
+    sbatch = ["sbatch", "--parsable", "--output=log", SCRIPT, *QUICK_JOB]
+    step = ["srun", "--quiet", "--ntasks=4", "--mpi=pmix", "--cpu-bind=cores"]
+    job = slurm.shell(*step, "sh", "-c", '[ "$SLURM_PROCID" != 0 ] || "$@"', "sh", *sbatch, FURROW=PROBE)
+    assert slurm.await_end(job) == ("COMPLETED", 0)
+    assert Path("run/results.csv").read_bytes() == probe_results(100)
+    assert summary("run")["run"]["ranks"] == 1
+
+
+def test_scancel_saves_and_is_final(slurm):
+    job = slurm.submit(*PROBE_JOB, PROBE_SLOWDOWN=1000)
     wait_until(lambda: units_done("run") > 0)
-    shell("scancel", job)
-    assert await_end(job) == ("CANCELLED", 0)
+    slurm.shell("scancel", job)
+    assert slurm.await_end(job) == ("CANCELLED", 0)
     assert summary("run")["status"] == "stopped"
+
+
+def test_a_run_outlives_its_time_limit(slurm, long_job):
+    directory, job = long_job
+    assert slurm.await_end(job) == ("COMPLETED", 1)
+    assert "stopping for Slurm's time limit" in (directory / "log").read_text()
+    assert (directory / "run/results.csv").read_bytes() == probe_results(10000)
+    assert sorted(path.name for path in directory.iterdir()) == ["log", "run"]
