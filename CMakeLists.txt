@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(furrow VERSION 1.0.0 LANGUAGES CXX DESCRIPTION "Resumable, repeatable GPU jobs under MPI or Slurm")
 
+option(FURROW_NATIVE "Build only what this machine can run, as scripts/run does" OFF)
 option(FURROW_TESTS "Build the tests" OFF)
 option(FURROW_BENCHMARKS "Build the baselines that scripts/bench runs" OFF)
 option(FURROW_WERROR "Treat compiler warnings as errors" OFF)
@@ -27,6 +28,7 @@ find_package(Boost 1.74 REQUIRED CONFIG)
 include(cmake/cuda.cmake)
 include(cmake/flags.cmake)
 include(cmake/add_job.cmake)
+include(cmake/batch.cmake)
 
 add_subdirectory(src)
 add_subdirectory(jobs)

@@ -4,6 +4,9 @@ set(root ${PROJECT_SOURCE_DIR})
 set(data ${CMAKE_INSTALL_DATADIR}/furrow)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/furrow)
 
+if(FURROW_NATIVE)
+  install(CODE [[message(FATAL_ERROR "This build is for this machine alone, as scripts/run makes it. Run scripts/build first.")]])
+endif()
 install(TARGETS furrow)
 install(DIRECTORY ${root}/include/furrow TYPE INCLUDE)
 install(TARGETS furrow_headers furrow_cpu EXPORT cpu-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
@@ -15,7 +18,8 @@ endif()
 configure_file(furrowConfig.cmake.in furrowConfig.cmake @ONLY)
 write_basic_package_version_file(furrowConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/furrowConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/furrowConfigVersion.cmake
-              ${root}/cmake/add_job.cmake ${root}/cmake/cuda.cmake ${root}/cmake/source_hash.cmake
+              ${root}/cmake/add_job.cmake ${root}/cmake/architectures.cmake ${root}/cmake/cuda.cmake
+              ${root}/cmake/source_hash.cmake
               ${root}/cmake/token_hash.cmake
         DESTINATION ${package})
 

@@ -2,7 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 # These depend on what the build has. add_runner takes them, below.
 list(REMOVE_ITEM sources device/gpu_executor.cpp device/gpus.cpp device/without_cuda.cpp cluster/nccl_reducer.cpp
      cluster/without_nccl.cpp)
-add_library(furrow_runner OBJECT ${sources})
+add_library(furrow_runner OBJECT)
 
 add_library(furrow_internals INTERFACE)
 target_include_directories(furrow_internals INTERFACE .)
@@ -10,8 +10,20 @@ target_compile_definitions(furrow_internals INTERFACE FURROW_VERSION="${PROJECT_
 target_link_libraries(furrow_internals INTERFACE MPI::MPI_CXX spdlog::spdlog CLI11::CLI11 nlohmann_json::nlohmann_json
                       Boost::headers furrow_headers)
 target_link_libraries(furrow_runner PRIVATE furrow_internals)
-# The runner's own code is not where the time goes, and -O1 halves its build.
-target_compile_options(furrow_runner PRIVATE $<$<CONFIG:Release>:-O1>)
+
+# Takes the sources whose paths match. Three batches of like size keep a small machine's cores busy.
+macro(add_runner_batch name paths optimisation)
+  set(batch ${sources})
+  list(FILTER batch INCLUDE REGEX "${paths}")
+  list(REMOVE_ITEM sources ${batch})
+  furrow_add_batch(furrow_runner ${name} ${batch})
+  set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/batches/${name}.cpp
+               APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:${optimisation}>)
+endmacro()
+add_runner_batch(run "^(run|store)/" -O2)
+# A run's time does not go here, and -O1 builds sooner.
+add_runner_batch(front "^(cli|report)/" -O1)
+add_runner_batch(base "." -O2)
 
 # The runner comes twice, so that a job can be built where the CUDA Toolkit is not: furrow::cpu and furrow::cuda.
 function(add_runner kind)
