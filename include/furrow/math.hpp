@@ -1,7 +1,8 @@
 // exp, log and sincos that give the same bits on every CPU and GPU.
 //
-// libm and libdevice round differently, so these use only operations that IEEE 754 defines exactly. They have
-// no branches, so that loops over them vectorise. The polynomials are minimax fits on the stated intervals.
+// libm and libdevice round differently, so these use only operations that IEEE 754 defines exactly. Loops
+// over them vectorise on a CPU, and a GPU branches round the ends of the range. The polynomials are minimax
+// fits.
 #pragma once
 
 #include <cmath>
@@ -115,15 +116,49 @@ FURROW_INLINE double power_of_two_in_32nds(u64 k) {
 // Adding this rounds a number to a multiple of 1/32, and leaves that multiple in the sum's low bits.
 inline constexpr double round_to_32nds = 0x1.8p47;
 
-/// 2^(k/32 + rest), where `rounded` is k/32 + round_to_32nds and |rest| <= 1/64.
-FURROW_INLINE double exp2_reduced(double rounded, double rest) {
-  const double power = power_of_two_in_32nds(bits_as<u64>(rounded));
-  const double slope = polynomial(rest, coefficients().exp2);
-  return fma(power * rest, slope, power);
+/// The power k/32 + rest, where `rounded` is k/32 + round_to_32nds and |rest| <= 1/64.
+struct ReducedPower {
+  double rounded;
+  double rest;
+};
+
+FURROW_INLINE ReducedPower reduced_product(double a, double b) {
+  const double rounded = fma(a, b, round_to_32nds);
+  return {rounded, fma(a, b, round_to_32nds - rounded)};
 }
 
-/// The logarithm times 1 or -1, which costs nothing in here.
-FURROW_INLINE double signed_log(double x, double sign) {
+FURROW_INLINE ReducedPower reduced_power_of_e(double x) {
+  constexpr double log2_e_remainder = 2.0355273740931033e-17;
+  const ReducedPower product = reduced_product(x, log2_e);
+  return {product.rounded, fma(x, log2_e_remainder, product.rest)};
+}
+
+/// 2^power, for |power| <= 1022.
+FURROW_INLINE double exp2_reduced(ReducedPower power) {
+  const double whole = power_of_two_in_32nds(bits_as<u64>(power.rounded));
+  const double slope = polynomial(power.rest, coefficients().exp2);
+  return fma(whole * power.rest, slope, whole);
+}
+
+/// 2^power, for |power| <= 1100. Unless it is `moderate`, a last product overflows or rounds to a subnormal.
+FURROW_INLINE double exp2_reduced(ReducedPower power, bool moderate) {
+  const double shift = moderate ? 0 : ::copysign(128.0, power.rounded - round_to_32nds);
+  const auto scale = bits_as<double>(bits_as<u64>(shift + (0x1p52 + 1023)) << 52);
+  return exp2_reduced({power.rounded - shift, power.rest}) * scale;
+}
+
+/// e^x is a normal double up to this size of x.
+inline constexpr double moderate_power_of_e = 708;
+
+FURROW_INLINE double clamped_to(double limit, double x) {
+  return ::fabs(x) > limit ? ::copysign(limit, x) : x;
+}
+
+/// Whether 2^-1020 <= x < 2^1020, where signed_log holds.
+FURROW_INLINE bool is_moderate(double x) { return (bits_as<u64>(x) >> 52) - 3 < 2040; }
+
+/// sign log(x) + offset, for a sign of 1 or -1. Neither costs anything in here.
+FURROW_INLINE double signed_log(double x, double sign, double offset = -0.0) {
   // A double's bits are nearly linear in its logarithm: they give a k with x 2^(k/32) in [0.989, 1.073].
 #ifdef __CUDA_ARCH__
   const int whole_k = (0x3ff03fff - __double2hiint(x)) >> 15;
@@ -137,57 +172,94 @@ FURROW_INLINE double signed_log(double x, double sign) {
 #endif
   const double r = fma(x, power_of_two_in_32nds(static_cast<u64>(whole_k)), -1.0);
   const double ratio = fma(polynomial(r, coefficients().log), r, 1.0);
-  return fma(sign * r, ratio, k * (sign * -ln_2 / 32));
+  return fma(sign * r, ratio, fma(k, sign * -ln_2 / 32, offset));
+}
+
+/// The sine and cosine of x quarter turns, for |x| <= 1/2.
+FURROW_INLINE SinCos sincos_reduced(double x) {
+  const double square = x * x;
+  return {x * polynomial(square, coefficients().sin),
+          fma(polynomial(square, coefficients().cos), square, 1.0)};
+}
+
+// Adding this rounds a number to a whole one, and leaves that in the sum's low bits.
+inline constexpr double round_to_whole = 0x1.8p52;
+
+/// The sine and cosine of k + rest quarter turns, where `rounded` is k + round_to_whole and |rest| <= 1/2.
+FURROW_INLINE SinCos sincos_reduced(double rounded, double rest) {
+  const SinCos part = sincos_reduced(rest);
+  const u64 quarters = bits_as<u64>(rounded);
+  const bool odd = quarters % 2 != 0;
+  return {bits_as<double>(bits_as<u64>(odd ? part.cos : part.sin) ^ quarters / 2 << 63),
+          bits_as<double>(bits_as<u64>(odd ? part.sin : part.cos) ^ (quarters + 1) / 2 << 63)};
 }
 
 }  // namespace detail
 
-/// 2^(a b) for |a b| < 1022, to a relative error of 2e-15. The product is never rounded.
-FURROW_INLINE double exp2_product(double a, double b) {
-  const double rounded = fma(a, b, detail::round_to_32nds);
-  return detail::exp2_reduced(rounded, fma(a, b, detail::round_to_32nds - rounded));
+/// e^x, to a relative error of 2e-15. It underflows through the subnormals to 0, and overflows to infinity.
+FURROW_INLINE double exp(double x) {
+  const bool moderate = ::fabs(x) <= detail::moderate_power_of_e;
+  if (on_gpu && moderate) return detail::exp2_reduced(detail::reduced_power_of_e(x));
+  return detail::exp2_reduced(detail::reduced_power_of_e(detail::clamped_to(750, x)), moderate);
 }
 
-/// e^x, to a relative error of 2e-15. An x beyond ±708 counts as ±708.
+/// A kernel that must stay finite, and that has no time for the ends of the range, says `using clamped::exp`.
+namespace clamped {
+
+/// e^x for |x| <= 708. An x beyond ±708 counts as ±708.
 FURROW_INLINE double exp(double x) {
-  constexpr double limit = 708;
-  constexpr double log2_e_remainder = 2.0355273740931033e-17;
-  x = ::fabs(x) > limit ? ::copysign(limit, x) : x;
-  const double rounded = fma(x, log2_e, detail::round_to_32nds);
-  const double rest = fma(x, log2_e, detail::round_to_32nds - rounded);
-  return detail::exp2_reduced(rounded, fma(x, log2_e_remainder, rest));
+  return detail::exp2_reduced(detail::reduced_power_of_e(detail::clamped_to(detail::moderate_power_of_e, x)));
+}
+
+}  // namespace clamped
+
+/// 2^(a b) for |a b| <= 1022, unchecked: any other product gives a number with no meaning.
+FURROW_INLINE double exp2_of_moderate_product(double a, double b) {
+  return detail::exp2_reduced(detail::reduced_product(a, b));
+}
+
+/// 2^(a b), with the error and the range of exp. The product is never rounded.
+FURROW_INLINE double exp2_product(double a, double b) {
+  constexpr double limit = 1100;
+  const double product = a * b;
+  const bool moderate = ::fabs(product) <= 1022;
+  if (on_gpu && moderate) return exp2_of_moderate_product(a, b);
+  const bool far = ::fabs(product) > limit;
+  return detail::exp2_reduced(detail::reduced_product(far ? ::copysign(limit, product) : a, far ? 1 : b),
+                              moderate);
 }
 
 /// log(x) for 1e-307 < x < 1e307, unchecked: any other x gives a number with no meaning.
 FURROW_INLINE double log_of_moderate(double x) { return detail::signed_log(x, 1); }
 
-/// The natural logarithm for 1e-307 < x < 1e307, to an error of 4e-16 max(1, |log x|). 0 gives -infinity,
-/// and any other x NaN.
+/// The natural logarithm, to an error of 4e-16 max(1, |log x|). 0 gives -infinity, and a negative x NaN.
 FURROW_INLINE double log(double x) {
-  const double inside = log_of_moderate(x);
-  const auto outside = bits_as<double>(x == 0 ? u64{0xfff} << 52 : u64{0xfff} << 51);
-  return x > 1e-307 && x < 1e307 ? inside : outside;
+  double offset = 0;
+  if (!detail::is_moderate(x)) {
+    const double limit = x < 0 ? NAN : x == 0 ? -HUGE_VAL : x;
+    offset = x > 0 && x < HUGE_VAL ? ::copysign(64 * ln_2, x - 1) : limit;
+    // This leaves 0 and infinity a finite signed_log. A constant in their place would keep GCC from
+    // vectorising.
+    x = x < 1 ? x * 0x1p64 : bits_as<double>(bits_as<u64>(x) - (u64{64} << 52));
+  }
+  return detail::signed_log(x, 1, offset);
 }
 
-/// The sine and cosine of x quarter turns, for |x| <= 1/2, to an error of 4e-16.
+/// The sine and cosine of x quarter turns, to an error of 4e-16. Past |x| = 1e15 both are NaN.
 FURROW_INLINE SinCos sincos_quarter_turns(double x) {
-  const double square = x * x;
-  return {x * polynomial(square, detail::coefficients().sin),
-          fma(polynomial(square, detail::coefficients().cos), square, 1.0)};
+  x = ::fabs(x) <= 1e15 ? x : NAN;
+  const double rounded = x + detail::round_to_whole;
+  return detail::sincos_reduced(rounded, x - (rounded - detail::round_to_whole));
 }
 
-/// The sine and cosine of |x| < 1e12 radians, to an error of 6e-16.
+/// The sine and cosine of x radians, to an error of 6e-16. Past |x| = 1e12 both are NaN.
 FURROW_INLINE SinCos sincos(double x) {
   constexpr double quarters_per_radian = 0.6366197723675814;
   constexpr double remainder = -3.935735335036497e-17;
-  constexpr double round_to_whole = 0x1.8p52;
-  const double rounded = fma(x, quarters_per_radian, round_to_whole);
-  const SinCos rest =
-      sincos_quarter_turns(fma(x, remainder, fma(x, quarters_per_radian, round_to_whole - rounded)));
-  const u64 quarters = bits_as<u64>(rounded);
-  const bool odd = quarters % 2 != 0;
-  return {bits_as<double>(bits_as<u64>(odd ? rest.cos : rest.sin) ^ quarters / 2 << 63),
-          bits_as<double>(bits_as<u64>(odd ? rest.sin : rest.cos) ^ (quarters + 1) / 2 << 63)};
+  x = ::fabs(x) <= 1e12 ? x : NAN;
+  const double rounded = fma(x, quarters_per_radian, detail::round_to_whole);
+  return detail::sincos_reduced(
+      rounded, fma(x, remainder, fma(x, quarters_per_radian, detail::round_to_whole - rounded)));
 }
 
 }  // namespace furrow

@@ -11,8 +11,8 @@ struct SinCos {
   float cos;
 };
 
-/// 2^x for |x| < 126.
-FURROW_INLINE float exp2(float x) {
+/// 2^x for |x| < 126, unchecked: any other x gives a number with no meaning.
+FURROW_INLINE float exp2_of_moderate(float x) {
 #ifdef __CUDA_ARCH__
   asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
   return x;
@@ -26,8 +26,17 @@ FURROW_INLINE float exp2(float x) {
 #endif
 }
 
-/// The base-2 logarithm of a positive, normal x.
-FURROW_INLINE float log2(float x) {
+/// 2^x. It underflows through the subnormals to 0, and overflows to infinity.
+FURROW_INLINE float exp2(float x) {
+  constexpr float limit = 160;
+  const bool moderate = ::fabsf(x) < 126;
+  const float clamped = ::fabsf(x) > limit ? ::copysignf(limit, x) : x;
+  const float power = exp2_of_moderate(clamped - (moderate ? 0 : ::copysignf(64, x)));
+  return power * (moderate ? 1 : x > 0 ? 0x1p64F : x < 0 ? 0x1p-64F : x);
+}
+
+/// The base-2 logarithm of a positive, normal x, unchecked: any other x gives a number with no meaning.
+FURROW_INLINE float log2_of_moderate(float x) {
 #ifdef __CUDA_ARCH__
   asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
   return x;
@@ -41,6 +50,15 @@ FURROW_INLINE float log2(float x) {
 #endif
 }
 
+/// The base-2 logarithm. 0 gives -infinity, and a negative x NaN.
+FURROW_INLINE float log2(float x) {
+  const bool subnormal = x < 0x1p-126F;
+  const float finite = log2_of_moderate(x * (subnormal ? 0x1p32F : 1)) - (subnormal ? 32.0F : 0);
+  const float limit = x < 0 ? NAN : x == 0 ? -HUGE_VALF : x;
+  return x > 0 && x < HUGE_VALF ? finite : limit;
+}
+
+/// A GPU takes a subnormal x for 0.
 FURROW_INLINE float sqrt(float x) {
 #ifdef __CUDA_ARCH__
   asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
@@ -50,8 +68,8 @@ FURROW_INLINE float sqrt(float x) {
 #endif
 }
 
-/// The sine and cosine of x whole turns, for |x| <= 1/2.
-FURROW_INLINE SinCos sincos_turns(float x) {
+/// The sine and cosine of x whole turns for |x| <= 1/2, unchecked: any other x gives numbers with no meaning.
+FURROW_INLINE SinCos sincos_within_half_turn(float x) {
 #ifdef __CUDA_ARCH__
   const float angle = x * static_cast<float>(2 * pi);
   return {__sinf(angle), __cosf(angle)};
@@ -65,5 +83,8 @@ FURROW_INLINE SinCos sincos_turns(float x) {
   return {2 * sin * cos, (cos - sin) * (cos + sin)};
 #endif
 }
+
+/// The sine and cosine of x whole turns.
+FURROW_INLINE SinCos sincos_turns(float x) { return sincos_within_half_turn(x - ::rintf(x)); }
 
 }  // namespace furrow::f32

@@ -46,6 +46,24 @@ FURROW_INLINE double uniform(u32 word) {
   return bits_as<double>(bits_as<u64>(0x1p20) | word) - (0x1p20 - 0x1p-33);
 }
 
+namespace detail {
+
+/// (the top 52 of the 64 bits + 1/2) / 2^52: uniform on (0, 1).
+FURROW_INLINE double fine_uniform(u32 high, u32 low) {
+  constexpr double almost_one = 1 - 0x1p-53;
+#ifdef __CUDA_ARCH__
+  const double u = __hiloint2double(static_cast<int>(__funnelshift_r(high, 0x3ff, 12)),
+                                    static_cast<int>(__funnelshift_r(low, high, 12))) -
+                   almost_one;
+  __builtin_assume(is_moderate(u));  // Spares log(u) its test.
+  return u;
+#else
+  return bits_as<double>(bits_as<u64>(1.0) | low >> 12 | u64{high} << 20) - almost_one;
+#endif
+}
+
+}  // namespace detail
+
 /// The normal whose distribution function is uniform(word), to 1e-9.
 FURROW_INLINE double inverse_normal(u32 word) {
   // Over 2u - 1, it is a smooth function of this root (as in Giles, 2010), which stays below 4.64.
@@ -63,6 +81,23 @@ struct NormalPair {
   Real second;
 };
 
+namespace detail {
+
+/// The Box-Muller transform. The uniform makes the radius, 22 low bits an angle in one quadrant, and the next
+/// two the signs.
+FURROW_INLINE NormalPair<double> box_muller(double u, u64 bits) {
+  const double x = bits_as<double>(bits_as<u64>(0x1p30) | (bits & 0x3fffff)) - (0x1p30 + 0.5 - 0x1p-23);
+  // cos ± sin is √2 times the sine and cosine of the angle plus an eighth of a turn: the radius leaves √2
+  // out.
+  const SinCos angle = sincos_reduced(x);
+  constexpr u64 sign = u64{1} << 63;
+  return {sqrt_of_moderate(signed_log(u, -1)),
+          bits_as<double>(bits_as<u64>(angle.cos + angle.sin) ^ (bits << 40 & sign)),
+          bits_as<double>(bits_as<u64>(angle.cos - angle.sin) ^ (bits << 41 & sign))};
+}
+
+}  // namespace detail
+
 /// No normal from normal_pair is larger than this: it is √(2 ln 2^41), rounded up.
 inline constexpr double largest_normal = 7.55;
 
@@ -70,7 +105,7 @@ inline constexpr double largest_normal = 7.55;
 template <class Real>
 FURROW_INLINE NormalPair<Real> normal_pair(u32 high, u32 low);
 
-/// 40 bits make the radius, 22 an angle in one quadrant, and two the signs.
+/// 40 bits make the radius and 24 the angle.
 template <>
 FURROW_INLINE NormalPair<double> normal_pair(u32 high, u32 low) {
   const u64 bits = u64{high} << 32 | low;
@@ -81,24 +116,17 @@ FURROW_INLINE NormalPair<double> normal_pair(u32 high, u32 low) {
 #else
   const auto shifted = bits_as<double>(bits_as<u64>(0x1p12) | bits >> 24);
 #endif
-  const double u = shifted - (0x1p12 - 0x1p-41);
-  const double x = bits_as<double>(bits_as<u64>(0x1p30) | (bits & 0x3fffff)) - (0x1p30 + 0.5 - 0x1p-23);
-  // cos ± sin is √2 times the sine and cosine of the angle plus an eighth of a turn: the radius leaves √2
-  // out.
-  const SinCos angle = sincos_quarter_turns(x);
-  constexpr u64 sign = u64{1} << 63;
-  return {sqrt_of_moderate(detail::signed_log(u, -1)),
-          bits_as<double>(bits_as<u64>(angle.cos + angle.sin) ^ (bits << 40 & sign)),
-          bits_as<double>(bits_as<u64>(angle.cos - angle.sin) ^ (bits << 41 & sign))};
+  return detail::box_muller(shifted - (0x1p12 - 0x1p-41), bits);
 }
 
 /// 32 bits make the radius and 23 the angle.
 template <>
 FURROW_INLINE NormalPair<float> normal_pair(u32 high, u32 low) {
   const float u = fma(static_cast<float>(high), 0x1p-32F, 0x1p-33F);
-  const f32::SinCos angle = f32::sincos_turns(bits_as<float>(bits_as<u32>(1.0F) | (low & 0x7fffff)) - 1.5F);
+  const f32::SinCos angle =
+      f32::sincos_within_half_turn(bits_as<float>(bits_as<u32>(1.0F) | (low & 0x7fffff)) - 1.5F);
   // A GPU's logarithm of a number near 1 may have either sign.
-  return {f32::sqrt(::fabsf(f32::log2(u))) * 1.17741002F /* √(2 ln 2) */, angle.cos, angle.sin};
+  return {f32::sqrt(::fabsf(f32::log2_of_moderate(u))) * 1.17741002F /* √(2 ln 2) */, angle.cos, angle.sin};
 }
 
 namespace detail {
@@ -111,22 +139,33 @@ class Random {
   FURROW_INLINE Random(u64 key, u64 lane) : Random(key, lane, philox(key, lane, 0)) {}
 
   FURROW_INLINE u32 word() {
-    if (used_ % 4 == 0 && used_ != 0) words_ = philox(key_, lane_, used_ / 4);
-    ++used_;
+    if (words_left_ == 0) {
+      words_ = philox(key_, lane_, ++draw_);
+      words_left_ = 4;
+    }
+    --words_left_;
     // Shifting keeps the words in a GPU's registers, where an index would put them in memory.
     const u32 next = words_[0];
     words_ = {words_[1], words_[2], words_[3], 0};
+    finer_ = next * golden_multiplier;
     return next;
   }
 
-  /// On (0, 1), in steps of 2^-32.
-  FURROW_INLINE double uniform() { return furrow::uniform(word()); }
+  /// On (0, 1), in steps of 2^-52. It takes one word, which gives its top 32 bits.
+  FURROW_INLINE double uniform() {
+    const u32 finer = finer_;
+    return detail::fine_uniform(word(), finer);
+  }
 
+  /// Every other call takes two words. The radius has 52 bits, so the tails reach 8.57.
   FURROW_INLINE double normal() {
     has_spare_ = !has_spare_;
     if (!has_spare_) return spare_;
+    const u32 finer = finer_;
     const u32 high = word();
-    const NormalPair<double> pair = normal_pair<double>(high, word());
+    const u32 low = word();
+    const double u = detail::fine_uniform(high, (low & 0xff000000) | finer >> 8);
+    const NormalPair<double> pair = detail::box_muller(u, low);
     spare_ = pair.radius * pair.second;
     return pair.radius * pair.first;
   }
@@ -134,12 +173,22 @@ class Random {
  private:
   friend class detail::LaneStarts;
 
-  FURROW_INLINE Random(u64 key, u64 lane, const RandomWords& first) : key_(key), lane_(lane), words_(first) {}
+  // 2^32 times the fractions of the golden ratio and of √2, made odd. The top bits of a product with either
+  // are even over any interval of words.
+  static constexpr u32 golden_multiplier = 0x9E3779B9;
+  static constexpr u32 silver_multiplier = 0x6A09E667;
+
+  FURROW_INLINE Random(u64 key, u64 lane, const RandomWords& first)
+      : key_(key), lane_(lane), words_(first), finer_(first[3] * silver_multiplier) {}
 
   u64 key_;
   u64 lane_;
   RandomWords words_;
-  u64 used_ = 0;
+  /// The bits that go below the next word's: a hash of the word before it, or at the start of the fourth.
+  /// Drawing them would double the cost, and the tie shows only in joint events rarer than about 2^-60.
+  u32 finer_;
+  u32 words_left_ = 4;
+  u64 draw_ = 0;
   double spare_ = 0;
   bool has_spare_ = false;
 };

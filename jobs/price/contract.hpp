@@ -3,9 +3,12 @@
 
 #include <string>
 
-#include "furrow/portable.hpp"
+#include "furrow/math.hpp"
 
 namespace furrow::jobs::price {
+
+// Prices multiply and divide exponentials, which must therefore be neither 0 nor infinite.
+using clamped::exp;
 
 /// Holds any one struct of up to Size doubles. Whoever reads it knows which.
 template <int Size>

@@ -30,10 +30,10 @@ struct EuropeanTally {
 inline constexpr u32 paths_per_lane = 1024;
 
 FURROW_INLINE double growth(double scaled_radius, double direction) {
-  return exp2_product(scaled_radius, direction);
+  return exp2_of_moderate_product(scaled_radius, direction);
 }
 FURROW_INLINE float growth(float scaled_radius, float direction) {
-  return f32::exp2(scaled_radius * direction);
+  return f32::exp2_of_moderate(scaled_radius * direction);
 }
 
 /// Adds 1 if a > b. Left to itself, nvcc spends two or three instructions on the addition.

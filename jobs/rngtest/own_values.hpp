@@ -77,8 +77,10 @@ struct MakeReals {
       (values + 4 * draw)[word] = family == Family::log_normal ? exponential(made[word]) : made[word];
   }
 
-  FURROW_INLINE static double exponential(double x) { return exp(x); }
-  FURROW_INLINE static float exponential(float x) { return f32::exp2(x * static_cast<float>(log2_e)); }
+  FURROW_INLINE static double exponential(double x) { return clamped::exp(x); }
+  FURROW_INLINE static float exponential(float x) {
+    return f32::exp2_of_moderate(x * static_cast<float>(log2_e));
+  }
 };
 
 }  // namespace furrow::jobs::rngtest

@@ -55,6 +55,77 @@ TEST(Uniform, NeverReachesZeroOrOne) {
   EXPECT_EQ(uniform(~0U), 1 - 0x1p-33);
 }
 
+TEST(Random, GivesTheWordsOfItsLaneInOrder) {
+  Random random(7, 9);
+  for (u64 draw = 0; draw < 3; ++draw) {
+    for (const u32 word : list(philox(7, 9, draw))) EXPECT_EQ(random.word(), word);
+  }
+}
+
+TEST(Random, AUniformStaysInsideItsWordsStepAndInsideZeroToOne) {
+  for (u64 lane = 0; lane < 1000; ++lane) {
+    Random words(1, lane);
+    Random uniforms(1, lane);
+    for (int draw = 0; draw < 9; ++draw) ASSERT_EQ(std::floor(uniforms.uniform() * 0x1p32), words.word());
+  }
+  EXPECT_EQ(detail::fine_uniform(0, 0), 0x1p-53);
+  EXPECT_EQ(detail::fine_uniform(~0U, ~0U), 1 - 0x1p-53);
+}
+
+/// Pearson's statistic of `count` points in a square, in standard deviations from its mean.
+template <class Point>
+double unevenness(u64 count, const Point& point) {
+  constexpr int side = 16;
+  std::array<std::array<double, side>, side> cells{};
+  for (u64 index = 0; index < count; ++index) {
+    const auto [x, y] = point(index);
+    ++cells.at(static_cast<std::size_t>(x * side)).at(static_cast<std::size_t>(y * side));
+  }
+  const double expected = static_cast<double>(count) / (side * side);
+  double sum = 0;
+  for (const auto& row : cells) {
+    for (const double cell : row) sum += (cell - expected) * (cell - expected) / expected;
+  }
+  return (sum - (side * side - 1)) / std::sqrt(2.0 * (side * side - 1));
+}
+
+// So an interval narrower than a word's step has its right chance, whatever the other draws are.
+TEST(Random, AUniformsFinerBitsAreEvenAndTellNothingOfAnyDraw) {
+  constexpr std::size_t draws = 6;
+  std::vector<std::array<double, 3 * draws>> parts(20'000);
+  for (u64 lane = 0; lane < parts.size(); ++lane) {
+    Random random(2, lane);
+    for (std::size_t draw = 0; draw < draws; ++draw) {
+      const double u = random.uniform();
+      parts[lane][3 * draw] = u;
+      parts[lane][3 * draw + 1] = std::fmod(u * 0x1p32, 1);
+      parts[lane][3 * draw + 2] = std::fmod(u * 0x1p48, 1);
+    }
+  }
+  for (std::size_t one = 0; one < 3 * draws; ++one) {
+    for (std::size_t other = 0; other < one; ++other) {
+      const auto point = [&](u64 lane) { return std::pair(parts[lane][one], parts[lane][other]); };
+      EXPECT_LT(unevenness(parts.size(), point), 5) << one << " " << other;
+    }
+  }
+}
+
+TEST(Random, ItsNormalsRefineThoseOfTheSameWords) {
+  int differing = 0;
+  for (u64 lane = 0; lane < 1000; ++lane) {
+    const RandomWords words = philox(3, lane, 0);
+    const NormalPair<double> pair = normal_pair<double>(words[0], words[1]);
+    Random random(3, lane);
+    const double first = random.normal();
+    ASSERT_NEAR(first, pair.radius * pair.first, 1e-8);
+    ASSERT_NEAR(random.normal(), pair.radius * pair.second, 1e-8);
+    differing += first != pair.radius * pair.first ? 1 : 0;
+  }
+  EXPECT_GT(differing, 990);
+  for (const double u : {0x1p-53, 1 - 0x1p-53})
+    EXPECT_NEAR(detail::box_muller(u, 0).radius / std::sqrt(-std::log(u)), 1, 1e-15);
+}
+
 template <class Real>
 void expect_standard_normals() {
   constexpr int pairs = 2'000'000;

@@ -44,7 +44,7 @@ inline Complex exp_of(Complex z) {
   const double quarters = z.im * (2 / pi);
   const double whole = std::round(quarters);
   const SinCos rest = sincos_quarter_turns(quarters - whole);
-  Complex result = exp(z.re) * Complex{rest.cos, rest.sin};
+  Complex result = clamped::exp(z.re) * Complex{rest.cos, rest.sin};
   for (auto turns = static_cast<i64>(whole) & 3; turns > 0; --turns) result = {-result.im, result.re};
   return result;
 }
