@@ -43,16 +43,24 @@ struct InputFile {
   std::string bytes;
 };
 
-/// A table of numbers, where a kernel can read it.
-template <int Columns>
-struct Rows {
-  const Array<double, Columns>* first;
+/// Values that a kernel can read. The Options that gave the view own them.
+template <class T>
+struct View {
+  const T* first;
   u64 count;
 
-  FURROW_INLINE const Array<double, Columns>& operator[](u64 row) const { return first[row]; }
-  [[nodiscard]] FURROW_INLINE const Array<double, Columns>* begin() const { return first; }
-  [[nodiscard]] FURROW_INLINE const Array<double, Columns>* end() const { return first + count; }
+  FURROW_INLINE const T& operator[](u64 index) const { return first[index]; }
+  [[nodiscard]] FURROW_INLINE u64 size() const { return count; }
+  [[nodiscard]] FURROW_INLINE const T* begin() const { return first; }
+  [[nodiscard]] FURROW_INLINE const T* end() const { return first + count; }
 };
+
+/// A table of numbers, where a kernel can read it.
+template <int Columns>
+using Rows = View<Array<double, Columns>>;
+
+template <int Columns>
+using IntegerRows = View<Array<i64, Columns>>;
 
 class Device;
 
@@ -88,15 +96,36 @@ class Options {
   /// Its bytes are part of the job's identity, unless set_input_hash gets a hash of what the job parsed.
   [[nodiscard]] const InputFile& file(std::string_view name) const;
 
-  /// The named columns of the CSV file that the option gives, parsed and hashed. No row lacks a number.
+  /// The named columns of the CSV file that the option gives, parsed and hashed. No row lacks a number, and a
+  /// whole number that a double would round is refused.
   template <class... Name>
   Rows<sizeof...(Name)> table(std::string_view name, const Name&... columns) {
-    const std::span<const double> numbers = numbers_in(name, {columns...});
-    return {reinterpret_cast<const Array<double, sizeof...(Name)>*>(numbers.data()),
-            numbers.size() / sizeof...(Name)};
+    return view_of<Array<double, sizeof...(Name)>>(table_bytes(name, {columns...}, Cells::reals));
   }
 
-  /// A copy for Job::load. It gives the same values, with the tables that were read in the device's memory.
+  /// The same for whole numbers, read exactly. One from 2^63 to 2^64 - 1 keeps its bits: cast it to u64.
+  template <class... Name>
+  IntegerRows<sizeof...(Name)> integer_table(std::string_view name, const Name&... columns) {
+    return view_of<Array<i64, sizeof...(Name)>>(table_bytes(name, {columns...}, Cells::integers));
+  }
+
+  /// A View of a copy of `values`, such as a std::vector, which may be a temporary. They are part of the
+  /// job's identity, so each call of `make` must give the same ones.
+  template <class Range>
+  auto array(const Range& values) {
+    using T = std::remove_cvref_t<decltype(*std::data(values))>;
+    static_assert(std::is_trivially_copyable_v<T>, "options.array copies its values to a device as bytes");
+    static_assert(alignof(T) <= alignof(Block));
+    Kept copy = keep(std::as_bytes(std::span<const T>(std::data(values), std::size(values))));
+#if __has_builtin(__builtin_clear_padding)
+    // What lies between a struct's members is arbitrary, and must not reach the hash.
+    for (std::size_t index = 0; index < std::size(values); ++index)
+      __builtin_clear_padding(reinterpret_cast<T*>(copy.blocks->data()) + index);
+#endif
+    return view_of<T>(array_bytes(copy));
+  }
+
+  /// A copy for Job::load. It gives the same values, with the tables and arrays in the device's memory.
   [[nodiscard]] Options on(Device& device) const;
 
   /// The count `total`, or else the product of the two shorthand counts.
@@ -113,19 +142,41 @@ class Options {
   [[nodiscard]] const std::map<std::string, Value, std::less<>>& resolved() const { return resolved_; }
   [[nodiscard]] const std::map<std::string, u64, std::less<>>& input_hashes() const { return input_hashes_; }
   [[nodiscard]] const Option& declaration(std::string_view name) const;
+  [[nodiscard]] const std::vector<Option>& declarations() const { return declared_; }
 
  private:
+  enum class Cells { reals, integers };
+  /// Aligned as a GPU's allocations are.
+  struct alignas(256) Block {
+    Array<std::byte, 256> bytes;
+  };
+  /// Bytes that stay where they are while any copy of the options lives.
+  struct Kept {
+    std::shared_ptr<std::vector<Block>> blocks;
+    std::span<const std::byte> bytes;
+  };
+
+  template <class T>
+  static View<T> view_of(std::span<const std::byte> bytes) {
+    return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
+  }
+
   [[nodiscard]] const std::string& typed(std::string_view name) const;
   /// A list's values or its default, split at commas too.
   [[nodiscard]] std::vector<std::string> words(std::string_view name) const;
-  std::span<const double> numbers_in(std::string_view name, const std::vector<std::string>& columns);
+  static Kept keep(std::span<const std::byte> bytes);
+  std::span<const std::byte> table_bytes(std::string_view name, const std::vector<std::string>& columns,
+                                         Cells cells);
+  std::span<const std::byte> array_bytes(const Kept& copy);
+  [[nodiscard]] std::span<const std::byte> for_kernels(const Kept& kept) const;
 
   std::vector<Option> declared_;
   Given given_;
   const Files& files_;
   std::map<std::string, Value, std::less<>> resolved_;
   std::map<std::string, u64, std::less<>> input_hashes_;
-  std::map<std::vector<std::string>, std::shared_ptr<const std::vector<double>>> tables_;
+  std::map<std::pair<std::vector<std::string>, Cells>, Kept> tables_;
+  std::map<u64, Kept> arrays_;  ///< By the hash of their bytes.
   Device* device_ = nullptr;
 };
 

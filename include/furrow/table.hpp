@@ -1,7 +1,8 @@
-// Reads a CSV table as people and spreadsheets save it. docs/formats.md lists the forms.
+// Reads a CSV table as people and spreadsheets save it. docs/tables.md lists the forms.
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,11 +11,49 @@
 
 namespace furrow {
 
+enum class DateOrder { unknown, day_first, month_first };
+
+/// What a user has said of how the job's files were saved.
+struct TableFormat {
+  std::string encoding{};  ///< As iconv names it. Empty: UTF-8.
+  char decimal_mark = 0;   ///< '.' or ','. 0: as the file shows it.
+  DateOrder date_order = DateOrder::unknown;
+  bool has_options = false;  ///< Whether the job has table_options(), so that a refusal can offer them.
+};
+
+/// --encoding, --decimal-mark and --date-order, for a job that reads a table or a text file. job.json keeps
+/// them, and they are no part of the job's identity.
+std::vector<Option> table_options();
+
+/// Reads those options, if the job has them.
+TableFormat table_format(Options& options);
+
+/// Any text file as UTF-8, without a byte-order mark. Throws an InputError that names the line.
+std::string decode_text(const InputFile& file, const TableFormat& format);
+
+/// A date, and perhaps a time of day.
+struct Moment {
+  i64 days = 0;                         ///< From 1970-01-01.
+  std::optional<double> seconds{};      ///< From midnight.
+  std::optional<double> zone_offset{};  ///< Seconds ahead of UTC.
+};
+
+/// Options::date with the time of day, and with the format's order of day and month.
+Moment moment_of(Options& options, std::string_view name, const TableFormat& format);
+
 struct Column {
   std::string name;  ///< Lower case, with underscores.
   bool required = false;
   bool numeric = false;
   std::vector<std::string> aliases{};
+};
+
+/// A column of the file that the job has not asked for, and that the user has not set aside.
+struct OtherColumn {
+  std::string header;
+  std::string selector;  ///< How --column and --ignore-column name it: "IV#2" is the second IV.
+  bool is_replaced;      ///< Whether it names a column that --column takes from elsewhere.
+  std::size_t place;     ///< Among the row's cells.
 };
 
 /// One row of a table. Whatever it throws ends that row alone, so that all bad rows are reported at once.
@@ -27,15 +66,30 @@ class Row {
   [[nodiscard]] virtual std::string_view text(std::string_view column) const = 0;
   /// A finite number. 20% is 0.2.
   [[nodiscard]] virtual double number(std::string_view column) const = 0;
+  /// A whole number, exactly. One from 2^63 to 2^64 - 1 keeps its bits.
+  [[nodiscard]] virtual i64 integer(std::string_view column) const = 0;
+  /// The number, or nothing where `number` would refuse the cell.
+  [[nodiscard]] virtual std::optional<double> try_number(std::string_view column) const = 0;
   [[nodiscard]] virtual bool has_column(std::string_view column) const = 0;
-  /// In days from 1970-01-01.
-  [[nodiscard]] virtual i64 date(std::string_view column) const = 0;
+  /// As the file spells it; empty if the file lacks the column.
+  [[nodiscard]] virtual std::string_view header(std::string_view column) const = 0;
+  [[nodiscard]] virtual Moment moment(std::string_view column) const = 0;
+  /// In seconds from midnight.
+  [[nodiscard]] virtual double time_of_day(std::string_view column) const = 0;
   /// The cell in lower case, with hyphens between its words.
   [[nodiscard]] virtual std::string keyword(std::string_view column) const = 0;
   /// Reports `why` as a fault of the cell, which the message quotes before it.
   [[noreturn]] virtual void refuse(std::string_view column, std::string_view why) const = 0;
 
+  /// The same for every row.
+  [[nodiscard]] virtual const std::vector<OtherColumn>& other_columns() const = 0;
+  [[nodiscard]] virtual std::string_view other_text(const OtherColumn& column) const = 0;
+  /// Visits the whole table, for what only a whole column shows.
+  virtual void for_each_row(const std::function<void(const Row&)>& visit) const = 0;
+
   [[nodiscard]] bool has(std::string_view column) const { return !text(column).empty(); }
+  /// In days from 1970-01-01.
+  [[nodiscard]] i64 date(std::string_view column) const { return moment(column).days; }
 };
 
 struct TableLayout {
@@ -43,8 +97,17 @@ struct TableLayout {
   std::vector<std::string> absent;   ///< Optional columns that the table lacks.
 };
 
+struct TableRules {
+  TableFormat format{};
+  std::vector<std::string> ignored{};    ///< Headers to pass over, from --ignore-column.
+  std::vector<std::string> constants{};  ///< NAME=VALUE pairs for columns that the file lacks, from --set.
+  bool has_column_options = false;       ///< Whether a refusal can offer those two options, and --column.
+  u64 most_rows = std::numeric_limits<u64>::max();  ///< A longer table is refused before any row is read.
+};
+
 /// Calls `read` for each row. `renames` are NAME=HEADER pairs. Throws an InputError that lists the bad rows.
 TableLayout read_table(const InputFile& file, const std::vector<Column>& columns,
-                       const std::vector<std::string>& renames, const std::function<void(const Row&)>& read);
+                       const std::vector<std::string>& renames, const std::function<void(const Row&)>& read,
+                       const TableRules& rules = {});
 
 }  // namespace furrow

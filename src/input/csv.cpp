@@ -1,75 +1,87 @@
 #include "input/csv.hpp"
 
 #include <algorithm>
-#include <boost/spirit/home/x3.hpp>
-#include <boost/spirit/home/x3/binary.hpp>
 
 namespace furrow {
-namespace {
 
-namespace x3 = boost::spirit::x3;
-
-void trim(std::string& cell) {
+std::string_view trimmed(std::string_view text) {
   constexpr std::string_view no_break_space = "\u00a0";
-  std::string_view text = cell;
-  for (std::size_t size = 0; size != text.size();) {
-    size = text.size();
-    for (const std::string_view space : {std::string_view(" "), std::string_view("\t"), no_break_space}) {
-      if (text.starts_with(space)) text.remove_prefix(space.size());
-      if (text.ends_with(space)) text.remove_suffix(space.size());
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+  while (!text.empty()) {
+    if (is_blank(text.front())) {
+      text.remove_prefix(1);
+    } else if (is_blank(text.back())) {
+      text.remove_suffix(1);
+    } else if (text.front() == no_break_space.front() && text.starts_with(no_break_space)) {
+      text.remove_prefix(no_break_space.size());
+    } else if (text.back() == no_break_space.back() && text.ends_with(no_break_space)) {
+      text.remove_suffix(no_break_space.size());
+    } else {
+      break;
     }
   }
-  if (text.size() != cell.size()) cell = std::string(text);
+  return text;
 }
-
-}  // namespace
 
 bool CsvCursor::next() {
   while (!rest_.empty()) {
     read_row();
-    if (std::any_of(cells_.begin(), cells_.end(), [](const std::string& cell) { return !cell.empty(); }))
-      return true;
+    if (filled_width() > 0) return true;
   }
   return false;
 }
 
+std::size_t CsvCursor::filled_width() const {
+  std::size_t width = cells_.size();
+  while (width > 0 && cells_[width - 1].empty()) --width;
+  return width;
+}
+
 void CsvCursor::read_row() {
-  // Bytes, not characters: Spirit's character classes assert on anything outside ASCII.
-  const auto any = x3::byte_;
-  const auto separator = x3::byte_(static_cast<unsigned char>(separator_));
-  const auto quote = x3::byte_('"');
-  const auto space = x3::byte_(' ');
-  const auto line_end = (x3::byte_('\r') >> -x3::byte_('\n')) | x3::byte_('\n');
-  const auto cell_end = separator | line_end | x3::eoi;
-
-  const auto add_plain = [&](auto& context) {
-    cells_.emplace_back(x3::_attr(context).begin(), x3::_attr(context).end());
-  };
-  const auto add_quoted = [&](auto& context) {
-    std::string& cell = cells_.emplace_back();
-    for (const auto* at = x3::_attr(context).begin(); at != x3::_attr(context).end();
-         at += *at == '"' ? 2 : 1) {
-      cell += *at;
-    }
-  };
-  const auto inside_quotes = *((quote >> quote) | (any - quote));
-  const auto closing = quote >> *(space - separator) >> &cell_end;
-  const auto quoted = *(space - separator) >> quote >> &(inside_quotes >> closing) >>
-                      x3::raw[inside_quotes][add_quoted] >> closing;
-  const auto plain = x3::raw[*(any - cell_end)][add_plain];
-  // Between words, any run of spaces is one separator.
-  const bool by_spaces = separator_ == ' ';
-  const auto padding = *(x3::eps(by_spaces) >> space);
-
   cells_.clear();
-  const char* const start = rest_.data();
-  const char* end = start;
-  x3::parse(end, start + rest_.size(), (padding >> (quoted | plain)) % separator >> -line_end);
-  std::for_each(cells_.begin(), cells_.end(), trim);
+  unescaped_.clear();
+  line_ = next_line_++;
+  for (char end = separator_; end == separator_;) {
+    // This also makes any run of spaces one separator, where spaces separate.
+    while (!rest_.empty() && rest_.front() == ' ') rest_.remove_prefix(1);
+    const std::optional<std::string_view> quoted =
+        !rest_.empty() && rest_.front() == '"' ? take_quoted_cell() : std::nullopt;
+    cells_.push_back(trimmed(quoted ? *quoted : take_plain_cell()));
+    has_line_end_ = !rest_.empty();
+    if (rest_.empty()) return;
+    end = rest_.front();
+    rest_.remove_prefix(end == '\r' && rest_.starts_with("\r\n") ? 2 : 1);
+  }
+}
 
-  line_ = next_line_;
-  next_line_ += static_cast<u64>(std::max<std::ptrdiff_t>(1, std::count(start, end, '\n')));
-  rest_.remove_prefix(static_cast<std::size_t>(end - start));
+std::string_view CsvCursor::take_plain_cell() {
+  std::size_t size = 0;
+  while (size < rest_.size() && !ends_cell(rest_[size])) ++size;
+  const std::string_view cell(rest_.data(), size);
+  rest_.remove_prefix(size);
+  return cell;
+}
+
+/// Nothing unless the quote closes where a cell ends: it is then part of the text.
+std::optional<std::string_view> CsvCursor::take_quoted_cell() {
+  std::size_t close = rest_.find('"', 1);
+  bool has_doubled_quotes = false;
+  while (close != std::string_view::npos && close + 1 < rest_.size() && rest_[close + 1] == '"') {
+    has_doubled_quotes = true;
+    close = rest_.find('"', close + 2);
+  }
+  if (close == std::string_view::npos) return std::nullopt;
+  std::size_t end = close + 1;
+  while (end < rest_.size() && rest_[end] == ' ' && separator_ != ' ') ++end;
+  if (end < rest_.size() && !ends_cell(rest_[end])) return std::nullopt;
+
+  const std::string_view inside = rest_.substr(1, close - 1);
+  rest_.remove_prefix(end);
+  next_line_ += static_cast<u64>(std::count(inside.begin(), inside.end(), '\n'));
+  if (!has_doubled_quotes) return inside;
+  std::string cell;
+  for (std::size_t at = 0; at < inside.size(); at += inside[at] == '"' ? 2 : 1) cell += inside[at];
+  return *unescaped_.emplace_back(std::make_shared<const std::string>(std::move(cell)));
 }
 
 }  // namespace furrow

@@ -152,6 +152,20 @@ std::optional<double> parse_duration(std::string_view text) {
                                                         : parse_slurm_time(plain);
 }
 
+std::optional<double> parse_simple_number(std::string_view text) {
+  const std::string_view size = text.substr(text.starts_with('-') ? 1 : 0);
+  std::size_t point = 0;
+  for (std::size_t at = 0; at < size.size(); ++at) {
+    if (size[at] == '.') {
+      point = at;
+    } else if (size[at] < '0' || size[at] > '9') {
+      return std::nullopt;
+    }
+  }
+  const bool may_be_thousands = point >= 1 && point <= 3 && size.size() - point == 4 && size[0] != '0';
+  return may_be_thousands ? std::nullopt : parse_all<double>(text);
+}
+
 CellNumber::CellNumber(std::string_view text) : digits_(text) {
   if (digits_.find_first_not_of("0123456789.,") == std::string::npos) return;
   for (const char* separator : {"\u00a0", "\u202f", "\u2009", "'", "\u2019"}) {
@@ -169,7 +183,7 @@ CellNumber::CellNumber(std::string_view text) : digits_(text) {
   boost::trim(digits_);
 }
 
-std::optional<double> CellNumber::read(char decimal_mark) const {
+std::optional<std::string> CellNumber::plain_text(char decimal_mark) const {
   const std::string_view separators = decimal_mark == '.' ? ", " : ". ";
   const std::size_t e = std::min(digits_.find_first_of("eE"), digits_.size());
   const std::size_t mark = std::min(digits_.find(decimal_mark), e);
@@ -184,9 +198,21 @@ std::optional<double> CellNumber::read(char decimal_mark) const {
   if (!exponent) return std::nullopt;
   const int shift = *exponent - (percent_ ? 2 : 0);
   if (shift != 0) plain.append(1, 'e').append(std::to_string(shift));
-  const std::optional<double> size = parse_all<double>(plain);
+  return plain;
+}
+
+std::optional<double> CellNumber::read(char decimal_mark) const {
+  const std::optional<std::string> plain = plain_text(decimal_mark);
+  const std::optional<double> size = plain ? parse_all<double>(*plain) : std::nullopt;
   if (!size) return std::nullopt;
   return negative_ ? -*size : *size;
+}
+
+std::optional<WholeNumber> CellNumber::read_whole(char decimal_mark) const {
+  const std::optional<std::string> plain = plain_text(decimal_mark);
+  const std::optional<u64> size = plain ? parse_scientific(*plain) : std::nullopt;
+  if (!size) return std::nullopt;
+  return WholeNumber{negative_ && *size != 0, *size};
 }
 
 }  // namespace furrow

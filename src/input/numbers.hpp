@@ -25,6 +25,10 @@ std::optional<i64> parse_integer(std::string_view text);
 /// number is refused: Slurm reads it as minutes and most tools as seconds.
 std::optional<double> parse_duration(std::string_view text);
 
+/// A number with no sign but a minus, no separators and no exponent, which either decimal mark reads alike or
+/// only the point reads. Nothing for any other text: CellNumber reads those, more slowly.
+std::optional<double> parse_simple_number(std::string_view text);
+
 /// A number from a table, before its decimal mark is known.
 class CellNumber {
  public:
@@ -32,8 +36,13 @@ class CellNumber {
 
   /// The value if `decimal_mark` is the decimal mark and the other of '.' and ',' separates thousands.
   [[nodiscard]] std::optional<double> read(char decimal_mark) const;
+  /// The same, exactly, if it is a whole number below 2^64.
+  [[nodiscard]] std::optional<WholeNumber> read_whole(char decimal_mark) const;
 
  private:
+  /// Without its sign or its thousands separators, and with a decimal point.
+  [[nodiscard]] std::optional<std::string> plain_text(char decimal_mark) const;
+
   std::string digits_;  // With its marks and its exponent. A space stands for any other thousands separator.
   bool negative_ = false;
   bool percent_ = false;

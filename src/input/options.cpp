@@ -143,8 +143,8 @@ std::vector<double> Options::reals(std::string_view name, double least, double m
 i64 Options::date(std::string_view name) {
   const Date date = parse_date(typed(name));
   if (!date.fault.empty()) refuse(name, date.fault);
-  set(name, date.iso);
-  return date.days;
+  set(name, iso_text({date.moment.days}));
+  return date.moment.days;
 }
 
 std::vector<std::string> Options::some_of(std::string_view name, const std::vector<std::string>& choices) {

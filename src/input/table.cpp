@@ -3,12 +3,15 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
-#include <boost/locale/encoding_utf.hpp>
+#include <array>
+#include <cmath>
+#include <unordered_map>
 
 #include "furrow/error.hpp"
+#include "input/body.hpp"
 #include "input/dates.hpp"
-#include "input/header.hpp"
 #include "input/numbers.hpp"
+#include "input/text.hpp"
 
 namespace furrow {
 namespace {
@@ -19,165 +22,253 @@ struct RowFault : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-std::string_view text_of(const InputFile& file) {
-  try {
-    boost::locale::conv::utf_to_utf<char>(file.bytes, boost::locale::conv::stop);
-  } catch (const boost::locale::conv::conversion_error&) {
-    throw InputError(fmt::format("{} is not UTF-8 text; save it as \"CSV UTF-8\"", file.name));
+/// Finds a column by its name, which a job does dozens of times for each row.
+class ColumnIndex {
+ public:
+  explicit ColumnIndex(const std::vector<Column>& columns) {
+    for (std::size_t index = 0; index < columns.size(); ++index)
+      buckets_[bucket_of(columns[index].name)].emplace_back(columns[index].name, index);
   }
-  constexpr std::string_view byte_order_mark = "\ufeff";
-  return std::string_view(file.bytes)
-      .substr(file.bytes.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-}
+
+  std::size_t operator[](std::string_view name) const {
+    for (const auto& [known, index] : buckets_[bucket_of(name)]) {
+      if (known == name) return index;
+    }
+    throw std::logic_error(fmt::format("the column {} is not declared", name));
+  }
+
+ private:
+  static std::size_t bucket_of(std::string_view name) {
+    return name.empty() ? 0
+                        : static_cast<unsigned char>(name.front() * 31 + name.back() * 7 + std::ssize(name));
+  }
+
+  std::array<std::vector<std::pair<std::string_view, std::size_t>>, 256> buckets_;
+};
 
 class TableRow final : public Row {
  public:
-  TableRow(const std::vector<Column>& columns, const Header& header)
-      : columns_(columns), header_(header), cursor_(header.cursor) {
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-      if (header.places[column]) ++known_columns_;
-    }
-  }
+  TableRow(const ColumnIndex& index, const Header& header, const TableRules& rules, Body& body)
+      : index_(index), header_(header), rules_(rules), body_(body), cursor_(header.cursor) {}
 
-  /// Moves to the next row of data, past comments and repeats of the header.
-  bool next() {
-    while (cursor_.next()) {
-      const std::vector<std::string>& cells = cursor_.cells();
-      // An id may start with # too, so a comment must also leave most of the columns empty.
-      const bool comment =
-          cells[0].starts_with('#') && filled_cells() <= std::max<std::size_t>(1, known_columns_ / 3);
-      if (!comment && cells != header_.cursor.cells()) return true;
-    }
-    return false;
-  }
-
-  void check_width() const {
-    const std::size_t width = header_.cursor.cells().size();
-    if (filled_cells() > width) {
-      throw RowFault(fmt::format("line {}: {} cells under {} headers; quote any cell that has a '{}' in it",
-                                 line(), filled_cells(), width, cursor_.separator()));
-    }
-  }
+  bool next() { return body_.next(cursor_); }
+  [[nodiscard]] const CsvCursor& cursor() const { return cursor_; }
 
   [[nodiscard]] u64 line() const override { return cursor_.line(); }
 
   [[nodiscard]] std::string_view text(std::string_view column) const override {
-    return cell(index_of(column));
+    const Source& source = source_of(column);
+    if (source.place) return cursor_.cell(*source.place);
+    return source.constant ? *source.constant : std::string_view();
   }
 
   [[nodiscard]] std::string keyword(std::string_view column) const override {
     return join_words(text(column), '-');
   }
 
+  [[nodiscard]] std::optional<double> try_number(std::string_view column) const override {
+    const std::string_view cell = text(column);
+    if (rules_.format.decimal_mark != ',') {
+      if (const std::optional<double> simple = parse_simple_number(cell)) return simple;
+    }
+    const CellNumber number(cell);
+    const char mark = mark_of(column, number);
+    return mark == Body::no_mark ? std::nullopt : number.read(mark);
+  }
+
   [[nodiscard]] double number(std::string_view column) const override {
+    if (const std::optional<double> value = try_number(column)) return *value;
     if (!has(column)) refuse(column, "needs a number");
     const CellNumber number(text(column));
     const std::optional<double> with_point = number.read('.');
     const std::optional<double> with_comma = number.read(',');
     if (!with_point && !with_comma) refuse(column, "is not a number");
-    if (!with_point || !with_comma || *with_point == *with_comma)
-      return with_point ? *with_point : *with_comma;
+    if (!with_point || !with_comma)
+      refuse(column, fmt::format("is not a number with --decimal-mark {}", with_point ? "comma" : "point"));
+    const bool can_offer = rules_.format.has_options && source_of(column).place;
+    refuse(column, fmt::format("could be {} or {}; {}drop the thousands separator or add a decimal place",
+                               *with_point, *with_comma,
+                               can_offer ? "give --decimal-mark point or --decimal-mark comma, or " : ""));
+  }
 
-    if (!decimal_mark_) decimal_mark_ = find_decimal_mark();
-    // Where no cell settles it, a point between commas or tabs is a decimal point.
-    const bool usual = *decimal_mark_ == no_mark && cursor_.separator() != ';' &&
-                       text(column).find('.') != std::string_view::npos;
-    if (*decimal_mark_ == '.' || usual) return *with_point;
-    if (*decimal_mark_ == ',') return *with_comma;
-    refuse(column, fmt::format("could be {} or {}; drop the thousands separator or add a decimal place",
-                               *with_point, *with_comma));
+  [[nodiscard]] i64 integer(std::string_view column) const override {
+    const std::string_view cell = text(column);
+    const bool is_hexadecimal = cell.starts_with("0x") || cell.starts_with("0X");
+    if (!is_hexadecimal && std::fabs(number(column)) >= 0x1p53 &&
+        cell.find_first_of(".,") != std::string_view::npos &&
+        cell.find_first_of("eE") != std::string_view::npos)
+      refuse(column, "looks rounded by a spreadsheet; write all its digits, in a column formatted as text");
+    const CellNumber digits(cell);
+    const std::optional<WholeNumber> whole =
+        is_hexadecimal ? parse_whole(cell) : digits.read_whole(mark_of(column, digits));
+    if (!whole || (whole->negative && whole->size > u64{1} << 63))
+      refuse(column, "is not a 64-bit whole number");
+    return static_cast<i64>(whole->negative ? -whole->size : whole->size);
   }
 
   [[nodiscard]] bool has_column(std::string_view column) const override {
-    return header_.places[index_of(column)].has_value();
+    const Source& source = source_of(column);
+    return source.place || source.constant;
   }
 
-  [[nodiscard]] i64 date(std::string_view column) const override {
-    const Date date = parse_date(text(column));
-    if (!date.fault.empty()) refuse(column, date.fault);
-    return date.days;
+  [[nodiscard]] std::string_view header(std::string_view column) const override {
+    const std::optional<std::size_t> place = source_of(column).place;
+    return place ? header_.cursor.cell(*place) : std::string_view();
+  }
+
+  [[nodiscard]] Moment moment(std::string_view column) const override {
+    const std::string cell(text(column));
+    if (const auto known = moments_.find(cell); known != moments_.end()) return known->second;
+    Date date = parse_date(cell, rules_.format.date_order);
+    const std::optional<std::size_t> place = source_of(column).place;
+    // What another column's dates show may differ, so this reading is not kept.
+    if (date.needs_order && place) return in_order_of_column(column, cell, *place);
+    if (!date.fault.empty()) refuse_date(column, date);
+    return moments_[cell] = date.moment;
+  }
+
+  [[nodiscard]] double time_of_day(std::string_view column) const override {
+    const std::optional<double> seconds = parse_time_of_day(text(column));
+    if (!seconds) refuse(column, "is not a time of day; write it like 16:00");
+    return *seconds;
   }
 
   [[noreturn]] void refuse(std::string_view column, std::string_view why) const override {
-    if (!has_column(column))
-      throw RowFault(fmt::format("line {}: missing column {}, which this row needs", line(), column));
+    if (const std::optional<std::string>& constant = source_of(column).constant)
+      throw InputError(fmt::format("--set {}: \"{:.60}\" {} (at line {})", column, *constant, why, line()));
+    if (!has_column(column)) {
+      throw RowFault(fmt::format("line {}: missing column {}, which this row needs{}", line(), column,
+                                 rules_.has_column_options
+                                     ? fmt::format("; give --column {0}=HEADER, or --set {0}=VALUE", column)
+                                     : ""));
+    }
     const std::string quoted = has(column) ? fmt::format("\"{:.60}\"", text(column)) : "the empty cell";
-    const std::string& title = header_.cursor.cells()[*header_.places[index_of(column)]];
-    throw RowFault(fmt::format("line {}, {:.60}: {} {}", line(), title, quoted, why));
+    throw RowFault(fmt::format("line {}, {:.60}: {} {}", line(), header(column), quoted, why));
+  }
+
+  [[nodiscard]] const std::vector<OtherColumn>& other_columns() const override { return header_.others; }
+
+  [[nodiscard]] std::string_view other_text(const OtherColumn& column) const override {
+    return cursor_.cell(column.place);
+  }
+
+  void for_each_row(const std::function<void(const Row&)>& visit) const override {
+    for (TableRow row(index_, header_, rules_, body_); row.next();) visit(row);
   }
 
  private:
-  static constexpr char no_mark = 0;
-  static constexpr char both_marks = 1;
-
-  [[nodiscard]] std::size_t index_of(std::string_view column) const {
-    for (std::size_t index = 0; index < columns_.size(); ++index) {
-      if (columns_[index].name == column) return index;
-    }
-    throw std::logic_error(fmt::format("the column {} is not declared", column));
+  [[nodiscard]] const Source& source_of(std::string_view column) const {
+    return header_.sources[index_[column]];
   }
 
-  [[nodiscard]] std::string_view cell(std::size_t column) const {
-    const std::optional<std::size_t> place = header_.places[column];
-    return place && *place < cursor_.cells().size() ? std::string_view(cursor_.cells()[*place])
-                                                    : std::string_view();
+  /// The decimal mark to read the cell with, or no_mark if nothing settles it.
+  [[nodiscard]] char mark_of(std::string_view column, const CellNumber& number) const {
+    const char given = rules_.format.decimal_mark;
+    const bool is_typed = source_of(column).constant.has_value();
+    if (given != Body::no_mark && !is_typed) return given;
+    const std::optional<double> with_comma = number.read(',');
+    if (!with_comma) return '.';
+    const std::optional<double> with_point = number.read('.');
+    if (!with_point || *with_point == *with_comma) return ',';
+
+    char shown = given != Body::no_mark ? given : body_.decimal_mark();
+    const bool has_point = text(column).find('.') != std::string_view::npos;
+    // Where no cell says otherwise, a point between commas or on the command line is a decimal point.
+    if (shown == Body::no_mark && has_point && (is_typed || cursor_.separator() == ',')) return '.';
+    if (shown == Body::no_mark) shown = body_.decimal_mark_elsewhere();
+    // What is typed need not follow the file's habit.
+    return shown == Body::both_marks || (is_typed && shown == ',') ? Body::no_mark : shown;
   }
 
-  /// Up to the last one that is not empty.
-  [[nodiscard]] std::size_t filled_cells() const {
-    const std::vector<std::string>& cells = cursor_.cells();
-    return static_cast<std::size_t>(
-        cells.rend() -
-        std::find_if(cells.rbegin(), cells.rend(), [](const auto& cell) { return !cell.empty(); }));
+  [[nodiscard]] Moment in_order_of_column(std::string_view column, const std::string& cell,
+                                          std::size_t place) const {
+    const Date date = parse_date(cell, body_.date_order(place));
+    if (!date.fault.empty()) refuse_date(column, date.needs_order ? date : parse_date(cell));
+    return date.moment;
   }
 
-  /// The mark that the table's unambiguous numbers use.
-  [[nodiscard]] char find_decimal_mark() const {
-    bool point = false;
-    bool comma = false;
-    for (TableRow row(columns_, header_); row.next();) {
-      for (std::size_t column = 0; column < columns_.size(); ++column) {
-        const std::string_view text = row.cell(column);
-        const bool has_comma = text.find(',') != std::string_view::npos;
-        if (!columns_[column].numeric || text.empty() ||
-            (point && !has_comma && text.find('.') == text.rfind('.')))
-          continue;
-        const CellNumber number(text);
-        point = point || (number.read('.') && !number.read(','));
-        comma = comma || (number.read(',') && !number.read('.'));
-      }
-    }
-    if (point == comma) return point ? both_marks : no_mark;
-    return point ? '.' : ',';
+  [[noreturn]] void refuse_date(std::string_view column, const Date& date) const {
+    const bool can_offer = date.needs_order && rules_.format.has_options;
+    refuse(column, date.fault + (can_offer ? ", or give --date-order dmy or --date-order mdy" : ""));
   }
 
-  const std::vector<Column>& columns_;
+  const ColumnIndex& index_;
   const Header& header_;
+  const TableRules& rules_;
+  Body& body_;
   CsvCursor cursor_;
-  std::size_t known_columns_ = 0;
-  mutable std::optional<char> decimal_mark_;
+  mutable std::unordered_map<std::string, Moment>
+      moments_;  // A long book has few dates, and they parse slowly.
+};
+
+bool looks_like_total(const CsvCursor& row) {
+  const std::string label =
+      join_words(*std::ranges::find_if(row.cells(), [](auto cell) { return !cell.empty(); }), ' ');
+  const std::string word = label.substr(0, label.find_first_of(" :"));
+  const bool has_gaps = std::ranges::count(row.cells(), std::string_view()) > 0 || row.cells().size() <= 3;
+  return has_gaps && (word == "total" || word == "totals" || word == "subtotal" || word == "sum" ||
+                      label.ends_with(" total"));
+}
+
+/// Collects the bad rows, so that they are reported together.
+class Faults {
+ public:
+  explicit Faults(std::string_view file_name) : file_name_(file_name) {}
+
+  void add(std::string_view fault) {
+    if (++count_ <= most_faults_shown)
+      message_ += fmt::format("{}{} {}", count_ > 1 ? "\n" : "", file_name_, fault);
+  }
+
+  void throw_any() const {
+    if (count_ > most_faults_shown)
+      throw InputError(fmt::format("{}\nand {} more bad rows", message_, count_ - most_faults_shown));
+    if (count_ > 0) throw InputError(message_);
+  }
+
+ private:
+  std::string_view file_name_;
+  std::string message_;
+  u64 count_ = 0;
 };
 
 }  // namespace
 
 TableLayout read_table(const InputFile& file, const std::vector<Column>& columns,
-                       const std::vector<std::string>& renames, const std::function<void(const Row&)>& read) {
-  const Header header = find_header(file.name, text_of(file), columns, renames);
-  std::string message;
+                       const std::vector<std::string>& renames, const std::function<void(const Row&)>& read,
+                       const TableRules& rules) {
+  std::string storage;
+  const std::string_view text = text_of(file, rules.format, storage);
+  const Header header = find_header(file.name, text, columns, renames, rules);
+  Body body(columns, header);
+  const auto lines = [&](char end) { return static_cast<u64>(std::ranges::count(text, end)); };
+  if (text.size() > rules.most_rows && lines('\n') + lines('\r') > rules.most_rows &&
+      body.has_more_rows_than(rules.most_rows))
+    throw InputError(
+        fmt::format("{} has more than {} rows, the limit; split it", file.name, rules.most_rows));
+
+  const ColumnIndex index(columns);
+  Faults faults(file.name);
   u64 rows = 0;
-  u64 faults = 0;
-  for (TableRow row(columns, header); row.next(); ++rows) {
+  for (TableRow row(index, header, rules, body); row.next(); ++rows) {
     try {
-      row.check_width();
+      if (const std::string why = body.misfit(row.cursor()); !why.empty())
+        throw RowFault(fmt::format("line {}: {}", row.line(), why));
       read(row);
     } catch (const RowFault& fault) {
-      if (++faults <= most_faults_shown)
-        message += fmt::format("{}{} {}", faults > 1 ? "\n" : "", file.name, fault.what());
+      if (header.resembles(row.cursor())) {
+        faults.add(
+            fmt::format("line {} is a second header, unlike the one on line {}; put all rows under one",
+                        row.line(), header.cursor.line()));
+        break;
+      }
+      faults.add(looks_like_total(row.cursor())
+                     ? fmt::format("line {} looks like a total; delete it (read as a row: {})", row.line(),
+                                   fault.what())
+                     : fault.what());
     }
   }
-  if (faults > most_faults_shown)
-    message += fmt::format("\nand {} more bad rows", faults - most_faults_shown);
-  if (faults > 0) throw InputError(message);
+  faults.throw_any();
   if (rows == 0) throw InputError(fmt::format("{} has a header but no rows", file.name));
   return header.layout;
 }

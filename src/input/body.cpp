@@ -1,0 +1,177 @@
+#include "input/body.hpp"
+
+#include <spdlog/fmt/fmt.h>
+
+#include <algorithm>
+
+#include "input/dates.hpp"
+#include "input/numbers.hpp"
+
+namespace furrow {
+namespace {
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+std::size_t leading_digits(std::string_view text) {
+  return static_cast<std::size_t>(std::ranges::find_if_not(text, is_digit) - text.begin());
+}
+
+/// Whether a comma between the two cells could be inside one number.
+bool may_be_one_number(std::string_view left, std::string_view right) {
+  if (left.empty() || right.empty() || !is_digit(left.back()) || !is_digit(right.front())) return false;
+  const CellNumber joined(fmt::format("{},{}", left, right));
+  return joined.read('.') || joined.read(',');
+}
+
+/// As 1,050 and 4,500 are. A pair such as 100,105 is more often a spot and a strike.
+bool is_likely_one_number(std::string_view left, std::string_view right) {
+  return may_be_one_number(left, right) && leading_digits(right) == 3 &&
+         (right.front() == '0' || std::ranges::count_if(left, is_digit) < 3);
+}
+
+/// No number is written as 050 by itself.
+bool is_surely_one_number(std::string_view left, std::string_view right) {
+  return right.size() >= 3 && right[0] == '0' && leading_digits(right) == 3 && !left.starts_with('0') &&
+         may_be_one_number(left, right);
+}
+
+template <class Test>
+bool has_pair(const CsvCursor& row, const Test& test) {
+  return std::ranges::adjacent_find(row.cells(), test) != row.cells().end();
+}
+
+/// A quick test that passes every date whose order is in question.
+bool starts_with_day_or_month(std::string_view text) {
+  const std::size_t digits = leading_digits(text);
+  return text.size() >= 8 && (digits == 1 || digits == 2) && (text[digits] == '/' || text[digits] == '-');
+}
+
+}  // namespace
+
+Body::Body(const std::vector<Column>& columns, const Header& header)
+    : header_(header), date_orders_(header.cursor.cells().size()) {
+  std::size_t known_columns = 0;
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    const std::optional<std::size_t> place = header.sources[column].place;
+    if (!place) continue;
+    ++known_columns;
+    if (columns[column].numeric) numeric_places_.push_back(*place);
+  }
+  // An id may start with # too, so a comment must also leave most of the columns empty.
+  widest_comment_ = std::max<std::size_t>(1, known_columns / 3);
+}
+
+bool Body::next(CsvCursor& row) const {
+  while (row.next()) {
+    const bool comment = row.cell(0).starts_with('#') && row.filled_width() <= widest_comment_;
+    if (!comment && row.cells() != header_.cursor.cells()) return true;
+  }
+  return false;
+}
+
+bool Body::has_more_rows_than(u64 limit) const {
+  u64 rows = 0;
+  for (CsvCursor row = header_.cursor; rows <= limit && next(row);) ++rows;
+  return rows > limit;
+}
+
+char Body::decimal_mark() {
+  if (!decimal_mark_) decimal_mark_ = find_decimal_mark(numeric_places_);
+  return *decimal_mark_;
+}
+
+char Body::decimal_mark_elsewhere() {
+  if (!decimal_mark_elsewhere_) {
+    std::vector<std::size_t> places(header_.others.size());
+    std::ranges::transform(header_.others, places.begin(), &OtherColumn::place);
+    decimal_mark_elsewhere_ = find_decimal_mark(places);
+  }
+  return *decimal_mark_elsewhere_;
+}
+
+char Body::find_decimal_mark(const std::vector<std::size_t>& places) const {
+  bool point = false;
+  bool comma = false;
+  for (CsvCursor row = header_.cursor; next(row);) {
+    for (const std::size_t place : places) {
+      const std::string_view text = row.cell(place);
+      const bool has_comma = text.find(',') != std::string_view::npos;
+      if (text.empty() || (point && !has_comma && text.find('.') == text.rfind('.'))) continue;
+      const CellNumber number(text);
+      const bool by_point = number.read('.').has_value();
+      const bool by_comma = number.read(',').has_value();
+      point = point || (by_point && !by_comma);
+      comma = comma || (by_comma && !by_point);
+    }
+  }
+  if (point == comma) return point ? both_marks : no_mark;
+  return point ? '.' : ',';
+}
+
+DateOrder Body::date_order(std::size_t place) {
+  std::optional<DateOrder>& order = date_orders_[place];
+  if (!order) order = find_date_order(place, place + 1);
+  if (!order) order = find_date_order(0, date_orders_.size()).value_or(DateOrder::unknown);
+  return *order;
+}
+
+/// Nothing if no date shows an order, and unknown if they show both.
+std::optional<DateOrder> Body::find_date_order(std::size_t first, std::size_t end) const {
+  std::optional<DateOrder> order;
+  std::set<std::string, std::less<>> seen;
+  for (CsvCursor row = header_.cursor; next(row);) {
+    for (std::size_t place = first; place < end; ++place) {
+      const std::string_view day = row.cell(place).substr(0, row.cell(place).find_first_of(" T,"));
+      if (!starts_with_day_or_month(day) || !seen.emplace(day).second) continue;
+      const DateOrder shown = parse_date(day).shows;
+      if (shown == DateOrder::unknown) continue;
+      if (order && *order != shown) return DateOrder::unknown;
+      order = shown;
+    }
+  }
+  return order;
+}
+
+/// Some programs end every row but the header with a comma. It takes a row with no split number to show that.
+std::size_t Body::habitual_width() {
+  if (!habitual_width_) {
+    std::size_t narrowest = std::numeric_limits<std::size_t>::max();
+    bool is_shown = false;
+    for (CsvCursor row = header_.cursor; next(row);) {
+      narrowest = std::min(narrowest, row.cells().size());
+      is_shown = is_shown || !has_pair(row, is_likely_one_number);
+    }
+    habitual_width_ = is_shown ? narrowest : 0;
+  }
+  return *habitual_width_;
+}
+
+std::string Body::misfit(const CsvCursor& row) {
+  const std::size_t headers = header_.cursor.cells().size();
+  const std::size_t cells = row.cells().size();
+  const bool by_commas = row.separator() == ',';
+  if (row.filled_width() > headers ||
+      (cells > headers && by_commas && cells > habitual_width() && has_pair(row, may_be_one_number))) {
+    return fmt::format("{} cells under {} headers; quote any cell that has a '{}' in it{}", cells, headers,
+                       row.separator(),
+                       row.filled_width() > headers ? "" : ", or delete the empty cells at the end");
+  }
+  for (const std::size_t place : numeric_places_) {
+    if (by_commas && place > 0 && is_surely_one_number(row.cell(place - 1), row.cell(place)) &&
+        std::ranges::find(numeric_places_, place - 1) != numeric_places_.end()) {
+      return fmt::format("{},{} is two cells; quote it if it is one number, or else drop the leading zero",
+                         row.cell(place - 1), row.cell(place));
+    }
+  }
+
+  const bool is_short = cells < header_.cursor.filled_width();
+  const std::string_view last = row.cells().back();
+  const bool ends_in_mark = last == "0." || last == "-0." || last == "0," || last == "-0,";
+  if (static_cast<int>(is_short) + static_cast<int>(ends_in_mark) + static_cast<int>(!row.has_line_end()) < 2)
+    return "";
+  return fmt::format(
+      R"(the row stops at "{:.60}", under {:.60}, so the file looks cut short; save it again, or complete the row)",
+      last, header_.cursor.cell(cells - 1));
+}
+
+}  // namespace furrow
