@@ -13,8 +13,8 @@ namespace furrow {
 namespace {
 
 constexpr std::size_t longest_date = 80;
-constexpr int minute = 60;
-constexpr int hour = 60 * minute;
+constexpr int seconds_in_minute = 60;
+constexpr int seconds_in_hour = 60 * seconds_in_minute;
 
 Date no_date() { return {.fault = "is not a date; write it like 2027-03-19 or 2027-03-19 16:00"}; }
 
@@ -92,7 +92,7 @@ std::optional<double> parse_time_of_day(std::string_view text) {
   const std::string digits = parts[3];
   double seconds = 0;
   std::from_chars(digits.data(), digits.data() + digits.size(), seconds);
-  return hours * hour + (parts[2].matched ? std::stoi(parts[2]) * minute : 0) + seconds;
+  return hours * seconds_in_hour + (parts[2].matched ? std::stoi(parts[2]) * seconds_in_minute : 0) + seconds;
 }
 
 Date parse_date(std::string_view text, DateOrder order) {
@@ -112,7 +112,8 @@ Date parse_date(std::string_view text, DateOrder order) {
   if (!date.moment.seconds) return no_date();
   if (parts[3].matched) {
     const auto number = [&](std::size_t part) { return parts[part].matched ? std::stoi(parts[part]) : 0; };
-    date.moment.zone_offset = (parts[4] == "-" ? -1 : 1) * (number(5) * hour + number(6) * minute);
+    date.moment.zone_offset =
+        (parts[4] == "-" ? -1 : 1) * (number(5) * seconds_in_hour + number(6) * seconds_in_minute);
   }
   return date;
 }
@@ -122,14 +123,14 @@ std::string iso_text(const Moment& moment) {
   std::string text = fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
                                  static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
   if (moment.seconds) {
-    const int minutes = static_cast<int>(*moment.seconds) / minute;
-    const double seconds = *moment.seconds - minutes * minute;
+    const int minutes = static_cast<int>(*moment.seconds) / seconds_in_minute;
+    const double seconds = *moment.seconds - minutes * seconds_in_minute;
     text += fmt::format("T{:02}:{:02}:", minutes / 60, minutes % 60);
     text += seconds == std::floor(seconds) ? fmt::format("{:02.0f}", seconds)
                                            : fmt::format("{:023.20f}", seconds);
   }
   if (moment.zone_offset) {
-    const int minutes = static_cast<int>(std::fabs(*moment.zone_offset)) / minute;
+    const int minutes = static_cast<int>(std::fabs(*moment.zone_offset)) / seconds_in_minute;
     text += fmt::format("{}{:02}:{:02}", *moment.zone_offset < 0 ? '-' : '+', minutes / 60, minutes % 60);
   }
   return text;
