@@ -15,7 +15,9 @@ JOBS = {
     "farms": ["slime --world-seed 5 --min-count 33 --area -7000 -7000 7000 7000 --max-results 5000"],
     "scan": ["slime --method scan --x -7 --z 3 -n 2 --start -100000000 --count 1.5e9 --max-results 5000"],
 }
-jobs = pytest.mark.parametrize("name", JOBS)
+jobs = pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in JOBS]
+)
 answers = {}
 
 

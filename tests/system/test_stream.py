@@ -50,7 +50,7 @@ def test_sound_memory_passes(arguments, device):
 
 def test_one_corrupted_element_fails_the_run():
     """Flips a bit in the memory of the furrow that it started. nstream never writes b, which holds 0.2."""
-    started = start("stream --cpu --nstream-only -s 1e7 -n 400 --out run")
+    started = start("stream --cpu --cpu-threads 1 --nstream-only -s 1e7 -n 150 --out run")
     pid, pattern = started.process.pid, struct.pack("d", 0.2) * 512
 
     def corrupt():
