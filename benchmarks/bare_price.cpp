@@ -17,7 +17,7 @@ int main(int argc, char** argv) try {
                                                  : make_cpu_executor({}, *task.job, task.layout);
   const auto seconds_for = [&](u64 units) {
     const Clock::time_point start = Clock::now();
-    executor->start(0, {0, units}, Record{});
+    executor->start(0, task.layout.pieces_of(RangeSet(Range{0, units}).ranges()), Record{});
     executor->finish(0);
     return seconds_since(start);
   };

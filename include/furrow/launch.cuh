@@ -18,25 +18,32 @@ namespace detail {
 inline constexpr unsigned warp_size = 32;
 inline constexpr unsigned whole_warp = 0xffffffff;
 
-__device__ inline u64 group_of(u64 unit, const Launch& launch) {
-  u64 group = launch.first_group;
-  for (u64 candidates = launch.groups; candidates > 1;) {
-    const u64 half = candidates / 2;
-    if (launch.group_starts[group + half] <= unit) group += half;
+struct PlacedUnit {
+  Unit unit;
+  u32 piece;
+};
+
+/// The unit that has `before` others ahead of it in the launch.
+__device__ inline PlacedUnit unit_at(u64 before, const Launch& launch) {
+  u32 place = 0;
+  for (auto candidates = static_cast<u32>(launch.piece_count); candidates > 1;) {
+    const u32 half = candidates / 2;
+    if (launch.device_pieces[place + half].units_before <= before) place += half;
     candidates -= half;
   }
-  return group;
+  const Piece piece = place == 0 ? launch.first_piece : launch.device_pieces[place];
+  return {{piece.first.group, piece.first.index + (before - piece.units_before)}, place};
 }
 
-/// Every thread of a warp calls this together. A warp within one group needs one atomic for each word.
+/// Every thread of a warp calls this together. A warp within one piece needs one atomic for each word.
 template <int Words>
-__device__ void add_to_group(const Array<u64, Words>& tally, u64 group, const Launch& launch) {
-  auto* totals = reinterpret_cast<unsigned long long*>(launch.tally_of(group));
-  const bool one_group = __all_sync(whole_warp, group == __shfl_sync(whole_warp, group, 0));
+__device__ void add_to_piece(const Array<u64, Words>& tally, u32 piece, const Launch& launch) {
+  auto* totals = reinterpret_cast<unsigned long long*>(launch.tallies + piece * launch.tally_words);
+  const bool one_piece = __all_sync(whole_warp, piece == __shfl_sync(whole_warp, piece, 0));
 #pragma unroll
   for (int word = 0; word < Words; ++word) {
     unsigned long long sum = tally[word];
-    if (one_group) {
+    if (one_piece) {
       for (unsigned gap = warp_size / 2; gap > 0; gap /= 2) sum += __shfl_down_sync(whole_warp, sum, gap);
       if (threadIdx.x % warp_size != 0) sum = 0;
     }
@@ -57,15 +64,13 @@ __global__ void run_units_on_gpu(const FURROW_GRID_CONSTANT Body body,
   for (u64 block_start = blockIdx.x * block_units; block_start < launch.units;
        block_start += gridDim.x * block_units) {
     const u64 offset = block_start + threadIdx.x / threads_per_unit<Body>;
-    const u64 number = launch.first_unit + lesser(offset, launch.units - 1);
-    const u64 group = group_of(number, launch);
-    const Unit unit{group, number - launch.group_starts[group]};
+    const auto [unit, piece] = unit_at(lesser(offset, launch.units - 1), launch);
     if constexpr (HasOwnTally<Body>) {
       Array<u64, Body::tally_words> tally{};
       if (offset < launch.units) body(unit, tally.items, launch.records);
-      add_to_group(tally, group, launch);
+      add_to_piece(tally, piece, launch);
     } else if (offset < launch.units) {
-      body(unit, SharedTally{launch.tally_of(group)}, launch.records);
+      body(unit, SharedTally{launch.tallies + piece * launch.tally_words}, launch.records);
     }
   }
 }

@@ -1,6 +1,7 @@
 // Turns a kernel body into something that a worker can launch.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <span>
 #include <type_traits>
@@ -9,33 +10,56 @@
 
 namespace furrow {
 
-/// A range of units for one device. The pointers are to that device's memory.
-struct Launch {
-  u64 first_unit;
+/// Neighbouring units of one group.
+struct Piece {
+  Unit first;
   u64 units;
-  u64 first_group;
-  u64 groups;
-  const u64* group_starts;       ///< The first unit of each of the job's groups, then the number of units.
-  const u64* host_group_starts;  ///< The same, for the host.
+  u64 units_before;  ///< In the launch's earlier pieces.
+};
+
+/// Units for one device, in pieces that ascend. The pointers are to that device's memory.
+struct Launch {
+  u64 units;
+  u64 piece_count;
+  Piece first_piece;
+  const Piece* device_pieces;  ///< Set where there are several.
+  const Piece* host_pieces;    ///< The same, for the host.
   u64 tally_words;
-  u64* tallies;  ///< Zeroed tallies for the `groups` groups from `first_group`.
+  u64* tallies;  ///< A zeroed tally for each piece.
   RecordSink records;
   int threads;     ///< GPU only: threads in a block.
   u64 max_blocks;  ///< GPU only.
   void* stream;    ///< GPU only: a cudaStream_t, never null.
 
-  [[nodiscard]] FURROW_INLINE u64* tally_of(u64 group) const {
-    return tallies + (group - first_group) * tally_words;
+  // These are for the host, in a Kernel that makes several steps of its units.
+
+  [[nodiscard]] std::span<const Piece> pieces() const {
+    return {piece_count == 1 ? &first_piece : host_pieces, piece_count};
   }
 
-  /// For a Kernel that makes several steps of each unit. It calls visit(unit) on the host.
   template <class Visit>
   void for_each_unit(const Visit& visit) const {
-    u64 group = first_group;
-    for (u64 unit = first_unit; unit < first_unit + units; ++unit) {
-      while (unit >= host_group_starts[group + 1]) ++group;
-      visit(Unit{group, unit - host_group_starts[group]});
+    for (const Piece& piece : pieces()) {
+      for (u64 unit = 0; unit < piece.units; ++unit) visit(Unit{piece.first.group, piece.first.index + unit});
     }
+  }
+
+  /// For a group that has units in the launch.
+  [[nodiscard]] u64* tally_of(u64 group) const {
+    const std::span<const Piece> all = pieces();
+    const auto piece = std::partition_point(all.begin(), all.end(),
+                                            [&](const Piece& one) { return one.first.group < group; });
+    return tallies + static_cast<u64>(piece - all.begin()) * tally_words;
+  }
+
+  /// A launch on the same device, of `count` units from `first`, which adds to `tally`.
+  [[nodiscard]] Launch over(Unit first, u64 count, u64* tally) const {
+    Launch other = *this;
+    other.units = count;
+    other.piece_count = 1;
+    other.first_piece = {first, count, 0};
+    other.tallies = tally;
+    return other;
   }
 };
 
@@ -58,15 +82,16 @@ concept HasOwnTally = requires {
 
 template <class Body>
 inline void run_units(const Body body, const Launch& launch) {
-  u64 group = launch.first_group;
-  for (u64 number = launch.first_unit; number < launch.first_unit + launch.units; ++number) {
-    while (number >= launch.group_starts[group + 1]) ++group;
-    const Unit unit{group, number - launch.group_starts[group]};
-    if constexpr (HasOwnTally<Body>) {
-      body(unit, launch.tally_of(group), launch.records);
-    } else {
-      body(unit, SharedTally{launch.tally_of(group)}, launch.records);
+  u64* tally = launch.tallies;
+  for (const Piece piece : launch.pieces()) {
+    for (u64 index = piece.first.index; index != piece.first.index + piece.units; ++index) {
+      if constexpr (HasOwnTally<Body>) {
+        body(Unit{piece.first.group, index}, tally, launch.records);
+      } else {
+        body(Unit{piece.first.group, index}, SharedTally{tally}, launch.records);
+      }
     }
+    tally += launch.tally_words;
   }
 }
 

@@ -37,14 +37,9 @@ constexpr u64 variant_words = nanoseconds_word + 1;
 using Counter = std::function<void(const Launch&, u64 first, u64 end, u64* tally)>;
 
 Counter fused_counter(PiKernel body, Device& device) {
-  static constexpr std::array<u64, 2> one_group = {0, ~u64{0}};
-  return [kernel = device.bind(body), starts = device.upload<u64>(one_group)](Launch launch, u64 first,
-                                                                              u64 end, u64* tally) {
-    launch.first_unit = first / PiKernel::samples_per_unit;
-    launch.units = blocks_for(end - first, PiKernel::samples_per_unit);
-    launch.group_starts = starts;
-    launch.tallies = tally;
-    kernel(launch);
+  return [kernel = device.bind(body)](const Launch& launch, u64 first, u64 end, u64* tally) {
+    kernel(launch.over({0, first / PiKernel::samples_per_unit},
+                       blocks_for(end - first, PiKernel::samples_per_unit), tally));
   };
 }
 

@@ -32,9 +32,12 @@ class PiJob final : public Job {
     if (curand_ == nullptr) return device.bind(kernel_);
     auto batches = std::make_shared<Batches>(*curand_, seed_, method_ == "two-stage", &device);
     return [this, batches](const Launch& launch) {
-      const u64 end = (launch.first_unit + launch.units) * PiKernel::samples_per_unit;
-      batches->count(launch, launch.first_unit * PiKernel::samples_per_unit, lesser(end, kernel_.samples),
-                     launch.tallies);
+      for (const Piece& piece : launch.pieces()) {
+        const u64 first = piece.first.index * PiKernel::samples_per_unit;
+        batches->count(launch, first,
+                       lesser(first + piece.units * PiKernel::samples_per_unit, kernel_.samples),
+                       launch.tallies);
+      }
     };
   }
 

@@ -17,8 +17,9 @@ namespace furrow {
 Cluster::Cluster() {
   const std::optional<Launcher> launcher = find_launcher();
   if (launcher) {
+    // Calls are serialised, but at that level Open MPI up to 4.1.6 and 5.0.3 tells UCX of one thread only.
     int threading = 0;
-    mpi::call("MPI_Init_thread", MPI_Init_thread, nullptr, nullptr, MPI_THREAD_SERIALIZED, &threading);
+    mpi::call("MPI_Init_thread", MPI_Init_thread, nullptr, nullptr, MPI_THREAD_MULTIPLE, &threading);
     uses_mpi_ = true;
     mpi::call("MPI_Comm_set_errhandler", MPI_Comm_set_errhandler, MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     mpi::call("MPI_Comm_rank", MPI_Comm_rank, MPI_COMM_WORLD, &rank_);
@@ -109,8 +110,8 @@ void Cluster::on_abandon(std::function<void(const std::string&)> handler) {
 
 void Cluster::broadcast_bytes(std::span<std::byte> bytes, int from) const {
   if (size_ == 1 || bytes.empty()) return;
-  mpi::complete("MPI_Ibcast", MPI_Ibcast, bytes.data(), mpi::count_of(bytes.size()), MPI_BYTE, from,
-                MPI_COMM_WORLD);
+  mpi::transfer(bytes.size(), "MPI_Ibcast", MPI_Ibcast, bytes.data(), mpi::count_of(bytes.size()), MPI_BYTE,
+                from, MPI_COMM_WORLD);
 }
 
 void Cluster::all_gather_bytes(const void* own, void* all, std::span<const std::size_t> starts,
@@ -126,8 +127,9 @@ void Cluster::all_gather_bytes(const void* own, void* all, std::span<const std::
     counts.push_back(mpi::count_of((starts[rank + 1] - starts[rank]) * item_bytes));
   }
   // A non-blocking all-gather may take a step, and so a sleep, for each rank. These two take few.
-  mpi::complete("MPI_Igatherv", MPI_Igatherv, own, counts[static_cast<std::size_t>(rank_)], MPI_BYTE, all,
-                counts.data(), offsets.data(), MPI_BYTE, 0, MPI_COMM_WORLD);
+  mpi::transfer(starts.back() * item_bytes, "MPI_Igatherv", MPI_Igatherv, own,
+                counts[static_cast<std::size_t>(rank_)], MPI_BYTE, all, counts.data(), offsets.data(),
+                MPI_BYTE, 0, MPI_COMM_WORLD);
   broadcast_bytes({static_cast<std::byte*>(all), starts.back() * item_bytes}, 0);
 }
 
@@ -144,11 +146,12 @@ std::vector<std::string> Cluster::all_gather(const std::string& own) {
   return all;
 }
 
-void Cluster::sum_to_root(std::span<u64> words) {  // NOLINT(readability-make-member-function-const)
-  if (size_ == 1) return;
-  mpi::complete("MPI_Ireduce", MPI_Ireduce, is_root() ? MPI_IN_PLACE : words.data(),
-                is_root() ? words.data() : nullptr, mpi::count_of(words.size()), MPI_UINT64_T, MPI_SUM, 0,
-                MPI_COMM_WORLD);
+void Cluster::climb_to_root(const std::function<void(int)>& receive,
+                            const std::function<void(int)>& send) const {
+  for (int gap = 1; gap < size_; gap *= 2) {
+    if ((rank_ & gap) != 0) return send(rank_ - gap);
+    if (rank_ + gap < size_) receive(rank_ + gap);
+  }
 }
 
 void Cluster::barrier() {  // NOLINT(readability-make-member-function-const)
@@ -156,13 +159,13 @@ void Cluster::barrier() {  // NOLINT(readability-make-member-function-const)
 }
 
 void Cluster::send_bytes(std::span<const std::byte> bytes, int to) {
-  mpi::complete("MPI_Isend", MPI_Isend, bytes.data(), mpi::count_of(bytes.size()), MPI_BYTE, to, 0,
-                MPI_COMM_WORLD);
+  mpi::transfer(bytes.size(), "MPI_Isend", MPI_Isend, bytes.data(), mpi::count_of(bytes.size()), MPI_BYTE, to,
+                0, MPI_COMM_WORLD);
 }
 
 void Cluster::receive_bytes(std::span<std::byte> bytes, int from) {
-  mpi::complete("MPI_Irecv", MPI_Irecv, bytes.data(), mpi::count_of(bytes.size()), MPI_BYTE, from, 0,
-                MPI_COMM_WORLD);
+  mpi::transfer(bytes.size(), "MPI_Irecv", MPI_Irecv, bytes.data(), mpi::count_of(bytes.size()), MPI_BYTE,
+                from, 0, MPI_COMM_WORLD);
 }
 
 }  // namespace furrow

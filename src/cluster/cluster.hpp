@@ -73,8 +73,12 @@ class Cluster {
   }
 
   std::vector<std::string> all_gather(const std::string& own);
-  void sum_to_root(std::span<u64> words);
   void barrier();
+
+  /// Walks a binary tree. A rank receives from its children, the lowest ranks first, and then sends to its
+  /// parent.
+  void climb_to_root(const std::function<void(int from)>& receive,
+                     const std::function<void(int to)>& send) const;
 
   template <class T>
   void send(const std::vector<T>& values, int to) {

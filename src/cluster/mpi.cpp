@@ -35,12 +35,20 @@ void poll_until(const std::function<bool()>& is_done) {
   }
 }
 
-void wait(MPI_Request& request, const char* name) {
-  poll_until([&] {
+void wait(MPI_Request& request, const char* name, std::size_t bytes) {
+  const auto is_done = [&] {
     int done = 0;
     call(name, MPI_Test, &request, &done, MPI_STATUS_IGNORE);
     return done != 0;
-  });
+  };
+  // Below any real network's, so that only a peer that has stalled outlasts it.
+  constexpr double slowest_bytes_per_second = 1e6;
+  const double moving_seconds = static_cast<double>(bytes) / slowest_bytes_per_second;
+  for (const Clock::time_point start = Clock::now(); seconds_since(start) < moving_seconds;) {
+    if (is_done()) return;
+    std::this_thread::yield();
+  }
+  poll_until(is_done);
 }
 
 int count_of(std::size_t count) {

@@ -54,8 +54,9 @@ class NcclReducer final : public Reducer {
   NcclReducer(const NcclReducer&) = delete;
   NcclReducer& operator=(const NcclReducer&) = delete;
 
-  void sum_to_root(std::vector<u64>& words) override {
-    abandoning_on_error([&] { all_reduce(words); });
+  void sum_to_root(TallyList& tallies, const RangeSet& touched) override {
+    tallies.widen_to(touched);
+    abandoning_on_error([&] { all_reduce(tallies.words); });
   }
 
  private:

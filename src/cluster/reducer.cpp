@@ -15,7 +15,9 @@ constexpr double bytes_that_repay_nccl = 1e9;
 class MpiReducer final : public Reducer {
  public:
   explicit MpiReducer(Cluster& cluster) : cluster_(cluster) {}
-  void sum_to_root(std::vector<u64>& words) override { cluster_.sum_to_root(words); }
+  void sum_to_root(TallyList& tallies, const RangeSet& /*touched*/) override {
+    send_to_root(cluster_, tallies);
+  }
 
  private:
   Cluster& cluster_;
@@ -40,6 +42,17 @@ std::string obstacle_to_nccl(std::span<const RankView> views,
 }
 
 }  // namespace
+
+void send_to_root(Cluster& cluster, TallyList& tallies) {
+  cluster.climb_to_root(
+      [&](int from) {
+        tallies.add({tallies.tally_words, cluster.receive<u64>(from), cluster.receive<u64>(from)});
+      },
+      [&](int to) {
+        cluster.send(tallies.groups, to);
+        cluster.send(tallies.words, to);
+      });
+}
 
 std::string choose_reduction(const std::string& request, std::span<const RankView> views,
                              std::span<const std::vector<DeviceSpec>> workers, double tally_bytes) {

@@ -3,15 +3,19 @@
 
 #include "cluster/cluster.hpp"
 #include "device/placement.hpp"
+#include "run/tally_list.hpp"
 
 namespace furrow {
 
 class Reducer {
  public:
   virtual ~Reducer() = default;
-  /// Every rank gives as many words. Rank 0's become the sum.
-  virtual void sum_to_root(std::vector<u64>& words) = 0;
+  /// Rank 0's tallies become the sum. `touched` has the groups of all the ranks.
+  virtual void sum_to_root(TallyList& tallies, const RangeSet& touched) = 0;
 };
+
+/// The sum with MPI: each rank sends only the tallies that it has.
+void send_to_root(Cluster& cluster, TallyList& tallies);
 
 /// Resolves --reduce to "mpi" or "nccl". `tally_bytes` is the size of all the tallies left to sum. Throws
 /// InputError if NCCL is asked for and cannot work.

@@ -15,11 +15,11 @@ class CpuExecutor final : public Executor, private Device {
 
   [[nodiscard]] const ExecutorTraits& traits() const override { return traits_; }
 
-  void start(int /*slot*/, Range units, const Record& cutoff) override {
-    Launch launch = launch_over(layout_, units, cutoff);
-    tallies_.assign(launch.groups * layout_.tally_words(), 0);
+  void start(int /*slot*/, std::span<const Piece> pieces, const Record& cutoff) override {
+    Launch launch = launch_over(layout_, pieces, cutoff);
+    tallies_.assign(pieces.size() * layout_.tally_words(), 0);
     counters_ = {};
-    launch.group_starts = launch.host_group_starts;
+    launch.device_pieces = launch.host_pieces;
     launch.tallies = tallies_.data();
     launch.records.records = records_;
     launch.records.counters = counters_.items;

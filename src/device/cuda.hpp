@@ -11,8 +11,12 @@ namespace furrow::cuda {
 
 inline void check(cudaError_t error, const char* call) {
   if (error == cudaSuccess) return;
+  const char* advice = error != cudaErrorIllegalAddress
+                           ? ""
+                           : ". Is an index out of range, or does the function point to the host's memory? "
+                             "options.array(values) uploads an array";
   throw std::runtime_error(std::string(call) + " failed: " + cudaGetErrorString(error) + " (" +
-                           cudaGetErrorName(error) + ")");
+                           cudaGetErrorName(error) + ")" + advice);
 }
 
 /// A failure to release can only repeat an error that has been reported.

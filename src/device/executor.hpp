@@ -19,7 +19,7 @@ struct ExecutorTraits {
 
 /// Valid until the next call of the executor.
 struct LaunchResult {
-  std::span<const u64> tallies;
+  std::span<const u64> tallies;  ///< One for each piece.
   std::span<const Record> records;
   bool overflowed;  ///< `records` holds only some of them.
   bool faulted;
@@ -30,14 +30,15 @@ class Executor {
   virtual ~Executor() = default;
 
   [[nodiscard]] virtual const ExecutorTraits& traits() const = 0;
-  /// `units` touch no more than launch_groups groups.
-  virtual void start(int slot, Range units, const Record& cutoff) = 0;
+  /// There are launch_pieces pieces at most.
+  virtual void start(int slot, std::span<const Piece> pieces, const Record& cutoff) = 0;
   virtual LaunchResult finish(int slot) = 0;
 };
 
-/// Keeps a launch's tallies within 4 MB.
-inline u64 launch_groups(const Layout& layout) {
-  return lesser(layout.groups(), greater<u64>(1, (u64{1} << 19) / layout.tally_words()));
+/// Keeps a launch's pieces and tallies within 4 MB.
+inline u64 launch_pieces(const Layout& layout) {
+  return lesser(layout.groups(),
+                greater<u64>(1, (u64{1} << 19) / (layout.tally_words() + sizeof(Piece) / sizeof(u64))));
 }
 
 /// More than the job keeps, so that a full buffer always tightens the cutoff.
@@ -46,14 +47,12 @@ inline u64 launch_records(const Layout& layout) {
 }
 
 /// The part of a Launch that is the same on any device.
-inline Launch launch_over(const Layout& layout, Range units, const Record& cutoff) {
-  const Range groups = layout.groups_of(units);
+inline Launch launch_over(const Layout& layout, std::span<const Piece> pieces, const Record& cutoff) {
   Launch launch{};
-  launch.first_unit = units.begin;
-  launch.units = units.size();
-  launch.first_group = groups.begin;
-  launch.groups = groups.size();
-  launch.host_group_starts = layout.group_starts().data();
+  launch.units = pieces.back().units_before + pieces.back().units;
+  launch.piece_count = pieces.size();
+  launch.first_piece = pieces.front();
+  launch.host_pieces = pieces.data();
   launch.tally_words = layout.tally_words();
   launch.records.cutoff = cutoff;
   launch.records.capacity = launch_records(layout);

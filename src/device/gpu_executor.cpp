@@ -21,15 +21,16 @@ class GpuExecutor final : public Executor, private Device {
 
     if (layout.shape().one_launch_at_a_time) traits_.slots = 1;
 
-    const std::size_t words = counters + launch_groups(layout) * layout.tally_words();
+    const std::size_t words = counters + launch_pieces(layout) * layout.tally_words();
     for (Slot& slot : slots_) {
       slot.stream = cuda::make_stream();
       slot.finished = cuda::make_event();
       slot.words = cuda::allocate<u64>(words);
       slot.host_words = cuda::allocate_pinned<u64>(words);
       slot.records = cuda::allocate<Record>(launch_records(layout));
+      slot.pieces = cuda::allocate<Piece>(launch_pieces(layout));
+      slot.host_pieces = cuda::allocate_pinned<Piece>(launch_pieces(layout));
     }
-    group_starts_ = upload<u64>(layout.group_starts());
     kernel_ = job.load(*this);
   }
 
@@ -38,11 +39,15 @@ class GpuExecutor final : public Executor, private Device {
 
   [[nodiscard]] const ExecutorTraits& traits() const override { return traits_; }
 
-  void start(int slot_index, Range units, const Record& cutoff) override {
+  void start(int slot_index, std::span<const Piece> pieces, const Record& cutoff) override {
     use_gpu();
     Slot& slot = slots_.at(static_cast<std::size_t>(slot_index));
-    Launch launch = launch_over(layout_, units, cutoff);
-    launch.group_starts = group_starts_;
+    Launch launch = launch_over(layout_, pieces, cutoff);
+    if (pieces.size() > 1) {
+      std::copy(pieces.begin(), pieces.end(), slot.host_pieces.get());
+      cuda::copy(slot.pieces.get(), slot.host_pieces.get(), pieces.size_bytes(), slot.stream);
+      launch.device_pieces = slot.pieces.get();
+    }
     launch.records.counters = slot.words.get();
     launch.tallies = slot.words.get() + counters;
     launch.records.records = slot.records.get();
@@ -50,7 +55,7 @@ class GpuExecutor final : public Executor, private Device {
     launch.max_blocks = max_blocks_;
     launch.stream = slot.stream.get();
 
-    slot.tally_words = launch.groups * layout_.tally_words();
+    slot.tally_words = pieces.size() * layout_.tally_words();
     const std::size_t bytes = (counters + slot.tally_words) * sizeof(u64);
     cuda::check(cudaMemsetAsync(slot.words.get(), 0, bytes, slot.stream.get()), "cudaMemsetAsync");
     kernel_(launch);
@@ -83,6 +88,8 @@ class GpuExecutor final : public Executor, private Device {
     cuda::DeviceMemory<u64> words;  // The counters, then the tallies.
     cuda::PinnedMemory<u64> host_words;
     cuda::DeviceMemory<Record> records;
+    cuda::DeviceMemory<Piece> pieces;
+    cuda::PinnedMemory<Piece> host_pieces;
     std::size_t tally_words = 0;
   };
 
@@ -124,7 +131,6 @@ class GpuExecutor final : public Executor, private Device {
   std::array<Slot, 2> slots_;
   std::vector<cuda::DeviceMemory<std::byte>> memory_;
   std::vector<Record> host_records_;
-  const u64* group_starts_;
   Kernel kernel_;
 };
 

@@ -29,6 +29,20 @@ RangeSet Layout::groups_of(const RangeSet& units) const {
   return RangeSet(std::move(groups));
 }
 
+std::vector<Piece> Layout::pieces_of(std::span<const Range> ranges) const {
+  std::vector<Piece> pieces;
+  u64 before = 0;
+  for (Range range : ranges) {
+    for (u64 group = group_of(range.begin); range.begin < range.end; ++group) {
+      const u64 units = std::min(range.end, starts_[group + 1]) - range.begin;
+      pieces.push_back({{group, range.begin - starts_[group]}, units, before});
+      before += units;
+      range.begin += units;
+    }
+  }
+  return pieces;
+}
+
 u64 Layout::end_of_groups(u64 unit, u64 groups) const {
   return starts_[std::min(group_of(unit) + groups, this->groups())];
 }

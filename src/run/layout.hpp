@@ -13,11 +13,6 @@ struct Shard {
   bool operator==(const Shard&) const = default;
 };
 
-/// Tallies add word by word.
-inline void add_words(std::span<const u64> words, u64* totals) {
-  for (const u64 word : words) *totals++ += word;
-}
-
 class Layout {
  public:
   /// Throws InputError if the units do not fit 64 bits.
@@ -28,7 +23,6 @@ class Layout {
   [[nodiscard]] std::size_t tally_words() const { return static_cast<std::size_t>(shape_.tally_words); }
   [[nodiscard]] u64 units() const { return starts_.back(); }
   [[nodiscard]] u64 groups() const { return starts_.size() - 1; }
-  [[nodiscard]] const std::vector<u64>& group_starts() const { return starts_; }
   [[nodiscard]] double items_per_unit() const { return shape_.items / static_cast<double>(units()); }
 
   [[nodiscard]] Range units_of(u64 group) const { return {starts_[group], starts_[group + 1]}; }
@@ -37,6 +31,9 @@ class Layout {
     return {group_of(units.begin), group_of(units.end - 1) + 1};
   }
   [[nodiscard]] RangeSet groups_of(const RangeSet& units) const;
+
+  /// Ascending ranges, cut where groups end.
+  [[nodiscard]] std::vector<Piece> pieces_of(std::span<const Range> ranges) const;
 
   /// The first unit that is more than `groups` groups on from `unit`, or the end.
   [[nodiscard]] u64 end_of_groups(u64 unit, u64 groups) const;

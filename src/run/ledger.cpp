@@ -71,18 +71,18 @@ std::vector<Stage> Ledger::add(const RoundTotal& round) {
 
   std::vector<Stage> stages;
   std::vector<Range> skipped;
-  WordReader tallies(round.tallies);
-  round.groups.for_each([&](u64 group) {
-    add_words(tallies.take(layout_.tally_words()), tally(group).data());
+  for (std::size_t place = 0; place < round.tallies.groups.size(); ++place) {
+    const u64 group = round.tallies.groups[place];
+    add_words(round.tallies.tally(place), tally(group).data());
     const Range units = layout_.units_of(group);
-    if (stage_ends_.empty() || !done_.contains({units.begin, units.begin + stage_ends_[group]})) return;
+    if (stage_ends_.empty() || !done_.contains({units.begin, units.begin + stage_ends_[group]})) continue;
     const u64 end = ask_stage_end(group, stage_ends_[group]);
     stage_ends_[group] = end > stage_ends_[group] ? end : 0;
     stages.push_back({group, stage_ends_[group]});
     if (stage_ends_[group] == 0) skipped.push_back(units);
-  });
+  }
   done_ = done_ | RangeSet(std::move(skipped));
-  round.groups.for_each([&](u64 group) { file_group(group); });
+  for (const u64 group : round.tallies.groups) file_group(group);
 
   records_.add(round.records);
   journal_records_ += round.records.size();

@@ -5,6 +5,7 @@
 
 #include "run/best_records.hpp"
 #include "run/planner.hpp"
+#include "run/tally_list.hpp"
 #include "store/snapshot.hpp"
 
 namespace furrow {
@@ -12,8 +13,7 @@ namespace furrow {
 /// What one round finished, summed over the ranks.
 struct RoundTotal {
   RangeSet units;
-  RangeSet groups;           ///< Those that `units` touch.
-  std::vector<u64> tallies;  ///< One for each of `groups`.
+  TallyList tallies;  ///< Of the groups that `units` touch.
   std::vector<Record> records;
 };
 

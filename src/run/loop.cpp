@@ -18,33 +18,12 @@ struct News {
   i64 stop_signal;
 };
 
-/// This rank's tallies, laid out as those of `groups`.
-std::vector<u64> lay_out(const std::vector<Harvest>& harvests, const RangeSet& groups, std::size_t words) {
-  std::vector<u64> tallies(groups.size() * words);
-  for (const Harvest& harvest : harvests) {
-    auto range = groups.ranges().begin();
-    u64 before_range = 0;
-    for (std::size_t index = 0; index < harvest.groups.size(); ++index) {
-      const u64 group = harvest.groups[index];
-      for (; range->end <= group; ++range) before_range += range->size();
-      add_words(std::span(harvest.tallies).subspan(index * words, words),
-                &tallies[(before_range + group - range->begin) * words]);
-    }
-  }
-  return tallies;
-}
-
-/// Brings the best records to rank 0 up a binary tree, so that no rank holds more than twice the limit.
+/// Brings the best records to rank 0. No rank holds more than twice the limit.
 std::vector<Record> gather_records(Cluster& cluster, std::vector<Harvest>& harvests, u64 limit) {
   BestRecords records(limit);
   for (Harvest& harvest : harvests) records.add(harvest.records.best());
-  for (int gap = 1; gap < cluster.size(); gap *= 2) {
-    if ((cluster.rank() & gap) != 0) {
-      cluster.send(records.best(), cluster.rank() - gap);
-      return {};
-    }
-    if (cluster.rank() + gap < cluster.size()) records.add(cluster.receive<Record>(cluster.rank() + gap));
-  }
+  cluster.climb_to_root([&](int from) { records.add(cluster.receive<Record>(from)); },
+                        [&](int to) { cluster.send(records.best(), to); });
   return records.best();
 }
 
@@ -65,8 +44,9 @@ int Loop::run() {
         std::span(plan.shares).subspan(first_workers[rank], first_workers[rank + 1] - first_workers[rank]);
     std::vector<Harvest> harvests;
     cluster.together([&] {
-      if (cluster.is_root()) recorder->commit_if_due();  // It saves the rounds before, while this one works.
-      harvests = team.work(shares, plan.seconds, orders.cutoff);
+      harvests = team.work(shares, plan.seconds, orders.cutoff, [&] {
+        if (cluster.is_root()) recorder->commit_if_due();
+      });
     });
 
     // Reduce.
@@ -79,10 +59,9 @@ int Loop::run() {
     reports.reserve(news.size());
     for (const News& item : news) reports.push_back(item.report);
 
-    RoundTotal total{.units = planner.complete(plan, reports)};
-    total.groups = layout.groups_of(total.units);
-    total.tallies = lay_out(harvests, total.groups, layout.tally_words());
-    reducer.sum_to_root(total.tallies);
+    RoundTotal total{planner.complete(plan, reports), {layout.tally_words()}};
+    for (Harvest& harvest : harvests) total.tallies.add(std::move(harvest.tallies));
+    reducer.sum_to_root(total.tallies, layout.groups_of(total.units));
     if (std::any_of(news.begin(), news.end(), [](const News& item) { return item.records > 0; })) {
       total.records = gather_records(cluster, harvests, layout.shape().max_records);
     }

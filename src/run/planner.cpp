@@ -56,26 +56,30 @@ std::vector<Range> Planner::lowest_units(u64 wanted) const {
 Plan Planner::plan(double seconds_left) const {
   double total_speed = 0;
   for (const WorkerSpeed& speed : speeds_) total_speed += speed.units_per_second;
-  const u64 pending = pending_.size();
-  // Near the end all is handed out, and the round stops short: what slow workers leave is shared again.
-  const double to_finish = static_cast<double>(pending) / total_speed;
-  Plan plan{{},
-            std::min(next_round_, std::max(shortest_round, std::min(to_finish / spare_work, seconds_left)))};
-
-  std::vector<double> wanted_so_far;
-  double wanted = 0;
-  for (const WorkerSpeed& speed : speeds_) {
-    wanted += std::max(speed.units_per_second * plan.seconds * spare_work, static_cast<double>(speed.width));
-    wanted_so_far.push_back(wanted);
-  }
-  const std::vector<Range> pool = lowest_units(count_up_to(wanted + 1, pending));
+  Plan plan{{}, std::min(next_round_, std::max(shortest_round, seconds_left))};
+  const auto wanted_so_far = [&] {
+    std::vector<double> sums;
+    double sum = 0;
+    for (const WorkerSpeed& speed : speeds_) {
+      sum += std::max(speed.units_per_second * plan.seconds * spare_work, static_cast<double>(speed.width));
+      sums.push_back(sum);
+    }
+    return sums;
+  };
+  const std::vector<Range> pool = lowest_units(count_up_to(wanted_so_far().back() + 1, pending_.size()));
   u64 size = 0;
   for (const Range& range : pool) size += range.size();
 
+  // Near the end of the job or of its stages all is handed out, and the round stops short: what slow workers
+  // leave is shared again.
+  const double to_finish = static_cast<double>(size) / total_speed;
+  plan.seconds = std::min(plan.seconds, std::max(shortest_round, to_finish / spare_work));
+  const std::vector<double> wanted = wanted_so_far();
+
   RangeCursor cursor(pool);
   u64 given = 0;
-  for (const double so_far : wanted_so_far) {
-    const u64 boundary = count_up_to(static_cast<double>(size) * (so_far / wanted) + 0.5, size);
+  for (const double so_far : wanted) {
+    const u64 boundary = count_up_to(static_cast<double>(size) * (so_far / wanted.back()) + 0.5, size);
     plan.shares.push_back(cursor.take(boundary - given));
     given = boundary;
   }

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "cluster/reducer.hpp"
 #include "report/format.hpp"
 #include "run/team.hpp"
 
@@ -72,15 +73,14 @@ void run_survey(Cluster& cluster, const Task& task, const RunOptions& options, c
   std::vector<Harvest> harvests;
   cluster.together([&] { harvests = team.work(shares, options.time_limit.value_or(INFINITY), Record{}); });
 
-  RoundTotal total{.groups = RangeSet(Range{0, layout.groups()}),
-                   .tallies = std::vector<u64>(layout.groups() * layout.tally_words())};
+  RoundTotal total{{}, {layout.tally_words()}};
   std::vector<WorkReport> reports;
-  for (const Harvest& harvest : harvests) {
-    add_words(harvest.tallies, &total.tallies[harvest.groups.front() * layout.tally_words()]);
+  for (Harvest& harvest : harvests) {
+    total.tallies.add(std::move(harvest.tallies));
     reports.push_back(harvest.report);
   }
   reports = cluster.all_gather(reports, first_workers);
-  cluster.sum_to_root(total.tallies);
+  send_to_root(cluster, total.tallies);
   if (!cluster.is_root()) return;
 
   std::vector<Range> done;

@@ -23,7 +23,7 @@ Team::Team(Cluster& cluster, const std::vector<DeviceSpec>& devices, double watc
 
 /// Runs task(member, index) for all at once, and returns their results.
 template <class Task>
-auto Team::on_every_worker(double patience, const Task& task) {
+auto Team::on_every_worker(double patience, const Task& task, const std::function<void()>& meanwhile) {
   using Result = decltype(task(members_[0], 0));
   std::vector<std::future<Result>> futures;
   for (std::size_t index = 0; index < members_.size(); ++index) {
@@ -39,6 +39,8 @@ auto Team::on_every_worker(double patience, const Task& task) {
       }
     }));
   }
+
+  if (meanwhile) meanwhile();
 
   // Silence is counted in ticks, not by the clock, so that a suspended process does not blame its devices.
   std::vector<u64> launches(members_.size());
@@ -80,10 +82,14 @@ std::vector<WorkerSpeed> Team::warm_up(Range units) {
 }
 
 std::vector<Harvest> Team::work(std::span<const std::vector<Range>> shares, double seconds,
-                                const Record& cutoff) {
-  return on_every_worker(watchdog_, [&](Member& member, std::size_t index) {
-    return member.worker->work(shares[index], seconds, cutoff, [&] { return failed_ || stop_signal() != 0; });
-  });
+                                const Record& cutoff, const std::function<void()>& meanwhile) {
+  return on_every_worker(
+      watchdog_,
+      [&](Member& member, std::size_t index) {
+        return member.worker->work(shares[index], seconds, cutoff,
+                                   [&] { return failed_ || stop_signal() != 0; });
+      },
+      meanwhile);
 }
 
 }  // namespace furrow

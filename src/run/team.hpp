@@ -18,8 +18,9 @@ class Team {
   /// Measures each worker's speed on `units`.
   std::vector<WorkerSpeed> warm_up(Range units);
 
-  /// `shares` has one entry for each of this rank's workers.
-  std::vector<Harvest> work(std::span<const std::vector<Range>> shares, double seconds, const Record& cutoff);
+  /// `shares` has one entry for each of this rank's workers. The calling thread runs `meanwhile`.
+  std::vector<Harvest> work(std::span<const std::vector<Range>> shares, double seconds, const Record& cutoff,
+                            const std::function<void()>& meanwhile = {});
 
  private:
   struct Member {
@@ -29,7 +30,7 @@ class Team {
   };
 
   template <class Task>
-  auto on_every_worker(double patience, const Task& task);
+  auto on_every_worker(double patience, const Task& task, const std::function<void()>& meanwhile = {});
 
   Cluster& cluster_;
   std::deque<Member> members_;

@@ -22,19 +22,24 @@ WorkerSpeed Worker::warm_up(Range units) {
   return {speed(), executor_->traits().width};
 }
 
-Range Worker::next_launch(RangeCursor& share, double seconds) const {
+std::vector<Range> Worker::next_launch(RangeCursor& share, double seconds) const {
   const ExecutorTraits& traits = executor_->traits();
-  const u64 most = layout_.end_of_groups(share.position(), launch_groups(layout_)) - share.position();
-  const double units =
-      std::max(speed() * std::min(seconds, traits.launch_seconds), static_cast<double>(traits.width));
-  return share.take_range(count_up_to(units, most));
+  u64 units = greater(count_up_to(speed() * std::min(seconds, traits.launch_seconds), ~u64{0}), traits.width);
+  std::vector<Range> ranges;
+  for (u64 pieces = launch_pieces(layout_); !share.empty() && units > 0 && pieces > 0;) {
+    const u64 most = layout_.end_of_groups(share.position(), pieces) - share.position();
+    const Range range = ranges.emplace_back(share.take_range(std::min(units, most)));
+    units -= range.size();
+    pieces -= layout_.groups_of(range).size();
+  }
+  return ranges;
 }
 
 Harvest Worker::work(std::span<const Range> share, double seconds, const Record& cutoff,
                      const std::function<bool()>& halt) {
   const ExecutorTraits& traits = executor_->traits();
   const Clock::time_point started = Clock::now();
-  Harvest harvest{{}, {}, {}, BestRecords(layout_.shape().max_records, cutoff)};
+  Harvest harvest{{}, {layout_.tally_words()}, BestRecords(layout_.shape().max_records, cutoff)};
   RangeCursor rest(share);
   std::deque<Flight> flights;
   u64 launched = 0;
@@ -46,15 +51,13 @@ Harvest Worker::work(std::span<const Range> share, double seconds, const Record&
           launched == 0 ? 0 : static_cast<double>(launched - harvest.report.units) / speed();
       const double free_seconds = seconds - seconds_since(started) - queued;
       if (launched > 0 && (!(free_seconds > traits.launch_seconds / 8) || halt())) break;
-      const Flight& flight = flights.emplace_back(Flight{next_slot, next_launch(rest, free_seconds)});
-      start(flight, harvest);
-      launched += flight.units.size();
+      launched += flights.emplace_back(start(next_slot, next_launch(rest, free_seconds), harvest)).units();
       next_slot = (next_slot + 1) % traits.slots;
     }
     if (flights.empty()) return harvest;
 
     finish(flights.front(), harvest);
-    const u64 units = flights.front().units.size();
+    const u64 units = flights.front().units();
     flights.pop_front();
     const double elapsed = std::max(seconds_since(started), harvest.report.seconds + 1e-9);
     recent_units_ = recent_units_ / 2 + static_cast<double>(units);
@@ -63,13 +66,16 @@ Harvest Worker::work(std::span<const Range> share, double seconds, const Record&
   }
 }
 
-void Worker::start(const Flight& flight, const Harvest& harvest) {
-  naming_units(flight.units, [&] { executor_->start(flight.slot, flight.units, harvest.records.cutoff()); });
+Worker::Flight Worker::start(int slot, std::vector<Range> ranges, const Harvest& harvest) {
+  std::vector<Piece> pieces = layout_.pieces_of(ranges);
+  Flight flight{slot, std::move(ranges), std::move(pieces)};
+  naming_units(flight.span(), [&] { executor_->start(slot, flight.pieces, harvest.records.cutoff()); });
+  return flight;
 }
 
 void Worker::finish(const Flight& flight, Harvest& harvest) {  // NOLINT(misc-no-recursion)
   LaunchResult result{};
-  naming_units(flight.units, [&] {
+  naming_units(flight.span(), [&] {
     result = executor_->finish(flight.slot);
     if (result.faulted) throw std::runtime_error("a value is NaN, infinite, or too large to square");
   });
@@ -78,15 +84,8 @@ void Worker::finish(const Flight& flight, Harvest& harvest) {  // NOLINT(misc-no
   harvest.records.add(result.records);
 
   const std::size_t words = layout_.tally_words();
-  const Range groups = layout_.groups_of(flight.units);
-  for (u64 group = groups.begin; group < groups.end; ++group) {
-    if (harvest.groups.empty() || harvest.groups.back() != group) {
-      harvest.groups.push_back(group);
-      harvest.tallies.resize(harvest.tallies.size() + words);
-    }
-    add_words(result.tallies.subspan((group - groups.begin) * words, words),
-              &harvest.tallies[harvest.tallies.size() - words]);
-  }
+  for (std::size_t piece = 0; piece < flight.pieces.size(); ++piece)
+    harvest.tallies.add(flight.pieces[piece].first.group, result.tallies.subspan(piece * words, words));
 }
 
 /// The launch had more records than its buffer holds. Those that fitted are real, so they tighten the cutoff;
@@ -97,17 +96,14 @@ void Worker::repeat_in_parts(const Flight& flight,
   BestRecords best_of_sample(layout_.shape().max_records);
   best_of_sample.add(sample);
   best_of_sample.best();
-  const Range units = flight.units;
-  if (units.size() == 1 && !(best_of_sample.cutoff() < *std::max_element(sample.begin(), sample.end()))) {
-    throw std::logic_error(fmt::format("unit {} emits the same record many times", units.begin));
+  if (flight.units() == 1 && !(best_of_sample.cutoff() < *std::max_element(sample.begin(), sample.end()))) {
+    throw std::logic_error(fmt::format("unit {} emits the same record many times", flight.span().begin));
   }
   harvest.records.tighten(best_of_sample.cutoff());
 
-  const u64 middle = units.begin + units.size() / 2;
-  for (const Range half : {Range{units.begin, middle}, Range{middle, units.end}}) {
-    if (half.size() == 0) continue;
-    start({flight.slot, half}, harvest);
-    finish({flight.slot, half}, harvest);
+  RangeCursor rest(flight.ranges);
+  for (const u64 half : {flight.units() / 2, flight.units() - flight.units() / 2}) {
+    if (half > 0) finish(start(flight.slot, rest.take(half), harvest), harvest);
   }
 }
 

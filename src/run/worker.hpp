@@ -8,14 +8,14 @@
 #include "run/best_records.hpp"
 #include "run/clock.hpp"
 #include "run/planner.hpp"
+#include "run/tally_list.hpp"
 
 namespace furrow {
 
 /// What a worker got from the front of its share.
 struct Harvest {
   WorkReport report;
-  std::vector<u64> groups;   ///< Ascending.
-  std::vector<u64> tallies;  ///< One for each of `groups`.
+  TallyList tallies;
   BestRecords records;
 };
 
@@ -34,12 +34,16 @@ class Worker {
  private:
   struct Flight {
     int slot;
-    Range units;
+    std::vector<Range> ranges;
+    std::vector<Piece> pieces;
+
+    [[nodiscard]] u64 units() const { return pieces.back().units_before + pieces.back().units; }
+    [[nodiscard]] Range span() const { return {ranges.front().begin, ranges.back().end}; }
   };
 
   [[nodiscard]] double speed() const { return recent_units_ / recent_seconds_; }
-  Range next_launch(RangeCursor& share, double seconds) const;
-  void start(const Flight& flight, const Harvest& harvest);
+  std::vector<Range> next_launch(RangeCursor& share, double seconds) const;
+  Flight start(int slot, std::vector<Range> ranges, const Harvest& harvest);
   void finish(const Flight& flight, Harvest& harvest);
   void repeat_in_parts(const Flight& flight, std::span<const Record> sample, Harvest& harvest);
 

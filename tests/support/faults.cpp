@@ -4,7 +4,7 @@
 //   claim's:
 //     crash: the process is killed, after half of a write;  error: the call fails;  slow: from then on each
 //     takes 1 s
-//   FAULT=mpi FAULT_AT=N                        the Nth MPI_Ireduce fails
+//   FAULT=mpi FAULT_AT=N                        the Nth MPI_Igatherv fails
 //   FAULT=silent                                no MPI_Igatherv returns
 #include <dlfcn.h>
 #include <mpi.h>
@@ -71,15 +71,10 @@ extern "C" int rename(const char* from, const char* to) noexcept {
   return fails("rename", to, [] {}) ? -1 : real<int(const char*, const char*)>("rename")(from, to);
 }
 
-extern "C" int MPI_Ireduce(const void* own, void* sum, int count, MPI_Datatype type, MPI_Op operation,
-                           int root, MPI_Comm ranks, MPI_Request* request) {
-  if (setting("FAULT") == "mpi" && ++calls == std::stol(setting("FAULT_AT"))) return MPI_ERR_INTERN;
-  return PMPI_Ireduce(own, sum, count, type, operation, root, ranks, request);
-}
-
 extern "C" int MPI_Igatherv(const void* own, int count, MPI_Datatype type, void* all, const int* counts,
                             const int* offsets, MPI_Datatype all_type, int root, MPI_Comm ranks,
                             MPI_Request* request) {
+  if (setting("FAULT") == "mpi" && ++calls == std::stol(setting("FAULT_AT"))) return MPI_ERR_INTERN;
   while (setting("FAULT") == "silent") pause();
   return PMPI_Igatherv(own, count, type, all, counts, offsets, all_type, root, ranks, request);
 }

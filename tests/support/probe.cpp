@@ -49,7 +49,8 @@ class Probe final : public Job {
 
   [[nodiscard]] Kernel load(Device& /*device*/) const override {
     return [this, loaded = std::chrono::steady_clock::now()](const Launch& launch) {
-      const auto end = static_cast<double>(launch.first_unit + launch.units);
+      const Piece last = launch.pieces().back();
+      const auto end = static_cast<double>(last.first.group * units_ + last.first.index + last.units);
       if (end > setting("PROBE_THROW_AT", end)) throw std::runtime_error("the probe was told to fail");
       if (end > setting("PROBE_HANG_AT", end)) std::this_thread::sleep_for(std::chrono::hours(1));
       const bool slow = std::chrono::steady_clock::now() - loaded >= Seconds(setting("PROBE_SLOW_AFTER", 0));

@@ -140,9 +140,9 @@ def test_an_error_in_a_kernel_names_host_rank_device_and_units():
 
 @pytest.mark.parametrize("rank", [0, 1])
 def test_an_mpi_error_names_host_rank_and_call(rank):
-    fault = {"LD_PRELOAD": FAULTS, "FAULT": "mpi", "FAULT_AT": 3}
+    fault = {"LD_PRELOAD": FAULTS, "FAULT": "mpi", "FAULT_AT": 8}
     ended = run(JOB, program=PROBE, ranks=[fault if r == rank else {} for r in range(3)], expect=1)
-    assert ended.error.startswith(f"{HOST}, rank {rank}: MPI_Ireduce failed")
+    assert ended.error.startswith(f"{HOST}, rank {rank}: MPI_Igatherv failed")
     assert_resumes()
 
 

@@ -75,9 +75,8 @@ Outcome simulate(Scenario scenario) {
       longest = std::max(longest, reports.back().seconds);
       round_speed += speed;
     }
-    RoundTotal round{.units = planner.complete(plan, reports)};
-    round.groups = layout.groups_of(round.units);
-    for (const auto& [group, count] : counts) round.tallies.push_back(count);
+    RoundTotal round{planner.complete(plan, reports), {1}};
+    for (const auto& [group, count] : counts) round.tallies.add(group, {&count, 1});
     ledger.add(round);
     const Snapshot snapshot = ledger.take_snapshot();
     largest = std::max(

@@ -1,0 +1,34 @@
+#include "run/tally_list.hpp"
+
+#include <stdexcept>
+
+namespace furrow {
+
+void TallyList::add(u64 group, std::span<const u64> tally) {
+  if (!groups.empty() && group < groups.back()) throw std::logic_error("tallies came out of order");
+  if (!groups.empty() && group == groups.back()) return add_words(tally, &words[words.size() - tally_words]);
+  groups.push_back(group);
+  words.insert(words.end(), tally.begin(), tally.end());
+}
+
+void TallyList::add(TallyList later) {
+  if (groups.empty()) {
+    *this = std::move(later);
+    return;
+  }
+  for (std::size_t place = 0; place < later.groups.size(); ++place)
+    add(later.groups[place], later.tally(place));
+}
+
+void TallyList::widen_to(const RangeSet& all) {
+  TallyList wide{tally_words};
+  wide.words.reserve(all.size() * tally_words);
+  const std::vector<u64> zeros(tally_words);
+  std::size_t place = 0;
+  all.for_each([&](u64 group) {
+    wide.add(group, place < groups.size() && groups[place] == group ? tally(place++) : zeros);
+  });
+  *this = std::move(wide);
+}
+
+}  // namespace furrow

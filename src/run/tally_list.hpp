@@ -1,0 +1,30 @@
+// The tallies of the groups that some work touched.
+#pragma once
+
+#include "run/range_set.hpp"
+
+namespace furrow {
+
+/// Tallies add word by word.
+inline void add_words(std::span<const u64> words, u64* totals) {
+  for (const u64 word : words) *totals++ += word;
+}
+
+struct TallyList {
+  std::size_t tally_words;
+  std::vector<u64> groups{};  ///< Ascending.
+  std::vector<u64> words{};   ///< A tally for each of `groups`.
+
+  [[nodiscard]] std::span<const u64> tally(std::size_t place) const {
+    return std::span(words).subspan(place * tally_words, tally_words);
+  }
+
+  /// `group` is the last one here, or a later one. Work is shared out in ascending order, so that is enough.
+  void add(u64 group, std::span<const u64> tally);
+  void add(TallyList later);
+
+  /// Gives each of `all` a tally, of zeros where it had none.
+  void widen_to(const RangeSet& all);
+};
+
+}  // namespace furrow
