@@ -1,10 +1,15 @@
 #include "slime/job.hpp"
 
 #include <spdlog/fmt/fmt.h>
+#include <spdlog/fmt/ranges.h>
 
+#include <algorithm>
+
+#include "slime/advice.hpp"
 #include "slime/chunk_map.hpp"
 #include "slime/odds.hpp"
 #include "slime/searches.hpp"
+#include "slime/wording.hpp"
 #include "slime/world_kernels.hpp"
 #include "slime/world_seeds.hpp"
 
@@ -13,6 +18,14 @@ namespace slime {
 namespace {
 
 constexpr std::size_t most_maps = 5;
+constexpr std::size_t most_shown = 10;
+
+/// Of the kinds of value that a match's row has.
+std::string text_of_cell(const Value& value) {
+  if (const auto* number = std::get_if<i64>(&value)) return std::to_string(*number);
+  if (const auto* count = std::get_if<u64>(&value)) return std::to_string(*count);
+  return std::get<std::string>(value);
+}
 
 class SlimeJob final : public Job {
  public:
@@ -32,10 +45,11 @@ class SlimeJob final : public Job {
     Fields result = {{"matches", matches},
                      {"listed", lesser(matches, question_.max_results)},
                      {"list_cut", matches > question_.max_results}};
-    if (!seeks_seed_from_notes() || totals.records.size() < 2) return result;
+    if (const std::string seeds = short_seeds_among(question_, totals.records); !seeds.empty())
+      result.emplace_back("typed_seeds", seeds);
+    if (!question_.seeks_seed_from_notes() || totals.records.size() < 2) return result;
     if (const std::optional<Position> chunk = best_chunk_to_check(question_, totals.records)) {
-      result.emplace_back("check_next", fmt::format("chunk {}, {} (block {}, {})", chunk->x, chunk->z,
-                                                    chunk->x * chunk_blocks, chunk->z * chunk_blocks));
+      result.emplace_back("check_next", chunk_and_block(*chunk));
     }
     return result;
   }
@@ -44,6 +58,7 @@ class SlimeJob final : public Job {
     std::vector<std::string> columns = {"seed", "x", "z", "block_x", "block_z"};
     if (is_farm()) columns.emplace_back("count");
     if (question_.full_seeds) columns.emplace_back("world_seed");
+    if (question_.tolerance > 0) columns.emplace_back("contradicts");
     return columns;
   }
 
@@ -52,13 +67,16 @@ class SlimeJob final : public Job {
       const Position at = position_in(match);
       std::vector<Value> row = {seed_of(match), at.x, at.z, at.x * chunk_blocks, at.z * chunk_blocks};
       if (is_farm()) row.emplace_back(FarmKernel::key_of_nothing - match[0]);
+      const std::size_t world_seed_place = row.size();
+      if (question_.full_seeds) row.emplace_back();
+      if (question_.tolerance > 0)
+        row.emplace_back(list_chunks(question_.wrong_chunks(static_cast<u64>(seed_of(match)), at)));
       if (!question_.full_seeds) {
         write(row);
         continue;
       }
-      row.emplace_back();
       for (const i64 world_seed : world_seeds_of(match[0])) {
-        row.back() = world_seed;
+        row[world_seed_place] = world_seed;
         write(row);
       }
     }
@@ -76,26 +94,51 @@ class SlimeJob final : public Job {
   }
 
   [[nodiscard]] std::vector<Exhibit> exhibits(const Totals& totals) const override {
-    std::vector<Exhibit> maps;
+    std::vector<Exhibit> shown;
+    Table advice{"What to make of it", {"Advice"}};
+    for (const std::string& paragraph : advice_on(question_, totals)) advice.rows.push_back({paragraph});
+    if (!advice.rows.empty()) shown.emplace_back(std::move(advice));
     for (const Record& match : totals.records.first(lesser(totals.records.size(), most_maps))) {
       const Position at = position_in(match);
-      std::string title = fmt::format("Seed {} at chunk {}, {} (block {}, {})", seed_of(match), at.x, at.z,
-                                      at.x * chunk_blocks, at.z * chunk_blocks);
+      std::string title = fmt::format("Seed {} at {}", seed_of(match), chunk_and_block(at));
       if (is_farm()) title += fmt::format(": {} slime chunks", FarmKernel::key_of_nothing - match[0]);
-      maps.emplace_back(chunk_map(question_, std::move(title), static_cast<u64>(seed_of(match)), at));
+      shown.emplace_back(chunk_map(question_, std::move(title), static_cast<u64>(seed_of(match)), at));
     }
-    return maps;
+    return shown;
+  }
+
+  [[nodiscard]] std::optional<Display> display(const Totals& totals) const override {
+    std::string text = format_table(describe(question_));
+    if (!totals.records.empty()) text += '\n' + first_matches(totals);
+    const std::vector<std::string> advice = advice_on(question_, totals);
+    if (!advice.empty()) text += fmt::format("\n{}\n", fmt::join(advice, "\n"));
+    return Display{text};
   }
 
   [[nodiscard]] Fields notes() const override {
-    return seeks_seed_from_notes() ? forecast(question_) : Fields();
+    Fields notes;
+    for (const std::vector<std::string>& line : describe(question_)) notes.emplace_back(line[0], line[1]);
+    if (!question_.seeks_seed_from_notes()) return notes;
+    for (auto& field : forecast(question_)) notes.push_back(std::move(field));
+    return notes;
   }
 
  private:
   [[nodiscard]] bool is_farm() const { return question_.kind == Question::Kind::farm; }
-  [[nodiscard]] bool seeks_seed_from_notes() const { return question_.from_notes && !question_.world_seed; }
   [[nodiscard]] i64 seed_of(const Record& match) const {
     return question_.world_seed.value_or(static_cast<i64>(match[0]));
+  }
+
+  [[nodiscard]] std::string first_matches(Totals totals) const {
+    const std::size_t listed = totals.records.size();
+    totals.records = totals.records.first(lesser(listed, most_shown));
+    std::vector<std::vector<std::string>> rows = {columns()};
+    tabulate(totals, [&](const std::vector<Value>& row) {
+      std::transform(row.begin(), row.end(), std::back_inserter(rows.emplace_back()), text_of_cell);
+    });
+    return format_table(rows) +
+           (listed > most_shown ? fmt::format("... and {} more in the directory below\n", listed - most_shown)
+                                : "");
   }
 
   Question question_;

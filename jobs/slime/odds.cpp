@@ -44,7 +44,8 @@ double chance_of_few_wrong(const std::vector<Trials>& trials, u32 most_wrong) {
 double expected_matches(const Question& question, u32 more_slime_cells) {
   const u32 slime = question.cells.slime_cells;
   const auto others = static_cast<u32>(question.cells.cells.size()) - slime;
-  return static_cast<double>(question.window.count) * static_cast<double>(question.area.positions()) *
+  const u64 seeds = question.world_seed ? 1 : question.window.count;
+  return static_cast<double>(seeds) * static_cast<double>(question.area.positions()) *
          chance_of_few_wrong({{slime + more_slime_cells, slime_share}, {others, 1 - slime_share}},
                              question.tolerance);
 }

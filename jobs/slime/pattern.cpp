@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
@@ -35,7 +34,7 @@ bool is_spaced(const Rows& rows) {
 
 Rows split_rows(const std::string& text, bool may_have_title) {
   Rows rows;
-  boost::split(rows, boost::erase_first_copy(text, "\ufeff"), boost::is_any_of("/\r\n"));
+  boost::split(rows, text, boost::is_any_of("/\r\n"));
   for (std::string& row : rows) boost::trim(row);
   std::erase_if(rows,
                 [](const std::string& row) { return row.find_first_not_of(",;") == std::string::npos; });
@@ -73,18 +72,18 @@ Rows parse(const std::string& source, const std::string& text, bool may_have_tit
   return rows;
 }
 
-Rows rows_of(Options& options) {
+Rows rows_of(Options& options, const TableFormat& format) {
   if (options.has("pattern")) return parse("--pattern", options.text("pattern"), false);
   if (options.has("pattern-file"))
-    return parse(options.file("pattern-file").name, options.file("pattern-file").bytes, true);
+    return parse(options.file("pattern-file").name, decode_text(options.file("pattern-file"), format), true);
   const auto side = static_cast<std::size_t>(options.integer("n", 1, largest_side));
   return {side, std::string(side, 'S')};
 }
 
 }  // namespace
 
-Cells read_pattern(Options& options) {
-  const Rows rows = rows_of(options);
+Cells read_pattern(Options& options, const TableFormat& format) {
+  const Rows rows = rows_of(options, format);
   options.set("pattern", boost::join(rows, "/"));
   Cells pattern{.cells = {}, .width = std::ssize(rows[0]), .height = std::ssize(rows)};
   for (std::size_t dz = 0; dz < rows.size(); ++dz) {

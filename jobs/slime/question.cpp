@@ -2,6 +2,8 @@
 
 #include <spdlog/fmt/fmt.h>
 
+#include <algorithm>
+
 #include "furrow/error.hpp"
 #include "slime/world_kernels.hpp"
 #include "slime/world_seeds.hpp"
@@ -10,7 +12,6 @@ namespace furrow::jobs::slime {
 namespace {
 
 constexpr u64 most_results = 10'000'000;
-constexpr i64 most_tolerated = 16;
 /// With --world-seed, the area reaches this far from 0, 0 unless another is given.
 constexpr i64 homeland = 1000;
 
@@ -54,11 +55,12 @@ Area area_in(Options& options, const Cells& cells, bool in_blocks) {
 
 }  // namespace
 
-Question::Question(Options& options)
-    : from_notes(options.has("observations")), max_results(options.count("max-results", 0, most_results)) {
+Question::Question(Options& options) : max_results(options.count("max-results", 0, most_results)) {
   if (options.has("world-seed")) {
-    world_seed = typed_seed(options.text("world-seed"));
+    const std::string typed = options.text("world-seed");
+    world_seed = typed_seed(typed);
     if (!world_seed) options.refuse("world-seed", "is empty, or is not UTF-8 text");
+    if (!typed_number(typed)) hashed_text = typed;
     options.set("world-seed", std::to_string(*world_seed));
     kind = options.has("min-count") ? Kind::farm : Kind::place;
   } else if (options.has("min-count")) {
@@ -74,22 +76,25 @@ Question::Question(Options& options)
   }
 
   const bool in_blocks = options.flag("blocks");
-  if (from_notes) {
-    Notes notes = read_notes(options, in_blocks);
-    cells = std::move(notes.cells);
-    area = {notes.corner, 1, 1};
+  const TableFormat format = table_format(options);
+  if (options.has("observations")) {
+    Notes read = read_notes(options, format, in_blocks);
+    cells = std::move(read.cells);
+    notes = std::move(read.by_chunk);
+    notes_in_blocks = in_blocks;
+    area = {read.corner, 1, 1};
   } else {
     if (in_blocks) options.set("blocks", false);  // The position is stored in chunks.
-    if (kind != Kind::farm) cells = read_pattern(options);
+    if (kind != Kind::farm) cells = read_pattern(options, format);
     if (options.has("area") || (world_seed && !options.has("x") && !options.has("z"))) {
       area = area_in(options, cells, in_blocks);
     } else {
-      if (world_seed && options.has("x") != options.has("z"))
-        throw InputError("with --world-seed, give both --x and --z, or --area");
       area = {{coordinate_in(options, "x", cells.width, in_blocks),
                coordinate_in(options, "z", cells.height, in_blocks)},
               1,
               1};
+      if (options.has("x") != options.has("z"))
+        options.refuse(options.has("x") ? "x" : "z", "is half a position; give both --x and --z, or --area");
     }
   }
 
@@ -101,10 +106,21 @@ Question::Question(Options& options)
   }
 }
 
+std::vector<Position> Question::wrong_chunks(u64 seed, Position at) const {
+  std::vector<Position> wrong;
+  for (u32 index = 0; index < cells.cells.size(); ++index) {
+    const Position chunk{at.x + cells.cells[index].dx, at.z + cells.cells[index].dz};
+    if (is_slime(seed, chunk_term(chunk.x, chunk.z)) != (index < cells.slime_cells)) wrong.push_back(chunk);
+  }
+  std::sort(wrong.begin(), wrong.end(),
+            [](Position a, Position b) { return std::pair(a.x, a.z) < std::pair(b.x, b.z); });
+  return wrong;
+}
+
 std::vector<Option> question_options() {
   using Kind = Option::Kind;
   using Role = Option::Role;
-  return {
+  std::vector<Option> options = {
       {.name = "n",
        .letter = 'n',
        .placeholder = "N",
@@ -123,15 +139,19 @@ std::vector<Option> question_options() {
        .excludes = {"n", "pattern"}},
       {.name = "observations",
        .placeholder = "FILE",
-       .help = "Or the chunks noted in a world: CSV with the columns x, z and slime",
+       .help =
+           "Or the chunks noted in a world: CSV with x, z and slime, or a slime chunk's x and z on each line",
        .kind = Kind::file,
        .excludes = {"n", "pattern", "pattern-file", "x", "z", "area"}},
       {.name = "tolerate", .placeholder = "K", .help = "Allow K wrong cells or notes", .fallback = "0"},
       {.name = "x",
        .placeholder = "X",
        .help = "Chunk x of the pattern's north-west corner",
-       .fallback = "51069"},
-      {.name = "z", .placeholder = "Z", .help = "Its chunk z", .fallback = "419124"},
+       .fallback = std::to_string(default_position.x)},
+      {.name = "z",
+       .placeholder = "Z",
+       .help = "Its chunk z",
+       .fallback = std::to_string(default_position.z)},
       {.name = "area",
        .placeholder = "X0 Z0 X1 Z1",
        .help = "Or every corner in this rectangle, both ends included",
@@ -150,7 +170,7 @@ std::vector<Option> question_options() {
        .placeholder = "N",
        .help = "Seeds to cover, wrapping at 2^48 [2^48, or 2^32 for a scan]"},
       {.name = "full-seeds",
-       .help = "Add the 64-bit seeds that a new world can get at random",
+       .help = "Add the 64-bit seeds that a world can have: typed, from text, or at random",
        .kind = Kind::flag},
       {.name = "world-seed",
        .placeholder = "S",
@@ -165,6 +185,8 @@ std::vector<Option> question_options() {
        .help = "List the first K matches; all are counted",
        .fallback = "100000"},
   };
+  for (Option& option : table_options()) options.push_back(std::move(option));
+  return options;
 }
 
 }  // namespace furrow::jobs::slime

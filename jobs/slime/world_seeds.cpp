@@ -1,6 +1,7 @@
 #include "slime/world_seeds.hpp"
 
 #include <algorithm>
+#include <array>
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/lexical_cast/try_lexical_convert.hpp>
 #include <boost/locale/encoding_utf.hpp>
@@ -19,20 +20,51 @@ std::vector<std::pair<u32, u32>> hidden_bits_by_effect() {
   return table;
 }
 
+/// Trimmed, in Java's characters. Empty if it is not UTF-8.
+std::u16string java_string(const std::string& text) {
+  try {
+    return boost::locale::conv::utf_to_utf<char16_t>(boost::trim_copy(text), boost::locale::conv::stop);
+  } catch (const boost::locale::conv::conversion_error&) {
+    return {};
+  }
+}
+
+/// Java reads the decimal digits of any script, such as the full-width ones of a Japanese keyboard.
+std::optional<char> ascii_digit(char16_t character) {
+  constexpr std::array zeros = {
+      0x0030, 0x0660, 0x06f0, 0x07c0, 0x0966, 0x09e6, 0x0a66, 0x0ae6, 0x0b66, 0x0be6, 0x0c66, 0x0ce6, 0x0d66,
+      0x0de6, 0x0e50, 0x0ed0, 0x0f20, 0x1040, 0x1090, 0x17e0, 0x1810, 0x1946, 0x19d0, 0x1a80, 0x1a90, 0x1b50,
+      0x1bb0, 0x1c40, 0x1c50, 0xa620, 0xa8d0, 0xa900, 0xa9d0, 0xa9f0, 0xaa50, 0xabf0, 0xff10};
+  for (const int zero : zeros) {
+    if (character >= zero && character <= zero + 9) return static_cast<char>('0' + character - zero);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-std::optional<i64> typed_seed(const std::string& text) {
-  const std::string trimmed = boost::trim_copy(text);
-  if (trimmed.empty()) return std::nullopt;
-  if (i64 number = 0; boost::conversion::try_lexical_convert(trimmed, number)) return number;
-  try {
-    u32 hash = 0;
-    for (const char16_t unit : boost::locale::conv::utf_to_utf<char16_t>(trimmed, boost::locale::conv::stop))
-      hash = 31 * hash + unit;
-    return as_java_int(hash);
-  } catch (const boost::locale::conv::conversion_error&) {
-    return std::nullopt;
+std::optional<i64> typed_number(const std::string& text) {
+  std::string ascii;
+  for (const char16_t character : java_string(text)) {
+    const bool is_sign = character == u'-' || character == u'+';
+    ascii += is_sign ? static_cast<char>(character) : ascii_digit(character).value_or('?');
   }
+  i64 number = 0;
+  return boost::conversion::try_lexical_convert(ascii, number) ? std::optional(number) : std::nullopt;
+}
+
+std::optional<i64> typed_seed(const std::string& text) {
+  if (const std::optional<i64> number = typed_number(text)) return number;
+  const std::u16string characters = java_string(text);
+  if (characters.empty()) return std::nullopt;
+  u32 hash = 0;
+  for (const char16_t character : characters) hash = 31 * hash + character;
+  return as_java_int(hash);
+}
+
+std::optional<i64> short_seed_of(u64 seed) {
+  const i64 number = as_java_int(static_cast<u32>(seed));
+  return (static_cast<u64>(number) & seed_mask) == seed ? std::optional(number) : std::nullopt;
 }
 
 /// nextLong is (first << 32) + second, for two signed draws of 32 bits. The seed shows all of the second and
@@ -53,6 +85,10 @@ std::vector<i64> world_seeds_of(u64 seed) {
   }
   if (seeds.empty()) seeds.push_back(static_cast<i64>(seed));
   std::sort(seeds.begin(), seeds.end());
+  if (const std::optional<i64> typed = short_seed_of(seed)) {
+    std::erase(seeds, *typed);
+    seeds.insert(seeds.begin(), *typed);
+  }
   return seeds;
 }
 

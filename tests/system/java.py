@@ -39,3 +39,11 @@ def shows(seed, x, z, pattern):
         for dz, row in enumerate(pattern.split("/"))
         for dx, cell in enumerate(row)
     )
+
+
+def hash_code(text):
+    units = text.encode("utf-16-be")
+    value = 0
+    for high, low in zip(units[::2], units[1::2], strict=True):
+        value = int32(31 * value + 256 * high + low)
+    return value

@@ -74,7 +74,7 @@ def test_solve_equals_scan_around_a_seed_that_draws_again(trial, device):
     cells[dz - 1][dx - 1] = cells[dz - 1][dx - 1].replace("_", ".")
     pattern = "/".join("".join(row) for row in cells)
     tolerance = int(trial % 3 == 0)
-    count = chance.randint(2**28, 2**28 + 2**26) if long_window else chance.randint(1, 10**7)
+    count = chance.randint(2**28, 2**28 + 2**26) if long_window else chance.randint(1, 2 * 10**6)
     question = f"--x {x} --z {z} --pattern {pattern} --tolerate {tolerance}"
     question += f" --start {seed - chance.randrange(count)} --count {count}"
     solved = compute("slime --max-results 2000", question, device)
@@ -82,7 +82,7 @@ def test_solve_equals_scan_around_a_seed_that_draws_again(trial, device):
 
 
 def test_solve_equals_scan_on_a_window_of_2_to_the_33(device):
-    question = f"--x -77 --z 1234 --pattern SS./_SS --start -3e9 --count {2**33 + 12345} {device}"
+    question = f"--x 11 --z -10 --pattern SS./SS_/_S_ --start -3e9 --count {2**33 + 12345} {device}"
     assert matches(question) == matches(question, "--method scan")
 
 
@@ -102,10 +102,11 @@ def test_solve_equals_scan_over_an_area_at_the_worlds_edge(device):
 
 
 def test_tolerating_a_wrong_cell_finds_the_seeds_of_every_pattern_with_one_cell_left_out(device):
-    pattern = "SSSS/SS.S/SSSS/SSSS"
+    where, pattern = "--x 27 --z 4 --count 2^42", "SSSS/SS.S/SSSS"
     loosened = [pattern[:i] + "_" + pattern[i + 1 :] for i, cell in enumerate(pattern) if cell != "/"]
-    wanted = {row for other in loosened for row in matches("--x 64 --z 333 --pattern", other, device)[1]}
-    assert matches("--x 64 --z 333 --tolerate 1 --pattern", pattern, device) == (len(wanted), sorted(wanted))
+    wanted = {row for other in loosened for row in matches(where, "--pattern", other, device)[1]}
+    assert len(wanted) > 20
+    assert matches(where, "--tolerate 1 --pattern", pattern, device) == (len(wanted), sorted(wanted))
 
 
 def test_windows_that_split_all_seeds_add_up(device):
@@ -122,13 +123,13 @@ def test_windows_that_split_all_seeds_add_up(device):
 
 
 def test_billions_of_matches_are_counted_and_the_list_is_the_same_on_any_ranks(device):
-    directory = compute("slime -n 2 --x 5 --z -9 --max-results 1000", device, ranks=3)
+    directory = compute("slime -n 2 --x 11 --z -10 --max-results 1000", device, ranks=3)
     result = summary(directory)["result"]
-    scanned = compute("slime -n 2 --x 5 --z -9 --max-results 1000 --method scan --count 2^30")
+    scanned = compute("slime -n 2 --x 11 --z -10 --max-results 1000 --method scan --count 2^30")
     assert int(result["matches"]) == pytest.approx(
         int(summary(scanned)["result"]["matches"]) * 2**18, rel=0.02
     )
-    assert result["list_cut"]
+    assert result["list_cut"] and int(result["matches"]) > 2**32
     assert (directory / "results.csv").read_bytes() == (scanned / "results.csv").read_bytes()
     assert sum(path.stat().st_size for path in directory.iterdir()) < 10**6
 
