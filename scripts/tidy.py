@@ -43,7 +43,7 @@ def built_sources() -> dict[Path, list[str]]:
 
 def batch_names(built: dict[Path, list[str]]) -> dict[Path, str]:
     """The batch of each source that cmake/batch.cmake has put in one."""
-    names = {}
+    names: dict[Path, str] = {}
     for batch in built:
         if batch.is_relative_to(BUILD.resolve()) and batch.parent.name == "batches":
             folder = ROOT / batch.parents[1].relative_to(BUILD.resolve())
