@@ -17,11 +17,7 @@ if(NOT FURROW_CUDA OR NOT furrow_nvcc)
   return()
 endif()
 
-# furrow itself gets installed for other machines. A job is built for this machine's GPUs, if it has any.
-set(furrow_gpus "")
-if(FURROW_NATIVE OR NOT furrow_IS_TOP_LEVEL)
-  furrow_local_architectures(furrow_gpus)
-endif()
+furrow_local_architectures(furrow_gpus)
 if(FURROW_NATIVE AND NOT furrow_gpus)
   message(STATUS "furrow: built without CUDA and NCCL, since this machine has no GPU")
   return()

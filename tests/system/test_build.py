@@ -123,7 +123,7 @@ def test_scripts_run_follows_the_machine_until_scripts_build_takes_every_archite
     assert code != 0 and "Run scripts/build first" in said and not Path("prefix").exists()
 
     give_gpus("8.6")
-    commands = commands_of("run")
+    commands = commands_of("run", CUDAARCHS="80;90")
     assert architectures_in(commands) == {86} and "libfurrow_cpu.a" not in commands
 
     commands = commands_of("build")
@@ -135,7 +135,8 @@ def test_scripts_run_follows_the_machine_until_scripts_build_takes_every_archite
 @pytest.mark.cuda
 def test_a_refused_nvcc_is_forgotten_and_the_next_one_builds(clone):
     give_gpus("8.0")
-    code, said = attempt("clone/scripts/run", CUDA_HOME=toolkit("14.0", "90 100"))
-    assert code != 0 and "GPU of compute capability 8.0" in said and "run this again" in said, said
-    assert "cuda-14.0" not in Path("clone/build/CMakeCache.txt").read_text()
+    for script in ("run", "build"):
+        code, said = attempt(f"clone/scripts/{script}", CUDA_HOME=toolkit("14.0", "90 100"))
+        assert code != 0 and "GPU of compute capability 8.0" in said and "run this again" in said, said
+        assert "cuda-14.0" not in Path("clone/build/CMakeCache.txt").read_text()
     assert architectures_in(commands_of("run")) == {80}

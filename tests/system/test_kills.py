@@ -9,16 +9,17 @@ import pytest
 from harness import answer, compute, kill, run, start, summary, units_done, wait_until
 
 KILLS = int(os.environ.get("KILLS", 8))
-# At a size of 1, about half a second of two cores' work.
+# At a size of 1, about a quarter of a second of two cores' work: what passes between two kills.
 JOBS = {
-    "book": lambda size: f"price --n-options 300 --paths {size * 1_000_001}",
+    "book": lambda size: f"price --n-options 300 --paths {size * 500_001}",
     "scan": lambda size: f"slime --method scan -n 2 --start {-size * 10**8} --count {size * 3 * 10**9}",
 }
+GPU_SIZES = {"book": 320, "scan": 160}
 
 
 @pytest.mark.parametrize("name", JOBS)
 def test_killed_runs_end_in_the_bytes_of_an_unbroken_one(name, device):
-    job = JOBS[name](KILLS if device == "--cpu" else 160) + " --max-results 20000" * (name == "scan")
+    job = JOBS[name](KILLS if device == "--cpu" else GPU_SIZES[name]) + " --max-results 20000" * (name == "scan")
     # One warp for each multiprocessor makes a GPU slow enough to kill in a job that a CPU can finish.
     device += " --threads 32 --blocks-per-sm 1"
     whole = answer(compute(job, device))

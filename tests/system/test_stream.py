@@ -108,9 +108,13 @@ def test_arrays_that_do_not_fit_are_refused_with_the_sizes(device):
 
 
 def test_the_ranks_of_a_host_share_its_memory():
-    available = int(re.search(r"MemAvailable:\s*(\d+)", Path("/proc/meminfo").read_text())[1]) * 1024
-    message = refusal("stream --cpu -s 1e12", ranks=4)
-    assert float(re.search(r"([\d.]+) MB are free", message)[1]) == pytest.approx(available / 4e6, rel=0.3)
+    def available():
+        return int(re.search(r"MemAvailable:\s*(\d+)", Path("/proc/meminfo").read_text())[1]) * 1024
+
+    # Other tests take and free memory meanwhile.
+    before, message, after = available(), refusal("stream --cpu -s 1e12", ranks=4), available()
+    share = float(re.search(r"([\d.]+) MB are free", message)[1])
+    assert any(share == pytest.approx(free / 4e6, rel=0.3) for free in (before, after))
 
 
 @pytest.mark.parametrize(
