@@ -24,7 +24,14 @@ function(furrow_make_program name)
   target_link_libraries(${name} PRIVATE furrow::furrow)
   set_target_properties(${name} PROPERTIES CXX_SCAN_FOR_MODULES OFF INSTALL_RPATH_USE_LINK_PATH ON)
   # At the directory's end, when the project has set its flags.
+  cmake_language(EVAL CODE "cmake_language(DEFER CALL furrow_check_kernels ${name})")
   cmake_language(EVAL CODE "cmake_language(DEFER CALL furrow_hash_sources ${name})")
+endfunction()
+
+function(furrow_check_kernels name)
+  get_property(scripts GLOBAL PROPERTY FURROW_CMAKE_DIR)
+  get_property(launcher TARGET ${name} PROPERTY CUDA_COMPILER_LAUNCHER)
+  set_property(TARGET ${name} PROPERTY CUDA_COMPILER_LAUNCHER bash ${scripts}/checked_nvcc.sh ${launcher})
 endfunction()
 
 function(furrow_hash_sources name)

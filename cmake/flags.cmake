@@ -6,6 +6,8 @@ target_compile_features(furrow_headers INTERFACE cxx_std_20)
 target_compile_options(furrow_headers INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-Wno-deprecated-gpu-targets;--Werror=cross-execution-space-call>"
+  # nvcc only warns of these calls between host and device code, and then drops the code around them.
+  "$<$<COMPILE_LANGUAGE:CUDA>:--diag-error=20011$<COMMA>20013$<COMMA>20014$<COMMA>20015>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffp-contract=off$<COMMA>-fno-math-errno$<COMMA>-fno-trapping-math>"
   $<$<CONFIG:>:-O3>)
 

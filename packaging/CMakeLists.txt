@@ -20,7 +20,7 @@ write_basic_package_version_file(furrowConfigVersion.cmake COMPATIBILITY AnyNewe
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/furrowConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/furrowConfigVersion.cmake
               ${root}/cmake/add_job.cmake ${root}/cmake/architectures.cmake ${root}/cmake/cuda.cmake
               ${root}/cmake/source_hash.cmake
-              ${root}/cmake/token_hash.cmake
+              ${root}/cmake/token_hash.cmake ${root}/cmake/checked_nvcc.sh ${root}/cmake/lost_code.awk
         DESTINATION ${package})
 
 install(DIRECTORY ${root}/slurm ${root}/examples DESTINATION ${data} USE_SOURCE_PERMISSIONS PATTERN build EXCLUDE)
