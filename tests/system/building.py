@@ -1,8 +1,6 @@
 """Installs furrow, and builds users' projects outside the checkout."""
 
-import shutil
 import subprocess
-from pathlib import Path
 
 from harness import BIN
 
@@ -25,8 +23,3 @@ def build(project, *settings):
     shell("cmake", "-S", project, "-B", project / "build", "-G", "Ninja", *settings)
     shell("cmake", "--build", project / "build")
     return project / "build"
-
-
-def build_job(source, place, prefix, cuda):
-    project = Path(shutil.copytree(source, place / f"{source.name} {'with' if cuda else 'without'} nvcc"))
-    return build(project, f"-DCMAKE_PREFIX_PATH={prefix}", f"-DFURROW_CUDA={cuda}") / source.name

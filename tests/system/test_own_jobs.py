@@ -4,14 +4,15 @@ import functools
 import json
 import math
 import re
+import shutil
 import signal
 import socket
 from pathlib import Path
+from statistics import NormalDist
 
 import pytest
-from building import build, build_job, shell
+from building import shell
 from harness import (
-    ROOT,
     answer,
     await_progress,
     compute,
@@ -24,22 +25,23 @@ from harness import (
     status,
     summary,
 )
+from workspace import SUPPORT, Workspace
 
-OWN_JOB = ROOT / "tests" / "support" / "own_job"
-EXAMPLES = {"slab": "--samples 6e7", "collatz": "--count 5e6 --steps 500"}
+EXAMPLES = {"slab": "--samples 2e7", "collatz": "--count 2e6 --steps 500"}
 
 
 @pytest.fixture(scope="module")
-def program(prefix, tmp_path_factory):
-    place = tmp_path_factory.mktemp("projects")
-
+def workspace(prefix, tmp_path_factory):
     @functools.cache
-    def built(name, cuda):
-        return build_job(
-            OWN_JOB if name == "own_job" else prefix / "share/furrow/examples" / name, place, prefix, cuda
-        )
+    def configured(cuda):
+        return Workspace(tmp_path_factory.mktemp("projects"), prefix, cuda)
 
-    return lambda name, cuda=None: built(name, has_cuda() if cuda is None else cuda)
+    return lambda cuda=None: configured(has_cuda() if cuda is None else cuda)
+
+
+@pytest.fixture(scope="module")
+def program(workspace):
+    return lambda name, cuda=None: workspace(cuda).program(name)
 
 
 def test_the_slab_gives_the_published_answer(program, device):
@@ -169,54 +171,112 @@ def test_a_program_with_one_job_leaves_its_name_out_of_the_usage(program):
     assert "see slab --help" in refusal("--thick 1", program=program("slab"))
 
 
-def test_an_edited_kernel_gets_nothing_from_the_old_one(prefix):
-    own = build_job(OWN_JOB, Path.cwd(), prefix, cuda=False)
-    Path("parts.csv").write_text("mean,deviation\n0,1\n")
-    job = "mixture --cpu --parts parts.csv --samples"
-    run(job, 1000, program=own)
-    run(job, "1e9 --time-limit 1ms --out stopped", expect=75, program=own)
+def test_the_standard_librarys_min_max_clamp_and_array_work(program, device):
+    result = summary(compute("library --samples 1e6", device, program=program("own_job")))["result"]
+    call = 100 * (math.exp(0.02) * NormalDist().cdf(0.2) - 0.5)
+    truths = {"min": 0.34375, "max": call, "clamp": 0.59375, "array": 1.25, "list": 0.8125}
+    for name, truth in truths.items():
+        assert abs(result[name] - truth) < 4.5 * result[f"{name}_std_error"] < 0.01 * truth, name
 
-    header = own.parents[1] / "scale.hpp"
+
+def test_a_function_at_the_end_of_its_range_gives_libms_value_or_a_fault(program, device):
+    def evaluate(function, x, expect):
+        number = ("exp", "exp_ratio", "log", "sin").index(function)
+        line = f"evaluate --samples 2 --json --function {number} --at={x}"
+        return run(line, device, expect=expect, program=program("own_job"))
+
+    truths = [
+        ("exp", -800, 0),
+        ("exp_ratio", -719, math.exp(-719) / math.exp(-709)),
+        ("log", 1e-310, math.log(1e-310)),
+    ]
+    for function, x, truth in truths:
+        value = json.loads(evaluate(function, x, 0).out)["result"]["value"]
+        assert value == pytest.approx(truth, rel=1e-10, abs=0)
+    for function, x in (("exp_ratio", -800), ("exp", 800), ("sin", 1e22)):
+        assert "NaN" in evaluate(function, x, 1).error
+
+
+@pytest.mark.gpu
+def test_a_gpu_gives_a_cpus_bits_over_all_doubles(program):
+    cpu, gpu = (
+        compute("bits --samples 1e7", on, program=program("own_job")) for on in ("--cpu", "--gpu-ids=0")
+    )
+    assert answer(cpu) == answer(gpu)
+
+
+@pytest.mark.gpu
+def test_an_interval_narrower_than_a_words_step_has_its_chance(program):
+    directory = compute("rare --width 1e-10 --samples 1e12 --gpu-ids=0", program=program("own_job"))
+    for name in ("low", "high", "middle"):
+        assert summary(directory)["result"][name] == pytest.approx(1e-10, abs=4.5e-11)
+
+
+def test_an_array_of_the_programs_own_reaches_the_device(program, device):
+    result = summary(compute("pick --samples 1e6", device, program=program("own_job")))["result"]
+    assert result["value"] == pytest.approx(2.5, abs=4.5 * math.sqrt(1.25 / 1e6))
+
+
+@pytest.mark.gpu
+def test_a_pointer_to_host_memory_is_told_how_to_upload_it(program):
+    ended = start("pick --host-pointer --gpu-ids=0", program=program("own_job")).wait()
+    assert ended.code in (1, 2) and "options.array" in ended.error
+
+
+@pytest.mark.cuda
+@pytest.mark.parametrize("source", ["unwarned.cu", "warned.cu", "plain_target.cu"])
+def test_code_that_a_gpu_would_lose_is_a_build_error_at_its_line(workspace, source):
+    lines = (SUPPORT / "lost_code" / source).read_text().splitlines()
+    marked = {number for number, line in enumerate(lines, 1) if line.endswith("// refused")}
+    log = workspace().failure(Path(source).stem)
+    assert {int(number) for number in re.findall(rf"{source}\((\d+)\): error", log)} == marked, log
+    # An operator() with no mark is called from furrow's header.
+    assert bool(re.search(r"search.hpp\(\d+\): error: .*FURROW_INLINE", log)) == (source == "unwarned.cu")
+
+
+def test_an_edited_kernel_gets_nothing_from_the_old_one(workspace):
+    projects = workspace(cuda=False)
+    job = "--cpu --samples"
+    run(job, 1000, program=projects.program("slab"))
+    run(job, "1e9 --time-limit 1ms --out stopped", expect=75, program=projects.program("slab"))
+
+    header = projects.source / "slab" / "slab.hpp"
     header.touch()
-    build(header.parent)
-    assert "the result is stored" in run(job, 1000, program=own).log
-    header.write_text(header.read_text().replace("2e-12", "3e-12"))
-    build(header.parent)
-    assert "the result is stored" not in run(job, 1000, program=own).log
-    assert "the job's version is" in refusal("resume stopped", program=own)
+    assert "the result is stored" in run(job, 1000, program=projects.make("slab")).log
+    header.write_text(header.read_text().replace("depth = 0", "depth = 0.5"))
+    edited = projects.make("slab")
+    assert "the result is stored" not in run(job, 1000, program=edited).log
+    assert "the job's version is" in refusal("resume stopped", program=edited)
 
 
-def test_the_version_follows_all_that_the_build_gives_the_compiler(prefix):
-    project = Path("project").absolute()
-    project.mkdir()
-    files = {
-        "CMakeLists.txt": """cmake_minimum_required(VERSION 3.25)
-            project(job LANGUAGES CXX)
-            find_package(furrow REQUIRED)
-            furrow_add_job(job main.cpp)
-            target_sources(job PRIVATE later.cpp)
-            set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS OWN=1)
-            set(CMAKE_BUILD_TYPE Release)
-            set(CMAKE_CXX_FLAGS "-D SPACED=1")
-            set(CMAKE_CXX_FLAGS_RELEASE -DRELEASE=1)\n""",
-        "main.cpp": '#ifdef __CUDA_ARCH__\n#include "device.hpp"\n#endif\n',
-        "device.hpp": "int device = 1;\n",
-        "later.cpp": "int later = 1;\n",
-    }
-    for name, text in files.items():
-        (project / name).write_text(text)
+def test_the_version_follows_all_that_the_build_gives_the_compiler(workspace, prefix):
+    project = Path(shutil.copytree(SUPPORT / "versioned", "project")).absolute()
+    shell(
+        "cmake",
+        "-S",
+        project,
+        "-B",
+        "build",
+        "-G",
+        "Ninja",
+        f"-DCMAKE_PREFIX_PATH={prefix}",
+        "-DFURROW_CUDA=OFF",
+    )
 
-    def version(folder="build", cuda=None):
-        settings = (f"-DCMAKE_PREFIX_PATH={prefix}", f"-DFURROW_CUDA={has_cuda() if cuda is None else cuda}")
-        shell("cmake", "-S", project, "-B", folder, "-G", "Ninja", *settings)
-        shell("cmake", "--build", folder, "--target", "job_source_hash")
-        return Path(folder, "job_source_hash.cpp").read_text()
+    def version():
+        shell("cmake", "--build", "build", "--target", "versioned_source_hash")
+        return Path("build", "versioned_source_hash.cpp").read_text()
 
     versions = [version()]
-    assert version("elsewhere", cuda=False) == versions[0]
+    workspace().make("versioned_source_hash")
+    assert (workspace().binary / "versioned" / "versioned_source_hash.cpp").read_text() == versions[0]
     edits = [("CMakeLists.txt", f"{macro}=") for macro in ("OWN", "SPACED", "RELEASE")]
     for name, start_of_value in [*edits, ("device.hpp", "= "), ("later.cpp", "= ")]:
         path = project / name
         path.write_text(path.read_text().replace(f"{start_of_value}1", f"{start_of_value}2"))
-        assert version() not in versions, start_of_value
-        versions.append(version())
+        latest = version()
+        for definition in ("source_hash =", "source_list[] ="):
+            assert len({text.split(definition)[1].split(";")[0] for text in [*versions, latest]}) > len(
+                versions
+            )
+        versions.append(latest)

@@ -1,10 +1,11 @@
-// A user's program with three jobs: one reads a table, one fails on request, and one has options of each
-// kind.
+// A user's program with many jobs, so that one build serves many tests.
 #include <furrow/monte_carlo.hpp>
 
-#include "scale.hpp"
+#include "traps.hpp"
 
 namespace {
+
+constexpr double scale = 2e-12;
 
 struct Mixture {
   furrow::Rows<2> parts;  // mean, deviation
@@ -68,5 +69,26 @@ int main(int argc, char** argv) {
         return Constant{options.duration("time") * static_cast<double>(options.list("times-words").size()) +
                         static_cast<double>(bytes) + (options.has("plus-ten") ? 10 : 0)};
       });
-  return furrow::run_program(argc, argv, {mixture, faulty, constant});
+  const furrow::JobType library = furrow::monte_carlo(
+      {.name = "library"}, {"min", "max", "clamp", "array", "list"}, [](furrow::Options&) {
+        return Library{0.75, {1, 2, 3, 4}};
+      });
+  const furrow::JobType rare =
+      furrow::monte_carlo({.name = "rare", .options = {{.name = "width"}}}, {"low", "high", "middle"},
+                          [](furrow::Options& options) { return Rare{options.real("width", 0, 1)}; });
+  const furrow::JobType evaluate =
+      furrow::monte_carlo({.name = "evaluate", .options = {{.name = "function"}, {.name = "at"}}}, {"value"},
+                          [](furrow::Options& options) {
+                            return Evaluate{static_cast<Evaluate::Function>(options.count("function")),
+                                            options.real("at", -HUGE_VAL, HUGE_VAL)};
+                          });
+  const furrow::JobType bits =
+      furrow::monte_carlo({.name = "bits"}, {"sum"}, [](furrow::Options&) { return AllBits{}; });
+  const std::vector<double> values = {1, 2, 3, 4};
+  const furrow::JobType pick = furrow::monte_carlo(
+      {.name = "pick", .options = {{.name = "host-pointer", .kind = Option::Kind::flag}}}, {"value"},
+      [&](furrow::Options& options) {
+        return Pick{options.flag("host-pointer") ? values.data() : options.array(values).begin()};
+      });
+  return furrow::run_program(argc, argv, {mixture, faulty, constant, library, rare, evaluate, bits, pick});
 }

@@ -1,3 +1,0 @@
-#pragma once
-
-inline constexpr double scale = 2e-12;

@@ -1,0 +1,1 @@
+int device = 1;

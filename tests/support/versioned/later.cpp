@@ -1,0 +1,1 @@
+int later = 1;
