@@ -58,7 +58,8 @@ struct Shape {
   bool health_check = false;
   std::optional<Survey> survey{};
 
-  /// Files beside results.csv, which Job::write_file fills.
+  /// Files beside results.csv, which Job::write_file fills. seeds.txt is seeds.partial.txt until the job is
+  /// whole.
   std::vector<std::string> files{};
 };
 
@@ -97,6 +98,10 @@ class Job {
     return done;
   }
 
+  /// Numbers that the job worked out for itself, and that give its tallies their meaning, such as a value
+  /// that sums are taken about. They are stored with the run, and a build that finds others is refused.
+  [[nodiscard]] virtual std::vector<double> basis() const { return {}; }
+
   /// `result` in summary.json.
   [[nodiscard]] virtual Fields summarise(const Totals& totals) const = 0;
   /// The header and the rows of results.csv.
@@ -110,7 +115,7 @@ class Job {
   [[nodiscard]] virtual std::optional<Display> display(const Totals& /*totals*/) const {
     return std::nullopt;
   }
-  /// Asked of a whole run. False makes the exit code 1.
+  /// Asked of a whole run, and of a health check's finished shard. False makes the exit code 1.
   [[nodiscard]] virtual bool passed(const Totals& /*totals*/) const { return true; }
 
   /// What the user should know about how the input was read. It is logged, and goes in `run.notes`.
@@ -120,7 +125,7 @@ class Job {
 struct JobType {
   std::string name;
   /// Raised when a unit's meaning or any bit of its tally changes. Work of two versions is never summed.
-  /// furrow_add_job mixes in a hash of the program's sources.
+  /// Under furrow_add_job, an edit of the program's sources counts as a new version too.
   u64 version = 1;
   std::string description{};
   std::vector<std::string> examples{};  ///< Command lines for --help, without the program's name.

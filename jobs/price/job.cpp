@@ -50,15 +50,12 @@ class PriceJob final : public Job {
   void tabulate(const Totals& totals, const RowWriter& write) const override {
     const std::size_t width = columns().size();
     for (std::size_t row = 0; row < pricer_.contracts().size(); ++row) {
-      const std::optional<double> reference = pricer_.closed_form(row);
-      std::vector<Value> cells = {pricer_.contracts()[row].id,
-                                  {},
-                                  {},
-                                  reference ? Value(*reference) : Value(),
-                                  totals.tally(row)[PathTally::paths]};
+      std::vector<Value> cells = {
+          pricer_.contracts()[row].id, {}, {}, {}, totals.tally(row)[PathTally::paths]};
       if (const std::optional<Estimate> estimate = pricer_.estimate(row, totals.tally(row))) {
         cells[1] = estimate->price.value;
         cells[2] = estimate->price.std_error;
+        if (const std::optional<double> reference = pricer_.closed_form(row)) cells[3] = *reference;
         cells.emplace_back(flags_of(*estimate));
         for (const Measured& greek : estimate->greeks)
           cells.insert(cells.end(), {greek.value, greek.std_error});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "furrow/memory.hpp"
 #include "price/path_launch.hpp"
 #include "price/sobol_table.hpp"
 
@@ -25,9 +26,16 @@ Pricer::Pricer(const Method& method, std::vector<Contract> contracts)
   const auto plain = static_cast<std::size_t>(
       std::count_if(contracts_.begin(), contracts_.end(),
                     [&](const Contract& contract) { return is_plain_european(contract, method); }));
-  lanes_.resize(plain > 0 ? rows : 0);
-  options_.resize(plain < rows ? rows : 0);
-  scenarios_.reserve((rows - plain) * (method.greeks ? 11 : 1));
+  const std::size_t lanes = plain > 0 ? rows : 0;
+  const std::size_t options = plain < rows ? rows : 0;
+  const std::size_t scenarios = (rows - plain) * (method.greeks ? 11 : 1);
+  require_memory(
+      static_cast<double>(lanes * sizeof(EuropeanLanes) + options * sizeof(PathOption) +
+                          scenarios * sizeof(Scenario) + rows * tally_layout(method).words() * sizeof(u64)),
+      "pricing " + std::to_string(rows) + " rows with these options");
+  lanes_.resize(lanes);
+  options_.resize(options);
+  scenarios_.reserve(scenarios);
   for (std::size_t row = 0; row < rows; ++row) {
     if (is_plain(row)) {
       lanes_[row] = european_lanes(contracts_[row], method.seed);
@@ -85,9 +93,13 @@ std::optional<Estimate> Pricer::estimate(std::size_t row, const u64* tally) cons
 }
 
 std::optional<double> Pricer::closed_form(std::size_t row) const {
-  while (closed_forms_.size() <= row)
-    closed_forms_.push_back(Plan(contracts_[closed_forms_.size()], method_).closed_form().value_or(NAN));
-  return std::isfinite(closed_forms_[row]) ? std::optional(closed_forms_[row]) : std::nullopt;
+  closed_forms_.resize(contracts_.size(), INFINITY);
+  double& value = closed_forms_[row];
+  if (std::isinf(value)) {
+    value = Plan(contracts_[row], method_).closed_form().value_or(NAN);
+    if (std::isinf(value)) value = NAN;
+  }
+  return std::isnan(value) ? std::nullopt : std::optional(value);
 }
 
 bool Pricer::meets_target(const Estimate& estimate) const {

@@ -35,7 +35,7 @@ class Pricer {
   std::vector<EuropeanLanes> lanes_;
   std::vector<PathOption> options_;
   std::vector<Scenario> scenarios_;
-  /// Some take long, and each is wanted at every commit. NaN: there is none.
+  /// Some take long, and each is wanted at every commit. Infinite: not asked for yet. NaN: there is none.
   mutable std::vector<double> closed_forms_;
 };
 

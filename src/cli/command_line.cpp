@@ -158,6 +158,9 @@ class Parser {
     add_option(merge,
                {.name = "out", .placeholder = "DIR", .help = "The directory of the merged run (required)"},
                "Options");
+    add_option(merge,
+               {.name = "fresh", .help = "Set aside the run that --out holds", .kind = Option::Kind::flag},
+               "Options");
     add_option(merge, json, "Options");
 
     CLI::App& report = add_command("report", Command::report,

@@ -1,4 +1,4 @@
-// The program's commands. Every rank calls the one that the command line names.
+// The program's commands.
 #pragma once
 
 #include "cli/command_line.hpp"
@@ -13,11 +13,13 @@ struct Context {
   Invocation invocation;
 };
 
+// Every rank calls these.
+
 /// A job's name, or resume.
 ExitCode run_command(const Context& context);
 void devices_command(const Context& context);
 
-// Rank 0 alone calls these.
+// One process calls these, with no MPI.
 void status_command(const Context& context);
 ExitCode merge_command(const Context& context);
 void report_command(const Context& context);
@@ -32,8 +34,5 @@ struct StoredJob {
   Options::Files files;
   Task task;
 };
-
-/// The newest sound checkpoint of a run that this process does not write. Throws InputError if there is none.
-LoadedCheckpoint read_run(const Path& directory);
 
 }  // namespace furrow

@@ -3,6 +3,10 @@
 #include <boost/algorithm/string/join.hpp>
 
 #include "cli/commands.hpp"
+#include "run/finished.hpp"
+#include "run/format_1.hpp"
+#include "run/opening.hpp"
+#include "run/probe.hpp"
 #include "run/recorder.hpp"
 
 namespace furrow {
@@ -34,11 +38,62 @@ std::vector<Part> read_parts(const std::vector<std::string>& named, const Path& 
   return parts;
 }
 
-void check_same_job(const Part& part, const Json& job, const std::string& other) {
-  const std::string difference = describe_difference(part.checkpoint.definition.job, job);
-  if (difference.empty()) return;
-  throw InputError(
-      fmt::format("{} holds a different job than {}: {}", part.directory.string(), other, difference));
+std::string listed(std::vector<std::string> names) {
+  constexpr std::size_t most_named = 100;
+  const std::string more =
+      names.size() > most_named ? fmt::format(" and {} more", names.size() - most_named) : "";
+  names.resize(std::min(names.size(), most_named));
+  return boost::join(names, ", ") + more;
+}
+
+/// The directories of the parts that are of `definition`'s job.
+std::string parts_of(const Definition& definition, const std::vector<Part>& parts) {
+  std::vector<std::string> names;
+  for (const Part& part : parts) {
+    if (describe_difference(part.checkpoint.definition, definition).empty()) names.push_back(part.directory);
+  }
+  return listed(names);
+}
+
+/// Throws InputError unless all the parts are of the task's job, and computed it alike.
+void check_parts(const std::vector<const Part*>& candidates, const std::vector<Part>& parts,
+                 const Task& task) {
+  const Part* probed = nullptr;
+  for (const Part* part : candidates) {
+    const Definition& definition = part->checkpoint.definition;
+    if (const std::string difference = describe_difference(definition, task.definition);
+        !difference.empty()) {
+      throw InputError(
+          part == &parts.front()
+              ? fmt::format("{} holds a different job than its own inputs give: {}", part->directory.string(),
+                            difference)
+              : fmt::format("{} holds a different job than {}: {}. Name only the directories of one job",
+                            parts_of(definition, parts), parts_of(task.definition, parts), difference));
+    }
+    if (part->checkpoint.probe == 0) continue;
+    if (probed != nullptr && probed->checkpoint.probe != part->checkpoint.probe) {
+      throw InputError(fmt::format(
+          "the same units gave other tallies in {} than in {}, so their work cannot be summed. {}",
+          part->directory.string(), probed->directory.string(), likely_causes));
+    }
+    probed = part;
+  }
+}
+
+/// The run that `out` holds, if a merge may build on it.
+std::optional<Part> earlier_merge(RunDirectory& out, const std::vector<Part>& parts, const Task& task) {
+  std::optional<Checkpoint> held = out.load();
+  if (!held) return std::nullopt;
+  upgrade(*held, task, out.path());
+  if (const std::string difference = describe_difference(held->definition, task.definition);
+      !difference.empty()) {
+    throw InputError(fmt::format(
+        "{} holds a different job than {}: {}. Choose another --out, or set it aside with --fresh",
+        out.path().string(), parts_of(task.definition, parts), difference));
+  }
+  if (held->definition.shard.count > 1)
+    throw InputError(fmt::format("{} is a shard; choose another --out", out.path().string()));
+  return Part{out.path(), std::move(*held)};
 }
 
 RangeSet union_of(const std::vector<const Part*>& parts) {
@@ -74,7 +129,6 @@ std::vector<const Part*> choose_parts(std::vector<const Part*> parts) {
 }
 
 void name_missing_parts(const std::vector<Part>& parts, const Layout& layout, const RangeSet& done) {
-  constexpr std::size_t most_named = 100;
   u64 count = 1;
   for (const Part& part : parts) count = std::max(count, part.checkpoint.definition.shard.count);
   std::vector<std::string> missing;
@@ -87,12 +141,46 @@ void name_missing_parts(const std::vector<Part>& parts, const Layout& layout, co
     });
     (present ? unfinished : missing).push_back(shard_directory_name({index, count}));
   }
-  for (auto [label, names] : {std::pair("missing", missing), std::pair("unfinished", unfinished)}) {
-    const std::string more =
-        names.size() > most_named ? fmt::format(" and {} more", names.size() - most_named) : "";
-    names.resize(std::min(names.size(), most_named));
-    if (!names.empty()) spdlog::warn("{}: {}{}", label, boost::join(names, ", "), more);
+  if (!missing.empty()) spdlog::warn("missing: {}", listed(missing));
+  if (!unfinished.empty()) spdlog::warn("unfinished: {}", listed(unfinished));
+}
+
+Outcome merge(const Context& context, const Path& out, bool fresh) {
+  std::vector<Part> parts = read_parts(context.line.directories, out);
+  const StoredJob stored(context, parts.front().directory, parts.front().checkpoint.definition, Shard{});
+  const Task& task = stored.task;
+  const Shape& shape = task.layout.shape();
+  if (shape.survey) throw InputError("a survey of devices has no parts to merge");
+  std::vector<const Part*> candidates;
+  for (Part& part : parts) {
+    upgrade(part.checkpoint, task, part.directory);
+    candidates.push_back(&part);
   }
+  check_parts(candidates, parts, task);
+  if (fresh || !has_checkpoint(out))
+    candidates = choose_parts(candidates);  // A refusal then changes nothing.
+
+  RunDirectory directory(out);
+  if (fresh) directory.set_aside();
+  std::optional<Part> earlier = earlier_merge(directory, parts, task);
+  if (earlier) {
+    candidates.push_back(&*earlier);
+    check_parts(candidates, parts, task);
+    candidates.pop_back();
+    if (std::optional<FinishedRun> finished = find_finished(out, task, stored.files, true))
+      return std::move(finished->outcome);
+    if (shape.health_check && finished_summary(out)) {
+      directory.replace_last_check(task.definition.job);
+    } else if (!(earlier->done() - union_of(candidates)).empty()) {
+      candidates.push_back(&*earlier);  // It has since been resumed, and has work of its own.
+    }
+  }
+  make_way_for_outputs(directory, task, has_checkpoint(out) ? &earlier.value().checkpoint : nullptr);
+
+  Recorder recorder(task, stored.files, directory, std::nullopt);
+  for (const Part* part : choose_parts(candidates)) recorder.absorb(part->checkpoint);
+  name_missing_parts(parts, task.layout, recorder.ledger().done());
+  return recorder.finish();
 }
 
 }  // namespace
@@ -101,40 +189,9 @@ ExitCode merge_command(const Context& context) {
   Options::Given given = context.line.given;
   const RunOptions options = take_run_options(given);
   if (!options.out) throw InputError("merge needs --out DIR, the directory of the merged run");
-
-  const std::vector<Part> parts =
-      as_user_input([&] { return read_parts(context.line.directories, *options.out); });
-  const Part& first = parts.front();
-  const StoredJob stored(context, first.directory, first.checkpoint.definition, Shard{});
-  const Task& task = stored.task;
-  if (task.layout.shape().survey) throw InputError("a survey of devices has no parts to merge");
-  check_same_job(first, task.definition.job, "its own inputs give");
-  std::vector<const Part*> candidates;
-  for (const Part& part : parts) {
-    check_same_job(part, task.definition.job, first.directory);
-    candidates.push_back(&part);
-  }
-  if (!has_checkpoint(*options.out))
-    candidates = choose_parts(candidates);  // A refusal then leaves nothing behind.
-
-  std::optional<RunDirectory> directory;
-  std::optional<Part> earlier;
-  as_user_input([&] {
-    directory.emplace(*options.out);
-    if (std::optional<Checkpoint> held = directory->load()) earlier = Part{*options.out, std::move(*held)};
-  });
-  if (earlier) {
-    check_same_job(*earlier, task.definition.job, first.directory);
-    if (earlier->checkpoint.definition.shard.count > 1)
-      throw InputError(fmt::format("{} is a shard; choose another --out", *options.out));
-    // An earlier merge is replaced, unless it has since been resumed and has work of its own.
-    if (!(earlier->done() - union_of(candidates)).empty()) candidates.push_back(&*earlier);
-  }
-
-  Recorder recorder(task, stored.files, *directory, std::nullopt);
-  for (const Part* part : choose_parts(candidates)) recorder.absorb(part->checkpoint);
-  name_missing_parts(parts, task.layout, recorder.ledger().done());
-  return present(recorder.finish(), options.json, context.invocation.program);
+  const Path out = *options.out;
+  return present(as_user_input([&] { return merge(context, out, options.fresh); }), options.json,
+                 context.invocation.program);
 }
 
 }  // namespace furrow

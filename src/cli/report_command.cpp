@@ -1,16 +1,42 @@
+#include <spdlog/spdlog.h>
+
 #include "cli/commands.hpp"
+#include "cli/config.hpp"
+#include "report/format.hpp"
+#include "run/format_1.hpp"
 #include "run/recorder.hpp"
 
 namespace furrow {
+namespace {
+
+/// Throws InputError if this program cannot make the stored job again.
+void draw_with_job(const Context& context, RunDirectory& directory, Checkpoint stored) {
+  StoredJob job(context, directory.path(), stored.definition, stored.definition.shard);
+  upgrade(stored, job.task, directory.path());
+  if (const std::string difference = describe_difference(stored.definition, job.task.definition);
+      !difference.empty())
+    throw InputError(difference);
+  if (job.task.layout.shape().survey) job.task.survey(stored.history.at("workers").size());
+  Recorder(job.task, job.files, directory, std::move(stored)).rewrite_report();
+}
+
+}  // namespace
 
 void report_command(const Context& context) {
   const Path path = context.line.directories.front();
-  const Checkpoint seen = read_run(path).checkpoint;
-  StoredJob stored(context, path, seen.definition, seen.definition.shard);
-  if (stored.task.layout.shape().survey) stored.task.survey(seen.history.at("workers").size());
+  const Json config = read_run(path).checkpoint.definition.config;
+  job_of(config, context.jobs, path);
   as_user_input([&] {
     RunDirectory directory(path);
-    Recorder(stored.task, stored.files, directory, directory.load()).rewrite_report();
+    try {
+      draw_with_job(context, directory, directory.load().value());
+    } catch (const InputError& refusal) {
+      const std::optional<Json> summary = read_summary(path);
+      if (!summary) throw;
+      spdlog::warn("the report has the stored results, but not the job's own plots: {}",
+                   printable(refusal.what(), "\n"));
+      write_plain_report(directory, *summary, config);
+    }
   });
   print((path / report_name).string() + "\n");
 }

@@ -1,8 +1,9 @@
-#include <spdlog/fmt/fmt.h>
+#include <spdlog/spdlog.h>
 
 #include "cli/commands.hpp"
 #include "cli/config.hpp"
-#include "store/run_directory.hpp"
+#include "report/format.hpp"
+#include "run/finished.hpp"
 
 namespace furrow {
 namespace {
@@ -41,25 +42,22 @@ Request request_to_resume(const Context& context) {
   return {job.name, given, stored.shard.index, stored.shard.count, {}};
 }
 
-}  // namespace
-
-LoadedCheckpoint read_run(const Path& directory) {
-  return as_user_input([&] {
-    // A live writer can move the files between two reads, so only a fault that stays is believed.
-    for (int tries_left = 3;; --tries_left) {
-      try {
-        if (std::optional<LoadedCheckpoint> loaded = load_checkpoint(directory)) return std::move(*loaded);
-        break;
-      } catch (const std::runtime_error&) {
-        if (tries_left == 0) throw;
-      }
-    }
-    throw InputError(shard_directories(directory).empty()
-                         ? fmt::format("{} holds no run: it has no {}", directory.string(), checkpoint_name)
-                         : fmt::format("{} holds shards; name one shard's directory, or merge them first",
-                                       directory.string()));
-  });
+/// A finished run stays readable when its input is one that furrow now refuses.
+bool show_if_finished(const Context& context, const RunOptions& options, const std::string& refusal) {
+  if (!context.invocation.by_directory || options.fresh || context.line.given.contains("config"))
+    return false;
+  Path directory = context.line.directories.front();
+  if (options.shard) directory /= shard_directory_name(*options.shard);
+  std::optional<Json> summary = finished_summary(directory);
+  if (!summary) return false;
+  spdlog::warn(
+      "the result may be wrong, since furrow now refuses this input. Mend it, and run it with --fresh: {}",
+      printable(refusal, "\n"));
+  present(stored_outcome(directory, std::move(*summary)), options.json, context.invocation.program);
+  return true;
 }
+
+}  // namespace
 
 StoredJob::StoredJob(const Context& context, const Path& directory, const Definition& definition, Shard shard)
     : type(job_of(definition.config, context.jobs, directory)),
@@ -94,13 +92,24 @@ ExitCode run_command(const Context& context) {
 
   std::optional<RunOptions> options;
   std::optional<Task> task;
-  cluster.together([&] {
-    const JobType& job = line.job != nullptr ? *line.job : job_named(request.job);
-    Options::Given given = overlay(line.given, request.given, job);
-    options = take_run_options(given);
-    task.emplace(job, given, files,
-                 options->shard.value_or(Shard{request.stored_shard_index, request.stored_shard_count}));
-  });
+  try {
+    cluster.together([&] {
+      const JobType& job = line.job != nullptr ? *line.job : job_named(request.job);
+      Options::Given given = overlay(line.given, request.given, job);
+      options = take_run_options(given);
+      task.emplace(job, given, files,
+                   options->shard.value_or(Shard{request.stored_shard_index, request.stored_shard_count}));
+    });
+  } catch (const SharedFailure& failure) {
+    bool shown = false;
+    cluster.on_root([&] {
+      shown =
+          failure.code() == exit_bad_input && options && show_if_finished(context, *options, failure.what());
+    });
+    cluster.broadcast_value(shown);
+    if (!shown) throw;
+    return exit_complete;
+  }
   if (!cluster.is_root()) files.clear();
   return run_attempt(cluster, *task, files, *options, context.invocation);
 }

@@ -5,7 +5,9 @@
 #include "cli/commands.hpp"
 #include "report/console.hpp"
 #include "report/format.hpp"
-#include "store/run_directory.hpp"
+#include "run/format_1.hpp"
+#include "store/claim.hpp"
+#include "store/run_files.hpp"
 
 namespace furrow {
 namespace {
@@ -56,8 +58,13 @@ std::string format_status(const Json& status) {
   return format_table(rows);
 }
 
+std::string headline_of(const Json& result) {
+  if (result.contains("matches")) return text_in(result.at("matches")) + " matches";
+  return result.contains("verdict") && !result.at("verdict").is_null() ? text_in(result.at("verdict")) : "";
+}
+
 std::string format_shards(const Json& shards) {
-  TextRows rows = {{"shard", "status", "done", "rate", "time left", "matches", "writer"}};
+  TextRows rows = {{"shard", "status", "done", "rate", "time left", "result", "writer"}};
   for (const Json& shard : shards) {
     const Json& run = shard.at("run");
     rows.push_back({Path(run.at("directory").get<std::string>()).filename(), text_in(shard.at("status")),
@@ -66,8 +73,7 @@ std::string format_shards(const Json& shards) {
                         ? format_rate(run.at("rate"), text_in(run.at("items")))
                         : "",
                     run.contains("seconds_left") ? format_duration(run.at("seconds_left")) : "",
-                    shard.at("result").contains("matches") ? text_in(shard.at("result").at("matches")) : "",
-                    describe_writer(shard)});
+                    headline_of(shard.at("result")), describe_writer(shard)});
   }
   return format_table(rows);
 }
@@ -86,28 +92,57 @@ Json statuses_of(const std::vector<Path>& directories) {
   return statuses;
 }
 
+Json status_of_shards(const Json& shards) {
+  const bool alive = std::any_of(shards.begin(), shards.end(),
+                                 [](const Json& shard) { return shard.at("writer").at("alive"); });
+  return {{"schema", 1},
+          {"job", shards.front().at("job")},
+          {"status", alive ? "running" : "stopped"},
+          {"writer", {{"alive", alive}}},
+          {"shards", shards}};
+}
+
+/// Whether a shard has been given another job since the directory's own run was last saved.
+bool is_outdated(const Path& directory, const Json& own, const Json& shards) {
+  const auto saved = [](const Path& run) {
+    std::error_code missing;
+    return std::filesystem::last_write_time(run / checkpoint_name, missing);
+  };
+  return std::any_of(shards.begin(), shards.end(), [&](const Json& shard) {
+    const Json& job = shard.at("job");
+    return job != own.at("job") && job != format_1_identity(own.at("job")) &&
+           saved(text_in(shard.at("run").at("directory"))) >= saved(directory);
+  });
+}
+
+std::string describe(const Path& directory, bool as_json, const std::string& program) {
+  const Json shards = statuses_of(shard_directories(directory));
+  if (shards.empty()) return as_json ? file_text(status_of(directory)) : format_status(status_of(directory));
+  if (!has_checkpoint(directory))
+    return as_json ? file_text(status_of_shards(shards)) : format_shards(shards);
+
+  Json own = status_of(directory);
+  if (!is_outdated(directory, own, shards)) {
+    own["shards"] = shards;
+    return as_json ? file_text(own) : format_status(own) + "\n" + format_shards(shards);
+  }
+  Json status = status_of_shards(shards);
+  status["earlier_run"] = own;
+  if (as_json) return file_text(status);
+  return format_shards(shards) +
+         printable(fmt::format("\nThe results in {0} itself are those of an earlier job. To put these shards "
+                               "in their place:\n{1} merge {0} --out {0} --fresh\n",
+                               shell_word(directory.string()), shell_word(program)),
+                   "\n");
+}
+
 }  // namespace
 
 void status_command(const Context& context) {
-  const Path directory = context.line.directories.front();
   Options::Given given = context.line.given;
   const bool as_json = take_run_options(given).json;
-  print(as_user_input([&] {
-    const std::vector<Path> shards = shard_directories(directory);
-    if (has_checkpoint(directory) || shards.empty()) {
-      const Json status = status_of(directory);
-      return as_json ? file_text(status) : format_status(status);
-    }
-    const Json statuses = statuses_of(shards);
-    const bool alive = std::any_of(statuses.begin(), statuses.end(),
-                                   [](const Json& shard) { return shard.at("writer").at("alive"); });
-    if (!as_json) return format_shards(statuses);
-    return file_text({{"schema", 1},
-                      {"job", statuses.front().at("job")},
-                      {"status", alive ? "running" : "stopped"},
-                      {"writer", {{"alive", alive}}},
-                      {"shards", statuses}});
-  }));
+  print(as_user_input(
+      [&] { return describe(context.line.directories.front(), as_json, context.invocation.program); }));
 }
 
 }  // namespace furrow

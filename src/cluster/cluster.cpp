@@ -6,7 +6,6 @@
 #include <future>
 #include <numeric>
 
-#include "cluster/launcher.hpp"
 #include "cluster/lifeline.hpp"
 #include "cluster/mpi.hpp"
 #include "furrow/error.hpp"
@@ -14,8 +13,7 @@
 
 namespace furrow {
 
-Cluster::Cluster() {
-  const std::optional<Launcher> launcher = find_launcher();
+Cluster::Cluster(const std::optional<Launcher>& launcher) {
   if (launcher) {
     // Calls are serialised, but at that level Open MPI up to 4.1.6 and 5.0.3 tells UCX of one thread only.
     int threading = 0;
@@ -78,6 +76,9 @@ void Cluster::together(const std::function<void()>& step) {
   } catch (const InputError& error) {
     code = exit_bad_input;
     message = error.what();
+  } catch (const std::bad_alloc&) {
+    code = exit_failed;
+    message = located("out of memory; give each rank more, or split the job");
   } catch (const std::exception& error) {
     code = exit_failed;
     message = located(error.what());

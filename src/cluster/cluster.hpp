@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster/launcher.hpp"
 #include "furrow/portable.hpp"
 
 namespace furrow {
@@ -28,7 +29,8 @@ class Lifeline;
 
 class Cluster {
  public:
-  Cluster();
+  /// Without a launcher it is this process alone.
+  explicit Cluster(const std::optional<Launcher>& launcher);
   ~Cluster();
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;

@@ -36,7 +36,7 @@ class CpuExecutor final : public Executor, private Device {
   [[nodiscard]] bool is_gpu() const override { return false; }
   const void* upload_bytes(std::span<const std::byte> bytes) override { return bytes.data(); }
   [[nodiscard]] DeviceFacts describe() const override {
-    return {spec_.threads, available_memory() / spec_.memory_sharers};
+    return {spec_.threads, available_memory(spec_.memory_sharers)};
   }
   void wait(const Launch& /*launch*/) const override {}
 

@@ -29,8 +29,9 @@ std::string cpu_name();
 /// The cores that this process may run on.
 std::vector<int> allowed_cores();
 
-/// In bytes, without swapping.
-u64 available_memory();
+/// The bytes that each of `sharers` processes can have without swapping, within their cgroup and their
+/// ulimits.
+u64 available_memory(u64 sharers);
 
 /// What one worker drives.
 struct DeviceSpec {

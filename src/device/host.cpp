@@ -81,14 +81,6 @@ std::string cpu_name() {
          std::string(instruction_set_names.at(static_cast<std::size_t>(detail::instruction_set()))) + ")";
 }
 
-u64 available_memory() {
-  std::ifstream info("/proc/meminfo");
-  u64 kibibytes = 0;
-  for (std::string word; info >> word && word != "MemAvailable:";) {
-  }
-  return info >> kibibytes ? kibibytes * 1024 : ~u64{0};
-}
-
 std::vector<int> allowed_cores() {
   std::array<cpu_set_t, 8> mask{};  // 8192 cores, the most that Linux supports
   std::vector<int> cores;

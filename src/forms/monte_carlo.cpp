@@ -80,6 +80,8 @@ class MonteCarloJob final : public Job {
     return function_.load(options, device, sampling_);
   }
 
+  [[nodiscard]] std::vector<double> basis() const override { return sampling_.pivots; }
+
   [[nodiscard]] Fields summarise(const Totals& totals) const override {
     Fields fields = {{"samples", samples(totals)}};
     for (std::size_t value = 0; value < names_.size(); ++value) {

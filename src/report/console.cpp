@@ -40,7 +40,7 @@ std::string format_table(const TextRows& rows) {
 }
 
 void Preview::add(const std::vector<Value>& row) {
-  if (++total_rows > preview_rows) return;
+  if (!rows.empty() && ++total_rows > preview_rows) return;
   std::vector<std::string>& cells = rows.emplace_back();
   for (const Value& value : row) cells.push_back(text_of(value, preview_digits));
 }

@@ -15,6 +15,7 @@ struct Preview {
   std::string file;
   std::optional<Display> display{};
 
+  /// The header, and then each row.
   void add(const std::vector<Value>& row);
 };
 

@@ -50,6 +50,13 @@ std::string Crew::describe_devices() const {
   return boost::join(parts, ", ");
 }
 
+std::string Crew::describe_worker(std::size_t worker) const {
+  std::size_t rank = 0;
+  for (; worker >= workers[rank].size(); ++rank) worker -= workers[rank].size();
+  return fmt::format("{} of {}, rank {} ({})", workers[rank][worker].label(), views[rank].host, rank,
+                     workers[rank][worker].name);
+}
+
 History::History(Json stored, double items_per_unit)
     : state_(std::move(stored)), items_per_unit_(items_per_unit) {
   if (state_.is_null()) {
@@ -129,6 +136,7 @@ void History::end_attempt(const std::string& outcome) {
 void History::absorb(const Json& stored) {
   for (const Json& attempt : stored.at("attempts")) add_attempt(attempt);
   for (const Json& kind : stored.at("device_kinds")) add_device_kind(kind);
+  if (stored.contains("notes")) state_["notes"].update(stored.at("notes"));
   earlier_seconds_ += stored.at("compute_seconds").get<double>();
   state_.update(
       {{"compute_seconds", earlier_seconds_},

@@ -19,6 +19,8 @@ struct Crew {
   [[nodiscard]] std::vector<std::size_t> first_workers() const;
   /// "2 x NVIDIA H200, 8 threads of AMD EPYC 9654 (avx512)".
   [[nodiscard]] std::string describe_devices() const;
+  /// "GPU 1 of node7, rank 3 (NVIDIA H200)", for a place among all the workers.
+  [[nodiscard]] std::string describe_worker(std::size_t worker) const;
 };
 
 class History {

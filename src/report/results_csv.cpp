@@ -4,6 +4,10 @@
 
 #include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/replace.hpp>
+#include <charconv>
+
+#include "furrow/error.hpp"
+#include "input/csv.hpp"
 
 namespace furrow {
 namespace {
@@ -42,6 +46,25 @@ std::string csv_line(const std::vector<Value>& row) {
     line += is_text ? quoted_text(text_of(value)) : text_of(value);
   }
   return line + '\n';
+}
+
+void read_results(std::string_view text, const std::function<void(const std::vector<Value>&)>& take) {
+  try {
+    for (CsvCursor cursor(text, ','); cursor.next();) {
+      std::vector<Value> row;
+      for (const auto& cell : cursor.cells()) {
+        double number = 0;
+        const bool is_fraction =
+            cell.find('.') != std::string::npos &&
+            std::from_chars(cell.data(), cell.data() + cell.size(), number).ptr == cell.data() + cell.size();
+        row.push_back(is_fraction ? Value(number) : Value(std::string(cell)));
+      }
+      take(row);
+    }
+  } catch (const InputError&) {
+    // The user has edited the file into something else. It is theirs, and the rows so far are all there is to
+    // show.
+  }
 }
 
 }  // namespace furrow

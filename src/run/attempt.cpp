@@ -3,9 +3,14 @@
 #include <spdlog/spdlog.h>
 
 #include "furrow/hash.hpp"
+#include "furrow/memory.hpp"
 #include "report/format.hpp"
+#include "run/finished.hpp"
 #include "run/loop.hpp"
+#include "run/opening.hpp"
+#include "run/probe.hpp"
 #include "run/survey.hpp"
+#include "store/resume_file.hpp"
 
 namespace furrow {
 
@@ -17,12 +22,15 @@ namespace {
 /// Short enough that a stop is prompt, and long enough that reducing costs a thousandth.
 constexpr double longest_round = 1;
 
+/// How long a run that is stopping may spend on its rows so far, once it has saved.
+constexpr double stop_patience = 1;
+
 /// Ranks may have their own devices, as after mpirun's colon, but must agree on all that the loop does in
 /// step.
 void check_agreement(Cluster& cluster, const Task& task, const RunOptions& options) {
   const u64 own = Hash()
                       .add(FURROW_VERSION)
-                      .add(task.fingerprint())
+                      .add(fingerprint_of(task.definition.job))
                       .add(options.reduce)
                       .add(options.checkpoint_every)
                       .add(options.watchdog)
@@ -32,41 +40,41 @@ void check_agreement(Cluster& cluster, const Task& task, const RunOptions& optio
   cluster.together([&] {
     if (own == roots) return;
     throw InputError(
-        fmt::format("rank {} has other options or another furrow than rank 0; only the devices may differ",
+        fmt::format("rank {} has other options or another program than rank 0; only the devices may differ",
                     cluster.rank()));
   });
 }
 
-Path directory_for(const Task& task, const RunOptions& options) {
-  Path path = options.out.value_or(
-      fmt::format("runs/{}-{}", text_in(task.definition.job.at("name")), task.fingerprint()));
-  return options.shard ? path / shard_directory_name(*options.shard) : path;
-}
-
-void write_resume_file(const Task& task, const RunOptions& options) {
-  if (!options.resume_file) return;
-  Replacement file(*options.resume_file);
-  file.write(std::string("resume") + '\0' + std::filesystem::absolute(directory_for(task, options)).string() +
-             '\0');
-  for (const std::string& argument : options.repeatable) file.write(argument + '\0');
-  file.sync();
-  file.put_in_place();
-}
-
-bool must_run_again(const Task& task, const Checkpoint& stored) {
-  const Shape& shape = task.layout.shape();
-  if (!shape.health_check || !describe_difference(stored.definition.job, task.definition.job).empty())
-    return false;
-  return shape.survey || (task.scope() - stored.progress.done).empty();
+/// Has every worker compute the probe units. Throws a SharedFailure unless all get the same, and what rank 0
+/// has `stored`, unless that is 0.
+u64 agreed_probe(Cluster& cluster, Team& team, const Crew& crew, u64 stored) {
+  std::vector<u64> probes;
+  cluster.together([&] { probes = team.probe(); });
+  probes = cluster.all_gather(probes, crew.first_workers());
+  cluster.on_root([&] {
+    const auto odd = std::find_if(probes.begin(), probes.end(),
+                                  [&](u64 probe) { return probe != (stored != 0 ? stored : probes[0]); });
+    if (odd == probes.end()) return;
+    throw InputError(fmt::format(
+        "the same units give other tallies on {} than {}, so their work cannot be summed. {}. Mend that{}",
+        crew.describe_worker(static_cast<std::size_t>(odd - probes.begin())),
+        stored != 0 ? "in the stored run" : "on " + crew.describe_worker(0), likely_causes,
+        stored != 0
+            ? ", go back to the build and the kind of device that began the run, or start over with --fresh"
+            : ", or use one kind of device"));
+  });
+  return probes.front();
 }
 
 /// What rank 0 holds. While it does, a run that is abandoned is marked as failed.
 class Books {
  public:
-  Books(Cluster& cluster, const Task& task, const Options::Files& files, const RunOptions& options)
+  Books(Cluster& cluster, const Task& task, const Options::Files& files, const RunOptions& options,
+        const Path& path)
       : cluster_(cluster),
-        directory_(directory_for(task, options)),
-        recorder_(task, files, directory_, open(task, options.fresh)) {
+        directory_(path),
+        recorder_(task, files, directory_, open_run(directory_, task, files, options.fresh),
+                  options.checkpoint_every) {
     cluster.on_abandon([this](const std::string& message) {
       recorder_.fail(message);
       directory_.release();
@@ -79,53 +87,125 @@ class Books {
   Recorder& recorder() { return recorder_; }
 
  private:
-  std::optional<Checkpoint> open(const Task& task, bool fresh) {
-    if (!fresh) {
-      std::optional<Checkpoint> stored = directory_.load();
-      if (!stored || !must_run_again(task, *stored)) return stored;
-    }
-    directory_.set_aside();
-    return directory_.load();
-  }
-
   Cluster& cluster_;
   RunDirectory directory_;
   Recorder recorder_;
 };
 
-/// Works until the job is done or must stop.
-void compute(Cluster& cluster, const Task& task, const RunOptions& options, Clock::time_point started,
-             const Crew& crew, RangeSet pending, Recorder* recorder) {
-  std::vector<u64> stage_ends;
-  std::optional<Deadline> deadline;
-  if (cluster.is_root()) {
-    stage_ends = recorder->ledger().stage_ends();
-    deadline.emplace(started, options.time_limit);
+struct Attempt {
+  Cluster& cluster;
+  const Task& task;
+  const Options::Files& files;
+  const RunOptions& options;
+  const Invocation& invocation;
+  const Crew& crew;
+  // Rank 0 alone has these.
+  Path directory{};
+  std::optional<Books> books{};
+
+  Recorder* recorder() { return books ? &books->recorder() : nullptr; }
+  [[nodiscard]] const std::vector<DeviceSpec>& devices() const {
+    return crew.workers[static_cast<std::size_t>(cluster.rank())];
   }
-  cluster.broadcast(stage_ends);
 
-  const std::vector<std::size_t> first_workers = crew.first_workers();
-  const std::vector<DeviceSpec>& devices = crew.workers[static_cast<std::size_t>(cluster.rank())];
-  Team team(cluster, devices, options.watchdog);
-  std::vector<WorkerSpeed> speeds;
-  cluster.together([&] {
-    team.load(*task.job, task.layout, options.launch);
-    speeds = team.warm_up(pending.ranges().back());
-  });
-  const std::unique_ptr<Reducer> reducer = make_reducer(crew.reduction, cluster, devices.front());
-  Planner planner(task.layout, std::move(pending), std::move(stage_ends),
-                  cluster.all_gather(speeds, first_workers),
-                  std::min(longest_round, options.checkpoint_every / 3));
+  void leave_resume_file() const {
+    if (options.resume_file) write_resume_file(*options.resume_file, directory, options.repeatable);
+  }
 
-  if (cluster.is_root()) recorder->start_clock(options.checkpoint_every, options.progress);
-  const int signal = Loop{cluster,  task.layout,   planner,  team,
-                          *reducer, first_workers, recorder, deadline ? &*deadline : nullptr}
-                         .run();
-  if (!cluster.is_root()) return;
-  recorder->stop_clock();
-  if (!planner.pending().empty())
-    spdlog::info("stopping for {}", signal != 0 ? signal_name(signal) : deadline->reason());
-}
+  void begin() {
+    recorder()->begin(crew, [this] { leave_resume_file(); });
+  }
+
+  /// Shows the directory's finished run, if it has one that these workers would compute alike.
+  std::optional<ExitCode> reuse_finished() {
+    std::optional<FinishedRun> finished;
+    cluster.on_root([&] {
+      as_user_input([&] {
+        directory = options.out ? Path(*options.out) : default_directory(task);
+        if (options.shard) directory /= shard_directory_name(*options.shard);
+        if (options.resume_file) check_resume_file(*options.resume_file);
+        if (!options.fresh) finished = find_finished(directory, task, files, invocation.by_directory);
+      });
+    });
+    Array<u64, 2> found_and_probe = {finished ? 1U : 0U, finished ? finished->probe : 0};
+    cluster.broadcast_value(found_and_probe);
+    if (found_and_probe[0] == 0) return std::nullopt;
+    if (found_and_probe[1] != 0) {
+      Team team(cluster, devices(), options.watchdog);
+      cluster.together([&] { team.load(*task.job, task.layout, options.launch); });
+      agreed_probe(cluster, team, crew, found_and_probe[1]);
+    }
+    return conclude([&] {
+      leave_resume_file();
+      return finished.value().outcome;
+    });
+  }
+
+  /// Works until the job is done or must stop.
+  void compute(RangeSet pending) {
+    // A run that has a probe stays untouched until the workers have passed it. Any other saves while they
+    // start.
+    const u64 stored_probe = books ? recorder()->probe() : 0;
+    std::vector<u64> stage_ends;
+    std::optional<Deadline> deadline;
+    cluster.on_root([&] {
+      if (stored_probe == 0) begin();
+      stage_ends = recorder()->ledger().stage_ends();
+      deadline.emplace(invocation.started, options.time_limit);
+    });
+    cluster.broadcast(stage_ends);
+
+    Team team(cluster, devices(), options.watchdog);
+    cluster.together([&] { team.load(*task.job, task.layout, options.launch); });
+    const u64 probe = agreed_probe(cluster, team, crew, stored_probe);
+    std::vector<WorkerSpeed> speeds;
+    cluster.together([&] {
+      if (books) recorder()->set_probe(probe);
+      if (stored_probe != 0) begin();
+      speeds = team.warm_up(pending.ranges().back());
+    });
+    const std::unique_ptr<Reducer> reducer = make_reducer(crew.reduction, cluster, devices().front());
+    const std::vector<std::size_t> first_workers = crew.first_workers();
+    Planner planner(task.layout, std::move(pending), std::move(stage_ends),
+                    cluster.all_gather(speeds, first_workers),
+                    std::min(longest_round, options.checkpoint_every / 3));
+
+    if (books) recorder()->start_clock(options.progress);
+    const int signal = Loop{cluster,  task.layout,   planner,    team,
+                            *reducer, first_workers, recorder(), deadline ? &*deadline : nullptr}
+                           .run();
+    if (!deadline) return;
+    recorder()->stop_clock();
+    if (!planner.pending().empty())
+      spdlog::info("stopping for {}", signal != 0 ? signal_name(signal) : deadline->reason());
+  }
+
+  /// Rank 0 presents what `outcome` gives. All get the exit code.
+  ExitCode conclude(const std::function<Outcome()>& outcome) {
+    ExitCode code = exit_complete;
+    cluster.on_root([&] { code = present(outcome(), options.json, invocation.program); });
+    cluster.broadcast_value(code);
+    return code;
+  }
+
+  ExitCode run() {
+    if (const std::optional<ExitCode> code = reuse_finished()) return *code;
+    std::vector<Range> pending;
+    cluster.on_root([&] {
+      require_memory(task.layout.tally_bytes(), fmt::format("a job of {} tallies", task.layout.groups()));
+      as_user_input([&] { books.emplace(cluster, task, files, options, directory); });
+      pending = recorder()->pending().ranges();
+      if (task.layout.shape().survey || pending.empty()) begin();
+    });
+    cluster.broadcast(pending);
+    if (task.layout.shape().survey) {
+      run_survey(cluster, task, options, crew, recorder());
+    } else if (!pending.empty()) {
+      compute(RangeSet(pending));
+    }
+    return conclude([&] { return recorder()->finish(stop_patience); });
+  }
+};
 
 }  // namespace
 
@@ -139,7 +219,15 @@ std::vector<RankView> exchange_views(Cluster& cluster, const DeviceRequest& requ
 }
 
 ExitCode present(const Outcome& outcome, bool as_json, const std::string& program) {
-  print(as_json ? file_text(outcome.summary) : format_summary(outcome.summary, outcome.preview));
+  if (const Json& run = outcome.summary.at("run"); run.at("reused")) {
+    spdlog::info("the result is stored in {}, computed {} on {}; --fresh computes it again",
+                 text_in(run.at("directory")), run.value("updated", ""), run.value("devices", ""));
+  }
+  try {
+    print(as_json ? file_text(outcome.summary) : format_summary(outcome.summary, outcome.preview));
+  } catch (const std::system_error& error) {
+    spdlog::warn("{}; the result is in {}", error.what(), text_in(outcome.summary.at("run").at("directory")));
+  }
   if (!outcome.passed) spdlog::error("the check has failed; {} says where", outcome.preview.file);
   if (outcome.summary.at("status") == "complete") return outcome.passed ? exit_complete : exit_failed;
   const std::string directory = outcome.summary.at("run").at("directory");
@@ -165,40 +253,21 @@ ExitCode run_attempt(Cluster& cluster, Task& task, const Options::Files& files, 
       task.survey(crew.first_workers().back());
     });
   }
-  const auto tally_bytes =
-      static_cast<double>(task.layout.groups() * task.layout.tally_words() * sizeof(u64));
   cluster.together([&] {
-    crew.reduction = task.layout.shape().survey
-                         ? "mpi"
-                         : choose_reduction(options.reduce, crew.views, crew.workers, tally_bytes);
+    crew.reduction = task.layout.shape().survey ? "mpi"
+                                                : choose_reduction(options.reduce, crew.views, crew.workers,
+                                                                   task.layout.tally_bytes());
   });
 
-  std::optional<Books> books;
-  ExitCode code = exit_complete;
+  Attempt attempt{cluster, task, files, options, invocation, crew};
   try {
-    std::vector<Range> pending;
-    cluster.on_root([&] {
-      as_user_input([&] { books.emplace(cluster, task, files, options); });
-      books->recorder().begin(crew);
-      as_user_input([&] { write_resume_file(task, options); });
-      pending = books->recorder().pending().ranges();
-    });
-    cluster.broadcast(pending);
-    if (task.layout.shape().survey) {
-      run_survey(cluster, task, options, crew, books ? &books->recorder() : nullptr);
-    } else if (!pending.empty()) {
-      compute(cluster, task, options, invocation.started, crew, RangeSet(pending),
-              books ? &books->recorder() : nullptr);
-    }
-    cluster.on_root([&] { code = present(books->recorder().finish(), options.json, invocation.program); });
-    cluster.broadcast_value(code);
+    return attempt.run();
   } catch (const SharedFailure& failure) {
-    if (books) books->recorder().fail(failure.what());
+    if (attempt.books) attempt.recorder()->fail(failure.what());
     throw;
   } catch (const std::exception& error) {
     cluster.abandon(error.what());
   }
-  return code;
 }
 
 }  // namespace furrow

@@ -11,6 +11,7 @@ namespace furrow {
 struct Invocation {
   std::string program;  ///< As it was typed.
   Clock::time_point started;
+  bool by_directory;  ///< The command is `resume`.
 };
 
 ExitCode run_attempt(Cluster& cluster, Task& task, const Options::Files& files, const RunOptions& options,

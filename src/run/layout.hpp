@@ -23,6 +23,9 @@ class Layout {
   [[nodiscard]] std::size_t tally_words() const { return static_cast<std::size_t>(shape_.tally_words); }
   [[nodiscard]] u64 units() const { return starts_.back(); }
   [[nodiscard]] u64 groups() const { return starts_.size() - 1; }
+  [[nodiscard]] double tally_bytes() const {
+    return static_cast<double>(groups() * tally_words() * sizeof(u64));
+  }
   [[nodiscard]] double items_per_unit() const { return shape_.items / static_cast<double>(units()); }
 
   [[nodiscard]] Range units_of(u64 group) const { return {starts_[group], starts_[group + 1]}; }

@@ -113,6 +113,7 @@ void Ledger::add(const Snapshot& stored) {
       Record record{};
       add_words(journal.take(max_record_words), record.items);
       records_.add({&record, 1});
+      ++journal_records_;
     }
   }
 }

@@ -32,6 +32,8 @@ class Ledger {
   std::vector<Stage> add(const RoundTotal& round);
   /// Adds stored work, which shares no unit with what is here.
   void add(const Snapshot& stored);
+  /// After adding the one stored run whose journal the next snapshots go on with.
+  void extend_journal() { needs_new_journal_ = false; }
 
   /// What the store must write to hold all of this, given that it wrote the snapshots before.
   Snapshot take_snapshot();

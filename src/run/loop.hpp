@@ -18,7 +18,7 @@ struct Loop {
   std::vector<std::size_t> first_workers;
   // Rank 0 alone has these.
   Recorder* recorder;
-  const Deadline* deadline;
+  Deadline* deadline;
 
   /// Runs rounds until no unit is pending or a stop is asked for. Returns the signal that stopped it, or 0.
   int run();

@@ -5,26 +5,29 @@
 #include "report/gnuplot.hpp"
 #include "report/html.hpp"
 #include "report/results_csv.hpp"
+#include "run/clock.hpp"
 
 namespace furrow {
 namespace {
 
 constexpr std::size_t most_report_rows = 200;
+/// So many are written however long they take, so that a small job's files never depend on the machine's
+/// load.
+constexpr u64 certain_rows = 4096;
 
 /// Job::tabulate has no other way to end early.
 struct EnoughRows {};
 
-Table first_results(const Job& job, const Totals& totals) {
-  Table table{"Results", job.columns()};
+/// `tabulate` gives the rows.
+void fill(Table& table, const std::function<void(const RowWriter&)>& tabulate) {
   try {
-    job.tabulate(totals, [&](const std::vector<Value>& row) {
+    tabulate([&](const std::vector<Value>& row) {
       if (table.rows.size() == most_report_rows) throw EnoughRows();
       table.rows.push_back(row);
     });
   } catch (const EnoughRows&) {
     table.title = fmt::format("The first {} results", most_report_rows);
   }
-  return table;
 }
 
 std::string script_name(std::string title) {
@@ -37,24 +40,32 @@ std::string script_name(std::string title) {
 
 }  // namespace
 
-Preview write_results(RunDirectory& directory, const Job& job, const Shape& shape, const Totals& totals,
-                      bool whole) {
-  const std::string_view name = whole ? results_name : partial_results_name;
-  const std::vector<std::string> columns = job.columns();
-  Preview preview{.rows = {columns}, .file = directory.path() / name, .display = job.display(totals)};
-  directory.write(name, [&](Replacement& file) {
-    file.write(csv_line({columns.begin(), columns.end()}));
-    job.tabulate(totals, [&](const std::vector<Value>& row) {
-      file.write(csv_line(row));
-      preview.add(row);
-    });
-  });
-  directory.remove(whole ? partial_results_name : results_name);
-  for (const std::string& own : shape.files) {
-    directory.write(own, [&](Replacement& file) {
-      job.write_file(own, totals, [&](std::string_view text) { file.write(text); });
-    });
+std::optional<Preview> write_results(RunDirectory& directory, RunDirectory::Batch& batch, const Job& job,
+                                     const Shape& shape, const Totals& totals, bool whole, double patience) {
+  const Clock::time_point start = Clock::now();
+  const auto name_of = [&](std::string_view name) { return whole ? std::string(name) : partial_name(name); };
+  const auto open = [&](std::string_view name) -> TextWriter {
+    if (whole && std::filesystem::exists(directory.path() / name)) return [](std::string_view /*text*/) {};
+    return [&file = directory.add_to(batch, name_of(name))](std::string_view text) { file.write(text); };
+  };
+
+  Preview preview{.file = directory.path() / name_of(results_name)};
+  const TextWriter write = open(results_name);
+  const RowWriter write_row = [&](const std::vector<Value>& row) {
+    write(csv_line(row));
+    preview.add(row);
+    if (preview.total_rows > certain_rows && seconds_since(start) > patience) throw EnoughRows();
+  };
+  try {
+    const std::vector<std::string> columns = job.columns();
+    write_row({columns.begin(), columns.end()});
+    job.tabulate(totals, write_row);
+  } catch (const EnoughRows&) {
+    batch.pop_back();
+    return std::nullopt;
   }
+  for (const std::string& own : shape.files) job.write_file(own, totals, open(own));
+  preview.display = job.display(totals);
   return preview;
 }
 
@@ -64,11 +75,25 @@ void write_report(RunDirectory& directory, const Job& job, const Totals& totals,
   for (const Exhibit& exhibit : exhibits) {
     const auto* plot = std::get_if<Plot>(&exhibit);
     if (plot == nullptr || !plot->keep_script) continue;
-    directory.write(script_name(plot->title), [&](Replacement& file) { file.write(gnuplot_script(*plot)); });
+    directory.write(script_name(plot->title), gnuplot_script(*plot));
   }
-  exhibits.emplace_back(first_results(job, totals));
-  const std::string page = report_page(summary, config, std::move(exhibits));
-  directory.write(report_name, [&](Replacement& file) { file.write(page); });
+  Table results{"Results", job.columns()};
+  fill(results, [&](const RowWriter& write) { job.tabulate(totals, write); });
+  exhibits.emplace_back(std::move(results));
+  directory.write(report_name, report_page(summary, config, std::move(exhibits)));
+}
+
+void write_plain_report(RunDirectory& directory, const Json& summary, const Json& config) {
+  const Path path = results_path(directory.path());
+  const std::string text = std::filesystem::exists(path) ? read_file(path) : "";
+  Table results{"Results", {}};
+  fill(results, [&](const RowWriter& write) {
+    read_results(text, [&](const std::vector<Value>& row) {
+      if (!results.columns.empty()) return write(row);
+      for (const Value& header : row) results.columns.push_back(text_of(header));
+    });
+  });
+  directory.write(report_name, report_page(summary, config, {std::move(results)}));
 }
 
 }  // namespace furrow

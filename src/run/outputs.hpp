@@ -6,12 +6,23 @@
 
 namespace furrow {
 
-/// results.csv, or results.partial.csv unless the job is `whole`, and the job's own files.
-Preview write_results(RunDirectory& directory, const Job& job, const Shape& shape, const Totals& totals,
-                      bool whole);
+struct Outcome {
+  Json summary;
+  Preview preview;
+  bool passed = true;
+  bool starts_over = false;  ///< A survey keeps nothing of a stopped attempt.
+};
+
+/// Adds results.csv and the job's own files to `batch`, under their partial names unless the job is `whole`.
+/// A file that is there under its final name is kept. Adds none, and returns nothing, if a long list of rows
+/// takes more than `patience` seconds.
+std::optional<Preview> write_results(RunDirectory& directory, RunDirectory::Batch& batch, const Job& job,
+                                     const Shape& shape, const Totals& totals, bool whole, double patience);
 
 /// `config` is the content of job.json.
 void write_report(RunDirectory& directory, const Job& job, const Totals& totals, const Json& summary,
                   const Json& config);
+/// The same from the directory's results alone, for a job that cannot be made again.
+void write_plain_report(RunDirectory& directory, const Json& summary, const Json& config);
 
 }  // namespace furrow

@@ -6,7 +6,7 @@
 
 #include "report/format.hpp"
 #include "report/results_csv.hpp"
-#include "run/outputs.hpp"
+#include "run/opening.hpp"
 
 namespace furrow {
 namespace {
@@ -19,70 +19,46 @@ constexpr u64 most_groups_for_running_result = 4096;
 }  // namespace
 
 Recorder::Recorder(const Task& task, const Options::Files& files, RunDirectory& directory,
-                   std::optional<Checkpoint> stored)
+                   std::optional<Checkpoint> stored, double checkpoint_every)
     : task_(task),
       files_(files),
       directory_(directory),
       definition_(stored ? stored->definition : task.definition),
       ledger_(*task.job, task.layout),
-      history_(stored ? stored->history : Json(), task.layout.items_per_unit()) {
-  if (!stored) {
-    if (!has_checkpoint(directory.path())) directory.refuse_foreign_files(task.layout.shape().files);
-    return;
-  }
-  std::string difference = describe_difference(definition_.job, task.definition.job);
-  if (difference.empty() && definition_.shard != task.definition.shard) difference = "it is another shard";
-  if (!difference.empty()) {
-    throw InputError(
-        fmt::format("{} holds a different job: {}. Choose another --out, or set it aside with --fresh",
-                    directory.path().string(), difference));
-  }
+      history_(stored ? stored->history : Json(), task.layout.items_per_unit()),
+      probe_(stored ? stored->probe : 0),
+      saver_(checkpoint_every) {
+  if (!stored) return;
   ledger_.add(stored->progress);
+  if (directory.can_extend_journal()) ledger_.extend_journal();
 }
 
 void Recorder::absorb(const Checkpoint& part) {
   ledger_.add(part.progress);
   history_.absorb(part.history);
+  if (part.probe != 0) probe_ = part.probe;
 }
 
-void Recorder::begin(const Crew& crew) {
-  if (pending().empty() && !ledger_.done().empty()) {
-    reused_ = true;
-    const Json history = history_.stored();
-    spdlog::info("the result is stored in {}, computed {} on {}; --fresh computes it again",
-                 directory_.path().string(), text_in(history.at("updated")), text_in(history.at("devices")));
-    return;
-  }
-  history_.begin_attempt(crew);
-  save_definition();
-  directory_.remove(results_name);  // After a fall-back, it would claim more than the checkpoint holds.
-  write_summary(summarise("running"));
+void Recorder::begin(const Crew& crew, const std::function<void()>& when_saved) {
+  // With nothing left to compute, the outputs are all that is missing, and the last attempt stays the last.
+  if (!pending().empty() || ledger_.done().empty()) history_.begin_attempt(crew);
+  start_commit(quick_totals(), when_saved);
 
   spdlog::info(
       "{} {} in {}",
       ledger_.done().empty() ? "starting" : fmt::format("resuming at {}:", format_percent(share_done())),
       text_in(definition_.job.at("name")), directory_.path().string());
-  for (const auto& [name, value] : task_.job->notes())
-    spdlog::info("{}: {}", name, printable(text_of(value)));
+  Json notes = history_.stored().value("notes", Json::object());
+  for (const auto& [name, value] : task_.job->notes()) notes[name] = text_of(value);
+  for (const auto& note : notes.items()) spdlog::info("{}: {}", note.key(), printable(text_in(note.value())));
   if (const std::string& why = crew.views.front().why_no_gpu; !why.empty())
     spdlog::info("no GPU ({}): using the CPU", why);
   spdlog::info("{}, {}", counted(crew.views.size(), "rank"), crew.describe_devices());
 }
 
-/// The inputs come before the checkpoint that needs them, and the checkpoint before the files that it marks
-/// as furrow's.
-void Recorder::save_definition() {
-  if (std::exchange(definition_saved_, true)) return;
-  // The same job may come from a file with other headers. The stored options can then read only the stored
-  // file.
-  if (definition_.config == task_.definition.config) directory_.store_inputs(definition_.config, files_);
-  directory_.commit(take_checkpoint());
-  directory_.write(config_name, definition_.config);
-}
-
-void Recorder::start_clock(double checkpoint_every, const std::string& progress_mode) {
-  checkpoint_every_ = checkpoint_every;
-  first_launch_ = last_commit_ = Clock::now();
+void Recorder::start_clock(const std::string& progress_mode) {
+  has_computed_ = true;
+  first_launch_ = Clock::now();
   units_done_at_start_ = ledger_.done().size();
   progress_.emplace(progress_mode);
 }
@@ -96,57 +72,88 @@ std::vector<Stage> Recorder::add_round(const RoundTotal& round, std::span<const 
   return stages;
 }
 
-Checkpoint Recorder::take_checkpoint() {
-  return {definition_, history_.stored(), ledger_.take_snapshot(), {}};
+/// The inputs come before the checkpoint that needs them, and the checkpoint before the files that it marks
+/// as furrow's.
+void Recorder::start_commit(const std::optional<Totals>& totals, std::function<void()> when_saved) {
+  saver_.start([this, is_first = !std::exchange(definition_saved_, true),
+                checkpoint = Checkpoint{definition_, history_.stored(), ledger_.take_snapshot(), {}, probe_},
+                summary = summarise("running", totals), when_saved = std::move(when_saved)]() mutable {
+    // The same job may come from a file with other headers. The stored options can then read only the stored
+    // file.
+    if (is_first && definition_.config == task_.definition.config)
+      directory_.store_inputs(definition_.config, files_);
+    directory_.commit(std::move(checkpoint));
+    if (is_first) directory_.write(config_name, file_text(definition_.config));
+    write_summary(summary);
+    if (when_saved) when_saved();
+  });
 }
 
-/// A crash costs the work since the last commit that has ended: up to a round that was not yet due, the round
-/// under way, and the commit's own time. Each gets a third of --checkpoint-every.
 void Recorder::commit_if_due() {
-  const double age = seconds_since(last_commit_);
-  if (commit_.valid()) {
-    if (age < checkpoint_every_ * 2 / 3 && commit_.wait_for(Seconds(0)) != std::future_status::ready) return;
-    commit_.get();
-  }
-  if (age < checkpoint_every_ / 4) return;
-  last_commit_ = Clock::now();
-  commit_ = std::async(std::launch::async,
-                       [this, checkpoint = take_checkpoint(), summary = summarise("running")]() mutable {
-                         directory_.commit(std::move(checkpoint));
-                         write_summary(summary);
-                       });
+  if (saver_.is_due()) start_commit(quick_totals());
 }
 
-Outcome Recorder::finish() {
-  if (commit_.valid()) commit_.get();
-  const std::string status = pending().empty() ? "complete" : "stopped";
+Outcome Recorder::finish(double patience) {
+  const Shape& shape = task_.layout.shape();
+  const bool complete = pending().empty();
+  const std::string status = complete ? "complete" : "stopped";
   history_.end_attempt(status);
-  if (definition_saved_) {
-    directory_.commit(take_checkpoint());
-  } else {
-    save_definition();
-  }
-  const bool whole = ledger_.done().size() == task_.layout.units();
+  start_commit(quick_totals());
+  if (!complete) saver_.wait();  // A kill may be moments away, and nothing must compete with the save.
+  if (has_computed_ && is_whole()) directory_.refuse_foreign_files(final_names(shape));
+
   const std::vector<SurveyedDevice> devices = history_.surveyed_devices();
   const Totals all = totals(devices);
-  Preview preview = write_results(directory_, *task_.job, task_.layout.shape(), all, whole);
-  Json summary = summarise(status);
-  write_summary(summary);
-  write_report(directory_, *task_.job, all, summary, definition_.config);
-  if (!task_.layout.shape().same_on_all_devices && history_.device_kinds() > 1) {
+  RunDirectory::Batch batch;
+  std::optional<Preview> preview =
+      write_results(directory_, batch, *task_.job, shape, all, is_whole(), complete ? INFINITY : patience);
+  Json summary = summarise(status, preview ? all : quick_totals());
+  saver_.wait();
+  if (preview) {
+    write_report(directory_, *task_.job, all, summary, definition_.config);
+  } else {
+    directory_.remove(report_name);
+    spdlog::info("there are too many results so far to write while stopping; `report` writes them");
+  }
+  for (const std::string& name : final_names(shape)) {
+    if (is_whole() || !preview) directory_.remove(partial_name(name));
+  }
+  directory_.add_to(batch, summary_name).write(file_text(summary));
+  {
+    const std::lock_guard lock(summary_mutex_);
+    directory_.publish(batch);
+    last_summary_ = {};  // Whatever fails from here on, the run has not.
+  }
+
+  if (!shape.same_on_all_devices && history_.device_kinds() > 1) {
     spdlog::warn(
         "this run mixed kinds of device in a precision that repeats on one kind only, so its last digits may "
         "not repeat");
   }
-  return {std::move(summary), std::move(preview), !whole || task_.job->passed(all),
-          task_.layout.shape().survey.has_value()};
+  const bool has_verdict = is_whole() || (complete && shape.health_check);
+  return {std::move(summary), preview.value_or(Preview{}), !has_verdict || task_.job->passed(all),
+          shape.survey.has_value()};
 }
 
 void Recorder::rewrite_report() {
   const std::vector<SurveyedDevice> devices = history_.surveyed_devices();
+  const Totals all = totals(devices);
   Json summary = read_summary(directory_.path()).value_or(Json());
-  if (summary.is_null() || summary.at("status") == "running") summary = summarise("stopped");
-  write_report(directory_, *task_.job, totals(devices), summary, definition_.config);
+  if (summary.is_null() || summary.at("status") == "running") summary = summarise("stopped", all);
+  if (summary.at("status") != "complete" && !pending().empty()) {
+    summary["result"] = json_of(task_.job->summarise(all));
+    RunDirectory::Batch batch;
+    write_results(directory_, batch, *task_.job, task_.layout.shape(), all, false, INFINITY);
+    directory_.publish(batch);
+  }
+  write_report(directory_, *task_.job, all, summary, definition_.config);
+}
+
+/// Nothing where the result would take long.
+std::optional<Totals> Recorder::quick_totals() const {
+  if (task_.layout.groups() > most_groups_for_running_result || task_.layout.shape().health_check)
+    return std::nullopt;
+  return ledger_.tallies();
 }
 
 Totals Recorder::totals(std::span<const SurveyedDevice> devices) {
@@ -163,10 +170,10 @@ double Recorder::share_done() const {
 
 double Recorder::seconds_left() const { return static_cast<double>(pending().size()) * seconds_per_unit_; }
 
-Json Recorder::summarise(const std::string& status) {
+Json Recorder::summarise(const std::string& status, const std::optional<Totals>& totals) const {
   const Shape& shape = task_.layout.shape();
   Json run = {{"directory", directory_.path().string()},
-              {"reused", reused_},
+              {"reused", false},
               {"units_done", json_of(ledger_.done().size())},
               {"units_total", json_of(task_.scope().size())},
               {"share_done", share_done()},
@@ -179,19 +186,13 @@ Json Recorder::summarise(const std::string& status) {
                          {"seconds", shape.projection_items / history_.rate()}};
   }
   if (!shape.files.empty()) run["files"] = shape.files;
-  run["notes"] = json_of(task_.job->notes());
+  run["notes"] = Json::object();
   run.update(history_.stored());
-
-  Json result;
-  if (status != "running") {
-    result = json_of(task_.job->summarise(totals(history_.surveyed_devices())));
-  } else if (task_.layout.groups() <= most_groups_for_running_result && !shape.health_check) {
-    result = json_of(task_.job->summarise(ledger_.tallies()));
-  }
+  run["notes"].update(json_of(task_.job->notes()));
   return {{"schema", summary_schema},
           {"job", definition_.job},
           {"status", status},
-          {"result", std::move(result)},
+          {"result", totals ? json_of(task_.job->summarise(*totals)) : Json()},
           {"run", std::move(run)}};
 }
 
@@ -199,18 +200,20 @@ void Recorder::write_summary(const Json& summary) {
   const std::lock_guard lock(summary_mutex_);
   if (failed_) return;
   last_summary_ = summary;
-  directory_.write(summary_name, summary);
+  directory_.write(summary_name, file_text(summary));
 }
 
 void Recorder::fail(const std::string& message) {
-  const std::unique_lock lock(summary_mutex_, Seconds(5));
+  constexpr Seconds patience{5};
+  saver_.wait_at_most(patience);
+  const std::unique_lock lock(summary_mutex_, patience);
   if (!lock || last_summary_.is_null() || std::exchange(failed_, true)) return;
   last_summary_["status"] = "failed";
   Json& run = last_summary_["run"];
   run["error"] = message;
   if (!run["attempts"].empty()) run["attempts"].back()["outcome"] = "failed";
   try {
-    directory_.write(summary_name, last_summary_);
+    directory_.write(summary_name, file_text(last_summary_));
   } catch (const std::exception&) {
     // The failure is reported all the same, and is likely to be this disk's.
   }

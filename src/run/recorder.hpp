@@ -1,60 +1,56 @@
 // Rank 0's side of a run: it keeps the ledger, commits it, and writes the outputs.
 #pragma once
 
-#include <future>
-
-#include "report/console.hpp"
 #include "report/history.hpp"
 #include "report/progress.hpp"
 #include "run/ledger.hpp"
+#include "run/outputs.hpp"
+#include "run/saver.hpp"
 #include "run/task.hpp"
-#include "store/run_directory.hpp"
 
 namespace furrow {
 
-struct Outcome {
-  Json summary;
-  Preview preview;
-  bool passed;
-  bool starts_over;  ///< A survey keeps nothing of a stopped attempt.
-};
-
 class Recorder {
  public:
-  /// `stored` is what `directory` holds. Throws InputError if that is another job.
+  /// `stored` is the task's run in `directory`, if there is one.
   Recorder(const Task& task, const Options::Files& files, RunDirectory& directory,
-           std::optional<Checkpoint> stored);
+           std::optional<Checkpoint> stored, double checkpoint_every = INFINITY);
 
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
   [[nodiscard]] RangeSet pending() const { return task_.scope() - ledger_.done(); }
+  /// The hash of what the probe units gave. 0 until they have run.
+  [[nodiscard]] u64 probe() const { return probe_; }
+  void set_probe(u64 probe) { probe_ = probe; }
 
   /// Takes in another part of the job, which shares no unit with what is here.
   void absorb(const Checkpoint& part);
 
-  /// Makes the first commit of an attempt, or says that the result is stored if nothing is pending.
-  void begin(const Crew& crew);
+  /// Starts the first save of an attempt, after which the run can be resumed and `when_saved` is called.
+  void begin(const Crew& crew, const std::function<void()>& when_saved);
   /// Just before the first launch.
-  void start_clock(double checkpoint_every, const std::string& progress_mode);
+  void start_clock(const std::string& progress_mode);
   void stop_clock() { progress_.reset(); }
 
   std::vector<Stage> add_round(const RoundTotal& round, std::span<const WorkReport> reports);
-  /// Starts a commit in the background. It waits for the one before only if that has become too old.
+  /// Starts a commit in the background. It never waits for the one before.
   void commit_if_due();
 
-  /// Commits, then writes the results and the summary.
-  Outcome finish();
-  /// Writes report.html again, and nothing else.
+  /// Commits, and writes the results, the report and the summary. A run that is stopped leaves out the first
+  /// two if its rows take more than `patience` seconds.
+  Outcome finish(double patience = INFINITY);
+  /// Writes report.html again, and an unfinished run's results so far.
   void rewrite_report();
   /// Marks the last summary as failed, if the disk allows. Any thread may call it.
   void fail(const std::string& message);
 
  private:
+  [[nodiscard]] bool is_whole() const { return ledger_.done().size() == task_.layout.units(); }
   [[nodiscard]] double share_done() const;
   [[nodiscard]] double seconds_left() const;
-  [[nodiscard]] Json summarise(const std::string& status);
+  [[nodiscard]] Json summarise(const std::string& status, const std::optional<Totals>& totals) const;
+  [[nodiscard]] std::optional<Totals> quick_totals() const;
   [[nodiscard]] Totals totals(std::span<const SurveyedDevice> devices);
-  [[nodiscard]] Checkpoint take_checkpoint();
-  void save_definition();
+  void start_commit(const std::optional<Totals>& totals, std::function<void()> when_saved = {});
   void write_summary(const Json& summary);
 
   const Task& task_;
@@ -63,12 +59,11 @@ class Recorder {
   Definition definition_;
   Ledger ledger_;
   History history_;
-  bool reused_ = false;
+  u64 probe_;
   bool definition_saved_ = false;
+  bool has_computed_ = false;
 
-  double checkpoint_every_ = 0;
   Clock::time_point first_launch_;
-  Clock::time_point last_commit_;
   u64 units_done_at_start_ = 0;
   double seconds_per_unit_ = 0;
   std::optional<Progress> progress_;
@@ -76,7 +71,7 @@ class Recorder {
   std::timed_mutex summary_mutex_;
   Json last_summary_;
   bool failed_ = false;
-  std::future<void> commit_;  // Last, so that it ends before what it uses.
+  Saver saver_;  // Last, so that its save ends before what that uses.
 };
 
 }  // namespace furrow

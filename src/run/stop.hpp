@@ -8,10 +8,9 @@
 
 namespace furrow {
 
-/// From now on INT, TERM, USR1 and USR2 ask for a stop. A second INT ends the process.
+/// From now on INT, TERM, USR1, USR2, a closed pipe and, unless nohup ignores it, HUP ask for a stop. A
+/// second INT ends the process.
 void catch_stop_signals();
-/// Undoes that, for commands that have nothing to save.
-void release_stop_signals();
 
 /// The signal that has asked for a stop, or 0.
 int stop_signal();
@@ -22,14 +21,20 @@ class Deadline {
   /// The earlier of `time_limit` seconds after `start`, and a little before Slurm's end time.
   Deadline(Clock::time_point start, std::optional<double> time_limit);
 
-  /// Infinite if there is no deadline.
-  [[nodiscard]] double seconds_left() const { return seconds_ - seconds_since(start_); }
-  [[nodiscard]] const std::string& reason() const { return reason_; }
+  /// Infinite if there is no deadline. When Slurm's has come it asks again, since a limit can be raised.
+  [[nodiscard]] double seconds_left();
+  [[nodiscard]] std::string reason() const {
+    return limit_ <= slurm_limit_ ? "--time-limit" : "Slurm's time limit";
+  }
 
  private:
+  void stop_before(double slurm_end);
+
   Clock::time_point start_;
-  double seconds_;
-  std::string reason_ = "--time-limit";
+  // In seconds from the start.
+  double limit_;
+  double slurm_limit_;
+  double slurm_end_ = 0;  // In seconds since 1970.
 };
 
 }  // namespace furrow

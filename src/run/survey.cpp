@@ -69,7 +69,7 @@ void run_survey(Cluster& cluster, const Task& task, const RunOptions& options, c
 
   Team team(cluster, crew.workers[rank], options.watchdog);
   cluster.together([&] { team.load(*task.job, layout, options.launch); });
-  if (cluster.is_root()) recorder->start_clock(options.checkpoint_every, "none");
+  if (cluster.is_root()) recorder->start_clock("none");
   std::vector<Harvest> harvests;
   cluster.together([&] { harvests = team.work(shares, options.time_limit.value_or(INFINITY), Record{}); });
 

@@ -6,7 +6,9 @@
 #include <numeric>
 
 #include "furrow/hash.hpp"
-#include "store/run_directory.hpp"
+#include "run/probe.hpp"
+#include "run/sources.hpp"
+#include "store/run_files.hpp"
 
 namespace furrow {
 namespace {
@@ -54,7 +56,11 @@ Shape define(Task& task, const JobType& type, const Options::Given& given, const
                              {"inputs", inputs},
                              {"units", json_of(units)}},
                      .config = config,
-                     .shard = shard};
+                     .shard = shard,
+                     .sources = program_sources(),
+                     .basis = task.job->basis()};
+  if (!task.definition.sources.is_null())
+    task.definition.job["sources"] = hash_of_sources(task.definition.sources);
   return shape;
 }
 
@@ -70,11 +76,13 @@ void Task::survey(std::size_t devices) {
   layout = Layout(std::move(shape));
 }
 
-std::string Task::fingerprint() const {
-  return fmt::format("{:012x}", Hash().add(definition.job.dump()).value() >> 16);
+std::string fingerprint_of(const Json& job) {
+  return fmt::format("{:012x}", Hash().add(job.dump()).value() >> 16);
 }
 
-std::string describe_difference(const Json& there, const Json& here) {
+std::string describe_difference(const Definition& stored, const Definition& asked) {
+  const Json& there = stored.job;
+  const Json& here = asked.job;
   std::vector<std::string> differences;
   const auto compare = [&](const std::string& what, const Json& a, const Json& b) {
     const auto show = [](const Json& value) { return value.is_null() ? "not given" : text_in(value); };
@@ -83,7 +91,13 @@ std::string describe_difference(const Json& there, const Json& here) {
   };
   compare("the job", there.at("name"), here.at("name"));
   if (!differences.empty()) return differences.front();
-  compare("the job's version", there.at("version"), here.at("version"));
+  if (there.contains("sources") != here.contains("sources")) {
+    differences.emplace_back("the program's sources or its version have changed");
+  } else {
+    compare("the job's version", there.at("version"), here.at("version"));
+    if (there.value("sources", "") != here.value("sources", ""))
+      differences.push_back(describe_edits(stored.sources, asked.sources));
+  }
 
   for (const auto& [section, label] :
        {std::pair("options", ""), std::pair("inputs", "the content hash of ")}) {
@@ -96,6 +110,8 @@ std::string describe_difference(const Json& there, const Json& here) {
   }
   // Only a program that has changed without a new version gets this far.
   if (differences.empty()) compare("the number of units", there.value("units", Json()), here.at("units"));
+  if (differences.empty() && stored.basis != asked.basis)
+    return fmt::format("its first sample has another value now. {}", likely_causes);
   return boost::join(differences, "; ");
 }
 

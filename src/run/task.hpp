@@ -17,13 +17,14 @@ struct Task {
   /// Gives a survey a group for each device.
   void survey(std::size_t devices);
 
-  /// Equal for two jobs that give the same result.
-  [[nodiscard]] std::string fingerprint() const;
   [[nodiscard]] RangeSet scope() const { return RangeSet(layout.part(definition.shard)); }
 };
 
-/// What differs between two jobs' identities, such as "--paths is 1000 there and 2000 here". Empty if
+/// Equal for two identities whose jobs give the same result.
+std::string fingerprint_of(const Json& job);
+
+/// What differs between two jobs, such as "--paths is 1000 there and 2000 here". Empty if
 /// nothing.
-std::string describe_difference(const Json& there, const Json& here);
+std::string describe_difference(const Definition& there, const Definition& here);
 
 }  // namespace furrow

@@ -76,6 +76,11 @@ void Team::load(const Job& job, const Layout& layout, LaunchShape shape) {
   });
 }
 
+std::vector<u64> Team::probe() {
+  return on_every_worker(watchdog_,
+                         [](Member& member, std::size_t /*index*/) { return member.worker->probe(); });
+}
+
 std::vector<WorkerSpeed> Team::warm_up(Range units) {
   return on_every_worker(
       watchdog_, [&](Member& member, std::size_t /*index*/) { return member.worker->warm_up(units); });

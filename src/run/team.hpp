@@ -15,6 +15,8 @@ class Team {
   Team(Cluster& cluster, const std::vector<DeviceSpec>& devices, double watchdog);
 
   void load(const Job& job, const Layout& layout, LaunchShape shape);
+  /// What the probe units give on each worker.
+  std::vector<u64> probe();
   /// Measures each worker's speed on `units`.
   std::vector<WorkerSpeed> warm_up(Range units);
 

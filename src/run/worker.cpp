@@ -2,20 +2,33 @@
 
 #include <spdlog/fmt/fmt.h>
 
+#include <cmath>
 #include <deque>
 
+#include "run/probe.hpp"
 #include "run/unit_faults.hpp"
 
 namespace furrow {
+namespace {
+
+bool never() { return false; }
+
+}  // namespace
 
 Worker::Worker(std::unique_ptr<Executor> executor, const Layout& layout, std::atomic<u64>& launches)
     : executor_(std::move(executor)), layout_(layout), launches_(launches) {}
 
+u64 Worker::probe() {
+  const RangeSet units = probe_units(layout_);
+  if (units.empty()) return 0;
+  Harvest harvest = work(units.ranges(), INFINITY, last_record, never);
+  return hash_of_probe(harvest.tallies, harvest.records.sorted());
+}
+
 WorkerSpeed Worker::warm_up(Range units) {
-  const auto never = [] { return false; };
-  // The first launch pays for loading the kernel, which a long one hides.
-  constexpr double long_launch_seconds = 1;
-  if (work({&units, 1}, 0, Record{}, never).report.seconds < long_launch_seconds) {
+  // The first launch pays for loading the kernel. Where a unit takes long, that does not show in the speed.
+  constexpr double long_seconds = 1;
+  if (recent_seconds_ < long_seconds && work({&units, 1}, 0, Record{}, never).report.seconds < long_seconds) {
     recent_seconds_ /= 4;
     work({&units, 1}, 3 * executor_->traits().launch_seconds, Record{}, never);
   }

@@ -24,6 +24,9 @@ class Worker {
   /// `launches` counts up as they finish, for the watchdog.
   Worker(std::unique_ptr<Executor> executor, const Layout& layout, std::atomic<u64>& launches);
 
+  /// The hash of what the probe units give here, or 0 if the job has none.
+  u64 probe();
+
   /// Measures the speed on units whose results are thrown away.
   WorkerSpeed warm_up(Range units);
 

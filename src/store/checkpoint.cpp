@@ -6,6 +6,7 @@
 #include <boost/crc.hpp>
 
 #include "furrow/error.hpp"
+#include "store/run_files.hpp"
 
 namespace furrow {
 namespace {
@@ -13,7 +14,6 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "words are stored as they lie in memory");
 
 constexpr std::string_view magic = "furrow checkpoint\n";
-constexpr int format = 1;
 
 struct Damage : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -55,9 +55,9 @@ Json checked_content(const Path& path) {
     throw Damage(fmt::format("{} is damaged: its checksum is wrong", path.filename().string()));
   }
   Json content = Json::from_cbor(body.substr(magic.size()));
-  if (content.at("format") != format) {
-    throw InputError(fmt::format("{} has format {}, and this furrow reads format {}; use a newer furrow",
-                                 path.string(), content.at("format").dump(), format));
+  if (content.at("format") > checkpoint_format) {
+    throw InputError(fmt::format("{} has format {}, and this furrow reads up to {}; use a newer furrow",
+                                 path.string(), content.at("format").dump(), checkpoint_format));
   }
   return content;
 }
@@ -78,12 +78,16 @@ Checkpoint read_checkpoint(const Path& path) {
   const JournalMark journal{mark.at("generation"), mark.at("bytes"), mark.at("checksum")};
   return {.definition = {content.at("job"),
                          content.at("config"),
-                         {content.at("shard").at(0), content.at("shard").at(1)}},
+                         {content.at("shard").at(0), content.at("shard").at(1)},
+                         content.value("sources", Json()),
+                         words_in<double>(content.value("basis", Json::binary({})).get_binary())},
           .history = content.at("history"),
           .progress = {.done = RangeSet(words_in<Range>(content.at("done").get_binary())),
                        .open_groups = words_in<u64>(content.at("open_groups").get_binary()),
                        .journal = read_journal(path.parent_path(), journal)},
-          .journal = journal};
+          .journal = journal,
+          .probe = content.value("probe", u64{0}),
+          .format = content.at("format")};
 }
 
 }  // namespace
@@ -101,10 +105,13 @@ std::string encode(const Checkpoint& checkpoint) {
   const JournalMark& mark = checkpoint.journal;
   const Definition& definition = checkpoint.definition;
   const Json content = {
-      {"format", format},
+      {"format", checkpoint_format},
       {"job", definition.job},
       {"config", definition.config},
       {"shard", {definition.shard.index, definition.shard.count}},
+      {"sources", definition.sources},
+      {"basis", binary_of(definition.basis)},
+      {"probe", checkpoint.probe},
       {"history", checkpoint.history},
       {"done", binary_of(checkpoint.progress.done.ranges())},
       {"open_groups", binary_of(checkpoint.progress.open_groups)},
@@ -130,6 +137,32 @@ std::optional<LoadedCheckpoint> load_checkpoint(const Path& directory) {
           "{}: {}{}. Restore the directory from a copy, or start over with --fresh", directory.string(),
           cause, cause == older_damage.what() ? "" : fmt::format(", and {}", older_damage.what())));
     }
+  }
+}
+
+LoadedCheckpoint read_run(const Path& directory) {
+  return as_user_input([&] {
+    // A live writer can move the files between two reads, so only a fault that stays is believed.
+    for (int tries_left = 3;; --tries_left) {
+      try {
+        if (std::optional<LoadedCheckpoint> loaded = load_checkpoint(directory)) return std::move(*loaded);
+        break;
+      } catch (const std::runtime_error&) {
+        if (tries_left == 0) throw;
+      }
+    }
+    throw InputError(shard_directories(directory).empty()
+                         ? fmt::format("{} holds no run: it has no {}", directory.string(), checkpoint_name)
+                         : fmt::format("{} holds shards; name one shard's directory, or merge them first",
+                                       directory.string()));
+  });
+}
+
+u64 journal_generation_in(const Path& checkpoint) {
+  try {
+    return checked_content(checkpoint).at("journal").at("generation");
+  } catch (const Damage&) {
+    return 0;
   }
 }
 

@@ -10,6 +10,8 @@
 
 namespace furrow {
 
+inline constexpr int checkpoint_format = 2;
+
 inline constexpr std::string_view checkpoint_name = "furrow.checkpoint";
 inline constexpr std::string_view previous_checkpoint_name = "furrow.checkpoint.prev";
 inline constexpr std::string_view journal_prefix = "furrow.records.";
@@ -19,6 +21,8 @@ struct Definition {  // NOLINT(bugprone-exception-escape): it takes Json's move 
   Json job;          ///< Its identity: `job` in summary.json.
   Json config;       ///< What makes it again: job.json.
   Shard shard;
+  Json sources{};  ///< The hash of each of a user's files, by its name, to say which has changed.
+  std::vector<double> basis{};  ///< Job::basis.
 };
 
 /// The committed part of a journal. Whatever follows it in the file does not count.
@@ -37,7 +41,9 @@ struct Checkpoint {
   Definition definition;
   Json history;
   Snapshot progress;
-  JournalMark journal;
+  JournalMark journal{};
+  u64 probe = 0;  ///< The hash of what the probe units gave. 0: none has run.
+  int format = checkpoint_format;
 };
 
 /// Leaves out the journal's words.
@@ -52,5 +58,10 @@ struct LoadedCheckpoint {
 
 /// Nothing if the directory has no checkpoint. Throws InputError if it has none that is sound.
 std::optional<LoadedCheckpoint> load_checkpoint(const Path& directory);
+/// The same for a run that another process may be writing. Throws InputError if there is no run.
+LoadedCheckpoint read_run(const Path& directory);
+
+/// The generation of the journal that a checkpoint needs. 0 if it is missing or damaged, or needs none.
+u64 journal_generation_in(const Path& checkpoint);
 
 }  // namespace furrow

@@ -62,7 +62,8 @@ std::optional<Sighting> look_at(const Path& claim) {
   try {
     sighting.text = read_file(claim, 1024);
   } catch (const std::system_error& error) {
-    if (error.code() == std::errc::no_such_file_or_directory) return std::nullopt;
+    // NFS says ESTALE of a file that another host has removed.
+    if (error.code().value() == ENOENT || error.code().value() == ESTALE) return std::nullopt;
     throw;
   }
   std::string space;
@@ -116,6 +117,7 @@ Claim::Claim(const Path& directory)
     folder.try_to_lock();
     const std::optional<Sighting> now = look_at(path_);
     if (now && !(seen.last && seen.last->text == now->text)) continue;
+    if (now && now->process != Sighting::Process::dead) displaced_a_writer_ = true;
     if (now) std::filesystem::remove(path_);
     try {
       file_.emplace(path_, O_WRONLY | O_CREAT | O_EXCL);

@@ -31,6 +31,10 @@ class Claim {
   /// Lets the next writer in without a wait.
   void release();
 
+  /// Whether it took over from a writer that may only be frozen, and may yet write to the files that it has
+  /// open.
+  [[nodiscard]] bool displaced_a_writer() const { return displaced_a_writer_; }
+
   /// Changes nothing. It may watch for a few seconds, if the claim is from another machine.
   static std::optional<Writer> live_writer(const Path& directory);
 
@@ -41,6 +45,7 @@ class Claim {
   Path path_;
   std::string owner_;  // The claim's first line.
   std::optional<File> file_;
+  bool displaced_a_writer_ = false;
   std::mutex mutex_;
   std::condition_variable released_changed_;
   bool released_ = false;

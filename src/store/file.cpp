@@ -5,6 +5,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+#include <future>
 #include <random>
 #include <system_error>
 #include <utility>
@@ -57,6 +60,10 @@ void File::rewind() const {
   if (lseek(descriptor_, 0, SEEK_SET) != 0) fail("seek in");
 }
 
+void File::truncate(u64 size) const {
+  if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0) fail("truncate");
+}
+
 void File::sync() const {
   // EINVAL: the file system has nothing to sync, as some say of directories.
   if (fsync(descriptor_) != 0 && errno != EINVAL) fail("fsync");
@@ -74,6 +81,19 @@ void rename_file(const Path& from, const Path& to) {
 }
 
 void sync_directory(const Path& directory) { File(directory, O_RDONLY | O_DIRECTORY).sync(); }
+
+void sync_together(const std::vector<std::function<void()>>& syncs) {
+  std::vector<std::future<void>> running;
+  running.reserve(syncs.size());
+  for (const std::function<void()>& sync : syncs) running.push_back(std::async(std::launch::async, sync));
+  for (std::future<void>& sync : running) sync.get();
+}
+
+bool is_users_to_mend(const std::system_error& error) {
+  constexpr std::array causes = {ENOENT,       ENOTDIR, EISDIR, EEXIST, ELOOP,
+                                 ENAMETOOLONG, EINVAL,  EACCES, EPERM,  EROFS};
+  return std::find(causes.begin(), causes.end(), error.code().value()) != causes.end();
+}
 
 Replacement::Replacement(const Path& target)
     : target_(target), temporary_(temporary_for(target)), file_(temporary_, O_WRONLY | O_CREAT | O_EXCL) {}
@@ -94,6 +114,9 @@ void Replacement::sync() {
   file_.sync();
 }
 
-void Replacement::put_in_place() { rename_file(temporary_, target_); }
+void Replacement::put_in_place() {
+  file_.write(std::exchange(buffer_, {}));
+  rename_file(temporary_, target_);
+}
 
 }  // namespace furrow

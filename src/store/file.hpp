@@ -2,9 +2,11 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "furrow/error.hpp"
 #include "furrow/portable.hpp"
@@ -26,6 +28,7 @@ class File {
   [[nodiscard]] std::string read(u64 most = ~u64{0}) const;
   void write(std::string_view bytes) const;
   void rewind() const;
+  void truncate(u64 size) const;
   void sync() const;
   /// Takes flock(2) until the file is closed, where the file system has it.
   void try_to_lock() const;
@@ -42,12 +45,19 @@ void rename_file(const Path& from, const Path& to);
 /// Makes the creations and renames in a directory durable.
 void sync_directory(const Path& directory);
 
-/// Runs `step`, for which a file that cannot be read or made is the user's to mend: an InputError.
+/// Runs them side by side, so that a slow disk's wait is paid once.
+void sync_together(const std::vector<std::function<void()>>& syncs);
+
+/// Whether the path or its permissions are at fault, and not the disk or the network, which may recover.
+bool is_users_to_mend(const std::system_error& error);
+
+/// Runs `step`, for which a path that is wrong or forbidden is an InputError.
 template <class Step>
 auto as_user_input(const Step& step) {
   try {
     return step();
   } catch (const std::system_error& error) {
+    if (!is_users_to_mend(error)) throw;
     throw InputError(error.what());
   }
 }
@@ -62,10 +72,12 @@ class Replacement {
   Replacement(const Replacement&) = delete;
   Replacement& operator=(const Replacement&) = delete;
 
+  [[nodiscard]] const Path& target() const { return target_; }
+
   void write(std::string_view bytes);
   /// Puts what was written on the disk, still under its temporary name.
   void sync();
-  /// After sync. The caller then syncs the directory.
+  /// To outlast a loss of power, sync comes before it and a sync of the directory after.
   void put_in_place();
 
  private:

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import PROBE, probe_results
+from harness import PROBE, probe_results, run
 from private_slurm import ARRAY, private_slurm
 
 pytestmark = pytest.mark.xdist_group("slurm-sites")
@@ -55,8 +55,9 @@ def test_pmix_is_not_asked_of_a_slurm_without_it(strict):
         assert mpi_of_a_task(slurm) == ""
 
 
-def test_an_array_merges_at_a_site_that_requires_a_time(strict):
-    line = [ARRAY, 2, "run", "--time", 5, "--output=log", "--", *QUICK_JOB]
+def test_an_array_with_fresh_replaces_another_job_at_a_site_that_requires_a_time(strict):
+    run(QUICK_JOB, "--groups=1 --out=run", program=PROBE)
+    line = [ARRAY, 2, "run", "--time", 5, "--output=log", "--", *QUICK_JOB, "--fresh"]
     assert strict.await_end(strict.shell(*line, FURROW=PROBE)) == ("COMPLETED", 0)
     assert Path("run/results.csv").read_bytes() == probe_results(100)
     assert Path("log").read_text().count("probe: complete") == 3

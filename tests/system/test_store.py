@@ -122,7 +122,7 @@ def test_the_checkpoint_ends_in_the_documented_checksum_and_a_later_format_is_re
     checkpoint = compute("pi --samples 10") / "furrow.checkpoint"
     body, checksum = checkpoint.read_bytes()[:-4], checkpoint.read_bytes()[-4:]
     assert checksum == zlib.crc32(body).to_bytes(4, "little")
-    later = body.replace(b"format\x01", b"format\x02")
+    later = body.replace(b"format\x02", b"format\x03")
     checkpoint.write_bytes(later + zlib.crc32(later).to_bytes(4, "little"))
     assert "use a newer furrow" in refusal("resume", checkpoint.parent)
 

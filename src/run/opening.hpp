@@ -1,0 +1,27 @@
+// Decides what an attempt does with what its directory holds.
+#pragma once
+
+#include "run/task.hpp"
+#include "store/run_directory.hpp"
+
+namespace furrow {
+
+/// Where the task runs without --out.
+Path default_directory(const Task& task);
+
+/// Throws InputError, with what differs, unless the directory's run is the task's.
+void check_same_job(const Definition& stored, const Task& task, const Path& directory);
+
+/// The work that the task goes on from, if there is any. A run that must make way is set aside. Throws
+/// InputError if the directory holds another job, or a file that the run would overwrite.
+std::optional<Checkpoint> open_run(RunDirectory& directory, const Task& task, const Options::Files& files,
+                                   bool fresh);
+
+/// Throws InputError if a file is there that the run would overwrite. `stored` is the directory's run, or
+/// null.
+void make_way_for_outputs(const RunDirectory& directory, const Task& task, const Checkpoint* stored);
+
+/// results.csv and the job's own files.
+std::vector<std::string> final_names(const Shape& shape);
+
+}  // namespace furrow
