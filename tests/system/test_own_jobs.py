@@ -241,12 +241,12 @@ def test_an_edited_kernel_gets_nothing_from_the_old_one(workspace):
     run(job, "1e9 --time-limit 1ms --out stopped", expect=75, program=projects.program("slab"))
 
     header = projects.source / "slab" / "slab.hpp"
-    header.touch()
+    header.write_text("// A comment changes nothing.\n" + header.read_text())
     assert "the result is stored" in run(job, 1000, program=projects.make("slab")).log
     header.write_text(header.read_text().replace("depth = 0", "depth = 0.5"))
     edited = projects.make("slab")
     assert "the result is stored" not in run(job, 1000, program=edited).log
-    assert "the job's version is" in refusal("resume stopped", program=edited)
+    assert "slab.hpp" in refusal("resume stopped", program=edited)
 
 
 def test_the_version_follows_all_that_the_build_gives_the_compiler(workspace, prefix):
