@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 
+import books
 import checks
 import prices
 import runner
@@ -20,6 +21,9 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     checks.gpu_stream,
     checks.gpu_rngtest,
     runner.gpu_bare,
+    books.gpu_target_error,
+    books.gpu_book_ranks,
+    books.gpu_reduction,
     prices.cpu_european,
     prices.cpu_quantlib,
     seeds.cpu_slime,
@@ -30,6 +34,9 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     prices.sobol_error,
     prices.time_to_error,
     prices.large_book,
+    books.cpu_book_ranks,
+    books.slow_disk,
+    books.prompt_stop,
 ]
 
 

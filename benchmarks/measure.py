@@ -60,6 +60,13 @@ def seconds_of(summary: Summary) -> float:
     return float(summary["run"]["compute_seconds"])
 
 
+def timed(arguments: str, launcher: str = "") -> tuple[float, Summary]:
+    """The seconds from start to exit."""
+    started = time.perf_counter()
+    summary = run(arguments, launcher=launcher)
+    return time.perf_counter() - started, summary
+
+
 def whole_cost(arguments: str) -> tuple[float, float]:
     """The seconds from start to exit, and the peak memory in MB."""
     started = time.perf_counter()

@@ -159,7 +159,9 @@ class Parser {
                {.name = "out", .placeholder = "DIR", .help = "The directory of the merged run (required)"},
                "Options");
     add_option(merge,
-               {.name = "fresh", .help = "Set aside the run that --out holds", .kind = Option::Kind::flag},
+               {.name = "fresh",
+                .help = "Set aside the run that --out holds, and leave out an earlier job's shards",
+                .kind = Option::Kind::flag},
                "Options");
     add_option(merge, json, "Options");
 

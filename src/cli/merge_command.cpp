@@ -145,8 +145,22 @@ void name_missing_parts(const std::vector<Part>& parts, const Layout& layout, co
   if (!unfinished.empty()) spdlog::warn("unfinished: {}", listed(unfinished));
 }
 
+/// Shards of an earlier job stay where they are when their successors have another number.
+void keep_newest_job(std::vector<Part>& parts) {
+  const Definition newest = std::max_element(parts.begin(), parts.end(), [](const Part& a, const Part& b) {
+                              return last_saved(a.directory) < last_saved(b.directory);
+                            })->checkpoint.definition;
+  std::erase_if(parts, [&](const Part& part) {
+    const Definition& own = part.checkpoint.definition;
+    if (own.shard.count == newest.shard.count || describe_difference(own, newest).empty()) return false;
+    spdlog::info("leaving out {}, which is of an earlier job", part.directory.string());
+    return true;
+  });
+}
+
 Outcome merge(const Context& context, const Path& out, bool fresh) {
   std::vector<Part> parts = read_parts(context.line.directories, out);
+  if (fresh) keep_newest_job(parts);
   const StoredJob stored(context, parts.front().directory, parts.front().checkpoint.definition, Shard{});
   const Task& task = stored.task;
   const Shape& shape = task.layout.shape();

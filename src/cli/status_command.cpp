@@ -104,14 +104,10 @@ Json status_of_shards(const Json& shards) {
 
 /// Whether a shard has been given another job since the directory's own run was last saved.
 bool is_outdated(const Path& directory, const Json& own, const Json& shards) {
-  const auto saved = [](const Path& run) {
-    std::error_code missing;
-    return std::filesystem::last_write_time(run / checkpoint_name, missing);
-  };
   return std::any_of(shards.begin(), shards.end(), [&](const Json& shard) {
     const Json& job = shard.at("job");
     return job != own.at("job") && job != format_1_identity(own.at("job")) &&
-           saved(text_in(shard.at("run").at("directory"))) >= saved(directory);
+           last_saved(text_in(shard.at("run").at("directory"))) >= last_saved(directory);
   });
 }
 

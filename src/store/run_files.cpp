@@ -54,6 +54,11 @@ bool has_checkpoint(const Path& directory) {
   return fs::exists(directory / checkpoint_name) || fs::exists(directory / previous_checkpoint_name);
 }
 
+fs::file_time_type last_saved(const Path& directory) {
+  std::error_code missing;
+  return fs::last_write_time(directory / checkpoint_name, missing);
+}
+
 std::optional<Json> read_summary(const Path& directory) {
   if (!fs::is_regular_file(directory / summary_name)) return std::nullopt;
   Json summary = Json::parse(read_file(directory / summary_name), nullptr, false);

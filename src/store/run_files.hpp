@@ -28,6 +28,8 @@ std::vector<std::string> names_in(const Path& directory, std::string_view prefix
 std::optional<u64> generation_of(const std::string& name);
 
 bool has_checkpoint(const Path& directory);
+/// The earliest time there is, if the directory has no checkpoint.
+std::filesystem::file_time_type last_saved(const Path& directory);
 /// Nothing if the directory has no summary of furrow's.
 std::optional<Json> read_summary(const Path& directory);
 /// The same, and nothing unless the run is complete and has its results.

@@ -3,6 +3,8 @@
 // The environment, which may differ between ranks, sets the troubles:
 //   PROBE_SLOWDOWN=F [PROBE_SLOW_AFTER=SECONDS]   units take F times as long
 //   PROBE_THROW_AT=UNIT, PROBE_HANG_AT=UNIT       a launch that reaches the unit throws, or never returns
+//   PROBE_ROW_MICROSECONDS=N                      each row of the results takes so long
+//   PROBE_SKEW=N                                  each unit's sum is off by N
 //   PROBE_MORE_UNITS=N                            the job has changed, and kept its version
 #include <chrono>
 #include <cstdlib>
@@ -24,9 +26,11 @@ double setting(const char* name, double fallback) {
 struct Sums {
   static constexpr int tally_words = 3;
 
+  u64 skew;
+
   FURROW_INLINE void operator()(Unit unit, u64* tally, const RecordSink& /*records*/) const {
     tally[0] += 1;
-    tally[1] += unit.index;
+    tally[1] += unit.index + skew;
     tally[2] += unit.index * unit.index;
   }
 };
@@ -56,7 +60,7 @@ class Probe final : public Job {
       const bool slow = std::chrono::steady_clock::now() - loaded >= Seconds(setting("PROBE_SLOW_AFTER", 0));
       const double slowdown = slow ? setting("PROBE_SLOWDOWN", 1) : 1;
       std::this_thread::sleep_for(Seconds(static_cast<double>(launch.units) * unit_seconds_ * slowdown));
-      launch_on_cpu(Sums{}, launch);
+      launch_on_cpu(Sums{static_cast<u64>(setting("PROBE_SKEW", 0))}, launch);
     };
   }
 
@@ -75,6 +79,7 @@ class Probe final : public Job {
 
   void tabulate(const Totals& totals, const RowWriter& write) const override {
     for (u64 group = 0; group < groups_; ++group) {
+      std::this_thread::sleep_for(Seconds(setting("PROBE_ROW_MICROSECONDS", 0) / 1e6));
       write({totals.tally(group)[0], totals.tally(group)[1], totals.tally(group)[2]});
     }
   }

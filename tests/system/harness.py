@@ -152,6 +152,12 @@ def answer(directory):
     return (Path(directory) / "results.csv").read_bytes(), json.dumps(summary(directory)["result"])
 
 
+def files_in(directory):
+    """The bytes and the time of every file below, by its name."""
+    files = (path for path in Path(directory).rglob("*") if path.is_file())
+    return {str(path.relative_to(directory)): (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
+
+
 def compute(*arguments, **how):
     """Runs a job in a new directory, and returns that."""
     directory = Path(f"run-{len(list(Path().glob('run-*')))}")

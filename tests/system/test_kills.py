@@ -19,7 +19,9 @@ GPU_SIZES = {"book": 320, "scan": 160}
 
 @pytest.mark.parametrize("name", JOBS)
 def test_killed_runs_end_in_the_bytes_of_an_unbroken_one(name, device):
-    job = JOBS[name](KILLS if device == "--cpu" else GPU_SIZES[name]) + " --max-results 20000" * (name == "scan")
+    job = JOBS[name](KILLS if device == "--cpu" else GPU_SIZES[name]) + " --max-results 20000" * (
+        name == "scan"
+    )
     # One warp for each multiprocessor makes a GPU slow enough to kill in a job that a CPU can finish.
     device += " --threads 32 --blocks-per-sm 1"
     whole = answer(compute(job, device))

@@ -13,9 +13,11 @@ from statistics import NormalDist
 import pytest
 from building import shell
 from harness import (
+    DATA,
     answer,
     await_progress,
     compute,
+    files_in,
     has_cuda,
     read_csv,
     refusal,
@@ -241,12 +243,56 @@ def test_an_edited_kernel_gets_nothing_from_the_old_one(workspace):
     run(job, "1e9 --time-limit 1ms --out stopped", expect=75, program=projects.program("slab"))
 
     header = projects.source / "slab" / "slab.hpp"
-    header.write_text("// A comment changes nothing.\n" + header.read_text())
+    header.write_text("// A remark.\n" + header.read_text())
     assert "the result is stored" in run(job, 1000, program=projects.make("slab")).log
+    run("resume stopped --time-limit 1ms", expect=75, program=projects.make("slab"))
     header.write_text(header.read_text().replace("depth = 0", "depth = 0.5"))
     edited = projects.make("slab")
     assert "the result is stored" not in run(job, 1000, program=edited).log
-    assert "slab.hpp" in refusal("resume stopped", program=edited)
+    assert "edited, in slab.hpp." in refusal("resume stopped", program=edited)
+
+
+@pytest.mark.parametrize(("above", "cause"), [(0, "first sample"), (0.9, "other tallies")])
+def test_a_file_that_the_job_reads_for_itself_cannot_change_under_a_run(program, above, cause):
+    job = {"program": program("own_job")}
+    run("draws --cpu --samples 1e6 --out finished", **job)
+    run("draws --cpu --samples 1e12 --time-limit 1ms --out stopped", expect=75, **job)
+    before = files_in(".")
+    Path("above.txt").write_text(str(above))
+    for line in ("draws --cpu --samples 1e6 --out finished", "resume stopped --cpu"):
+        message = refusal(line, **job)
+        assert cause in message and "a file or a library that the job reads" in message
+    assert json.loads(run("resume finished --json", **job).out)["result"]["value"] == pytest.approx(
+        1 / 6, abs=1e-3
+    )
+    assert before.items() <= files_in(".").items()
+
+
+@pytest.mark.gpu
+def test_two_draws_in_one_statement_are_never_summed_across_devices(program):
+    job = {"program": program("own_job")}
+    assert "two random draws" in refusal("draws --gpu-ids 0 --cpu-threads 1 --out both", **job)
+    run("draws --gpu-ids 0 --samples 1e13 --time-limit 1ms --out run", expect=75, **job)
+    assert "two random draws" in refusal("resume run --cpu", **job)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("slab", "--samples 1e7"), ("collatz", "--count 1e6 --steps 400")]
+)
+def test_the_first_releases_examples_finish_their_stopped_runs(program, name, options, device):
+    (stored,) = (DATA / "release-1.0").glob(f"{name}-*")
+    directory = shutil.copytree(stored, Path("runs", stored.name))
+    log = run(options, device, program=program(name)).log
+    assert "resuming" in log and "last digits may differ" in log
+    assert (directory / "results.csv").read_bytes() == (stored / "expected.csv").read_bytes()
+
+
+def test_a_first_release_run_whose_sums_are_about_another_sample_is_refused(program):
+    shutil.copytree(next((DATA / "release-1.0").glob("slab-*")), "run")
+    shifted = summary("run")
+    shifted["result"]["transmitted"] += 0.2
+    Path("run/summary.json").write_text(json.dumps(shifted))
+    assert "first sample" in refusal("resume run", program=program("slab"))
 
 
 def test_the_version_follows_all_that_the_build_gives_the_compiler(workspace, prefix):

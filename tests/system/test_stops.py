@@ -42,7 +42,7 @@ def assert_resumes():
     assert Path("run/results.csv").read_bytes() == probe_results(10000)
 
 
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGUSR1", "SIGUSR2"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGUSR1", "SIGUSR2", "SIGHUP"])
 def test_a_signal_saves_and_prints_the_command_that_resumes(name):
     directory = Path("it's a run; $(true)")
     running = start(JOB, "--out", directory, program=PROBE, env=SLOW)

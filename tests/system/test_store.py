@@ -16,6 +16,7 @@ from harness import (
     PROBE,
     answer,
     compute,
+    probe_results,
     read_csv,
     refusal,
     run,
@@ -85,6 +86,23 @@ def test_a_full_disk_loses_nothing(small_disk):
         run(SCAN, "--out disk/run")
         assert answer("disk/run") == whole
     assert failures >= 3
+
+
+def test_a_run_resumes_in_the_room_that_it_needs_and_failed_tries_take_none(small_disk):
+    job = "probe --cpu --cpu-threads 1 --groups 20000 --units 1 --unit-microseconds 20 --out disk/run"
+    journal_bytes = 20000 * 4 * 8
+    stop_midway(job.removesuffix("--out disk/run"), out="disk/run", program=PROBE)
+    filler = small_disk / "filler"
+    filler.write_bytes(bytes(shutil.disk_usage(small_disk).free))
+    for freed in itertools.count(65536, 65536):
+        os.truncate(filler, filler.stat().st_size - 65536)
+        ended = run(job, "--checkpoint-every 40ms", program=PROBE, expect=None)
+        assert len(list(small_disk.glob("run/furrow.records.*"))) == 1
+        if ended.code == 0:
+            break
+        assert "No space left on device" in ended.error and freed < 1.5 * journal_bytes
+    assert freed > journal_bytes / 2
+    assert Path("disk/run/results.csv").read_bytes() == probe_results(1, groups=20000)
 
 
 def test_damage_is_noticed_and_never_gives_a_wrong_answer():

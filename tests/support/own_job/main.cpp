@@ -1,4 +1,5 @@
 // A user's program with many jobs, so that one build serves many tests.
+#include <fstream>
 #include <furrow/monte_carlo.hpp>
 
 #include "traps.hpp"
@@ -43,6 +44,18 @@ struct Constant {
   double value;
 
   FURROW_INLINE double operator()(furrow::Random& /*random*/) const { return value; }
+};
+
+FURROW_INLINE double lopsided(double a, double b) { return a * a * b; }
+
+/// Its mean is 1/6 in either order, and its samples are not the same.
+struct TwoDraws {
+  double above;  // Values above this are doubled.
+
+  FURROW_INLINE double operator()(furrow::Random& random) const {
+    const double value = lopsided(random.uniform(), random.uniform());
+    return value > above ? 2 * value : value;
+  }
 };
 
 }  // namespace
@@ -90,5 +103,11 @@ int main(int argc, char** argv) {
       [&](furrow::Options& options) {
         return Pick{options.flag("host-pointer") ? values.data() : options.array(values).begin()};
       });
-  return furrow::run_program(argc, argv, {mixture, faulty, constant, library, rare, evaluate, bits, pick});
+  const furrow::JobType draws = furrow::monte_carlo({.name = "draws"}, {"value"}, [](furrow::Options&) {
+    TwoDraws function{1};
+    std::ifstream("above.txt") >> function.above;
+    return function;
+  });
+  return furrow::run_program(argc, argv,
+                             {draws, mixture, faulty, constant, library, rare, evaluate, bits, pick});
 }

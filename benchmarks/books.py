@@ -1,0 +1,118 @@
+"""Whole books with the options that the manual recommends, from start to exit."""
+
+import csv
+import functools
+import os
+import random
+import shutil
+from pathlib import Path
+
+from measure import (
+    BIN,
+    MPIRUN,
+    ONE_CORE,
+    ONE_GPU,
+    Figure,
+    Figures,
+    Missing,
+    middle_pair,
+    output_of,
+    rate,
+    seconds_of,
+    timed,
+)
+
+HESTON = {"heston_v0": 0.04, "heston_kappa": 1.5, "heston_theta": 0.06, "heston_xi": 0.9, "heston_rho": -0.7}
+MIXED: list[dict[str, object]] = [
+    {"vol": 0.25},
+    {"vol": 0.25, "product": "asian", "fixings": 12, "average": "arithmetic"},
+    {"vol": 0.25, "product": "barrier", "barrier": 70, "barrier_type": "down-out"},
+    {"model": "heston", **HESTON},
+]
+EUROPEAN = MIXED[:1]
+
+
+def book_of(rows: int, kinds: list[dict[str, object]]) -> str:
+    draw = random.Random(1).uniform
+    common = ["id", "type", "spot", "strike", "maturity", "rate"]
+    with open("book.csv", "w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(dict.fromkeys(common + [name for kind in kinds for name in kind])))
+        writer.writeheader()
+        for row in range(rows):
+            terms = [f"trade-{row}", "call", f"{draw(80, 120):.3f}", 100, f"{draw(0.25, 2):.3f}", 0.03]
+            writer.writerow(dict(zip(common, terms, strict=True)) | kinds[row % len(kinds)])
+    return "price --book book.csv"
+
+
+def seconds_on(ranks: int, job: str) -> float:
+    seconds, summary = timed(job, f"{MPIRUN} -np {ranks}")
+    shutil.rmtree(summary["run"]["directory"])
+    return seconds
+
+
+def beside_one_rank(ranks: int, job: str) -> tuple[float, float]:
+    return middle_pair(
+        functools.partial(seconds_on, ranks, job), functools.partial(seconds_on, 1, job), turns=3
+    )
+
+
+def gpu_target_error() -> Figures:
+    rows = 2000
+    job = f"{book_of(rows, MIXED)} --sampler sobol --control {ONE_GPU}"
+    for error in ("1e-2", "1e-3"):
+        staged, summary = timed(f"{job} --target-error {error}")
+        with open(Path(summary["run"]["directory"], "results.csv"), encoding="utf-8") as file:
+            paths = sum(int(row["paths"]) for row in csv.DictReader(file))
+        single, other = timed(f"{job} --paths {paths // rows}")
+        work, beside = f"2,000 mixed rows to an error of {error}", f"{paths:.2g} paths in one stage"
+        yield Figure(work, staged, "s", beside, single, at_most=2)
+        yield Figure(f"{work}, computing alone", seconds_of(summary), "s", beside, seconds_of(other))
+
+
+def cpu_book_ranks() -> Figures:
+    for name, kinds in (("European", EUROPEAN), ("mixed", MIXED[:3])):
+        job = f"{book_of(50_000, kinds)} --greeks --paths 1024 {ONE_CORE}"
+        for ranks in range(2, min(3, len(os.sched_getaffinity(0))) + 1):
+            several, one = beside_one_rank(ranks, job)
+            work = f"50,000 {name} rows with Greeks on {ranks} CPU ranks"
+            yield Figure(work, 50_000 / several, "rows/s", "one rank", 50_000 / one, 1.6)
+
+
+def gpu_book_ranks() -> Figures:
+    job = f"{book_of(200_000, MIXED[:3])} --greeks --paths 16384 {ONE_GPU}"
+    for ranks in (2, 3):
+        several, one = beside_one_rank(ranks, job)
+        work = f"200,000 mixed rows with Greeks, {ranks} ranks on one GPU"
+        yield Figure(work, several, "s", "one rank", one, at_most=1.2 if ranks == 2 else None)
+
+
+def gpu_reduction() -> Figures:
+    """With one GPU, each rank is told that it is a host of its own, and NCCL then talks through sockets."""
+    if "without NCCL" in output_of([str(BIN / "furrow"), "--version"]):
+        raise Missing("this furrow has no NCCL")
+    Path("host").write_text('NCCL_HOSTID=$OMPI_COMM_WORLD_RANK exec "$@"\n', encoding="utf-8")
+    # Few paths, and a tally of 6,912 bytes for each row.
+    for rows in (150, 15_000, 150_000):
+        job = f"price --n-options {rows} --sampler sobol --paths 4096 --control --reduce"
+        nccl, mpi = (timed(f"{job} {way}", f"{MPIRUN} -np 2 sh host") for way in ("nccl", "mpi"))
+        yield Figure(f"NCCL, {rows * 6912 / 1e6:.0f} MB of tallies", nccl[0], "s", "MPI", mpi[0])
+        for _, summary in (nccl, mpi):
+            shutil.rmtree(summary["run"]["directory"])
+
+
+def slow_disk() -> Figures:
+    job = f"price --paths {int(rate('price --paths {}', 10**5) * 20 / 1000)}"
+    slow = f"env LD_PRELOAD={BIN / 'libfaults.so'} FAULT=slow-sync FAULT_AT=2000 FAULT_DIRECTORY={Path.cwd()}"
+    seconds, summary = timed(job, slow)
+    workers = summary["run"]["workers"]
+    busy = sum(worker["busy_seconds"] for worker in workers) / len(workers)
+    yield Figure(
+        "workers busy while each fsync takes 2 s", 100 * busy / seconds_of(summary), "%", at_least=95
+    )
+    yield Figure("the same run, outside its computing", seconds - seconds_of(summary), "s")
+
+
+def prompt_stop() -> Figures:
+    Path("stopping").write_text('"$@"; test $? = 75\n', encoding="utf-8")
+    seconds, _ = timed(f"{book_of(100_000, MIXED[3:])} --time-limit 0.1s", "sh stopping")
+    yield Figure("100,000 Heston rows with --time-limit 0.1s, start to exit", seconds, "s")
