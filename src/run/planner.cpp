@@ -13,9 +13,6 @@ constexpr double round_growth = 3;
 /// waits.
 constexpr double spare_work = 1.25;
 
-/// Bounds the tallies that one round reduces: 32 MB.
-constexpr u64 most_round_words = u64{1} << 22;
-
 }  // namespace
 
 u64 count_up_to(double count, u64 most) {

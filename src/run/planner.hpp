@@ -6,6 +6,9 @@
 
 namespace furrow {
 
+/// Bounds the tallies that one round reduces: 32 MB.
+inline constexpr u64 most_round_words = u64{1} << 22;
+
 struct WorkerSpeed {
   double units_per_second;
   u64 width;  ///< The fewest units that keep the whole device busy.

@@ -53,6 +53,10 @@ Harvest Worker::work(std::span<const Range> share, double seconds, const Record&
   const ExecutorTraits& traits = executor_->traits();
   const Clock::time_point started = Clock::now();
   Harvest harvest{{}, {layout_.tally_words()}, BestRecords(layout_.shape().max_records, cutoff)};
+  // Only pages that are used cost anything, and growing would copy them.
+  u64 groups = 0;
+  for (const Range& range : share) groups += layout_.groups_of(range).size();
+  harvest.tallies.words.reserve(std::min(groups * layout_.tally_words(), most_round_words));
   RangeCursor rest(share);
   std::deque<Flight> flights;
   u64 launched = 0;

@@ -1,4 +1,4 @@
-"""Terminals that close, disks that are slow or away, limits on memory, and what Slurm leaves in the environment."""
+"""Terminals that close, disks that are slow or away, limits on memory, and what Slurm hands down."""
 
 import errno
 import os
