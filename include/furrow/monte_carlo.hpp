@@ -38,11 +38,23 @@ struct MeanTally {
   FURROW_INLINE static constexpr u64 copy_words(u64 values) { return sum(values); }
 };
 
+/// For each of the four words of a Philox draw, its value in each lane of a batch.
+using LaneWords = Array<Array<u32, cpu_batch>, 4>;
+
+/// Draw 0 of the lanes from `first`, on a CPU that has AVX2.
+void first_words_by_avx2(u64 key, u64 first, LaneWords& words);
+
 /// The streams of a batch of samples on a CPU. Their first words are made ahead, in vector registers, which a
 /// function with branches would leave idle.
 class LaneStarts {
  public:
   FURROW_INLINE LaneStarts(u64 key, u64 first) : key_(key), first_(first) {
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+    if (instruction_set() == InstructionSet::avx2) {
+      first_words_by_avx2(key, first, words_);
+      return;
+    }
+#endif
     for (int lane = 0; lane < cpu_batch; ++lane) {
       const RandomWords words = philox(key, first + static_cast<u64>(lane), 0);
       FURROW_UNROLL
@@ -58,7 +70,7 @@ class LaneStarts {
  private:
   u64 key_;
   u64 first_;
-  Array<Array<u32, cpu_batch>, 4> words_;
+  LaneWords words_;
 };
 
 struct Sampling {

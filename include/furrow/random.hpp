@@ -11,13 +11,16 @@ namespace furrow {
 
 using RandomWords = Array<u32, 4>;
 
+namespace detail {
+inline constexpr u32 philox_multiplier_0 = 0xD2511F53;
+inline constexpr u32 philox_multiplier_1 = 0xCD9E8D57;
+inline constexpr u32 philox_key_step_0 = 0x9E3779B9;
+inline constexpr u32 philox_key_step_1 = 0xBB67AE85;
+}  // namespace detail
+
 /// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). These are the four words that cuRAND's device
 /// generator gives after curand_init(key, lane, 4 * draw).
 FURROW_INLINE RandomWords philox(u64 key, u64 lane, u64 draw) {
-  constexpr u32 multiplier_0 = 0xD2511F53;
-  constexpr u32 multiplier_1 = 0xCD9E8D57;
-  constexpr u32 key_step_0 = 0x9E3779B9;
-  constexpr u32 key_step_1 = 0xBB67AE85;
   auto key_0 = static_cast<u32>(key);
   auto key_1 = static_cast<u32>(key >> 32);
   auto a = static_cast<u32>(draw);
@@ -26,14 +29,14 @@ FURROW_INLINE RandomWords philox(u64 key, u64 lane, u64 draw) {
   auto d = static_cast<u32>(lane >> 32);
   FURROW_UNROLL
   for (int round = 0; round < 10; ++round) {
-    const u64 product_0 = wide_product(a, multiplier_0);
-    const u64 product_1 = wide_product(c, multiplier_1);
+    const u64 product_0 = wide_product(a, detail::philox_multiplier_0);
+    const u64 product_1 = wide_product(c, detail::philox_multiplier_1);
     a = static_cast<u32>(product_1 >> 32) ^ b ^ key_0;
     b = static_cast<u32>(product_1);
     c = static_cast<u32>(product_0 >> 32) ^ d ^ key_1;
     d = static_cast<u32>(product_0);
-    key_0 += key_step_0;
-    key_1 += key_step_1;
+    key_0 += detail::philox_key_step_0;
+    key_1 += detail::philox_key_step_1;
   }
   return {a, b, c, d};
 }

@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include "furrow/monte_carlo.hpp"
+
 #ifdef FURROW_WITH_CUDA
 #include <vector_types.h>
 #define QUALIFIERS static inline
@@ -59,6 +61,17 @@ TEST(Random, GivesTheWordsOfItsLaneInOrder) {
   Random random(7, 9);
   for (u64 draw = 0; draw < 3; ++draw) {
     for (const u32 word : list(philox(7, 9, draw))) EXPECT_EQ(random.word(), word);
+  }
+}
+
+TEST(Random, ABatchOfStreamsStartsAsEachDoesAlone) {
+  const u64 key = 0xfedcba9876543210;
+  for (const u64 first : {u64{0}, (u64{1} << 32) - 13, u64{0x0123456789abcdef}}) {
+    const detail::LaneStarts lanes(key, first);
+    for (u32 lane = 0; lane < detail::cpu_batch; ++lane) {
+      Random random = lanes.stream(lane);
+      for (const u32 word : list(philox(key, first + lane, 0))) ASSERT_EQ(random.word(), word);
+    }
   }
 }
 
