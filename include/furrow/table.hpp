@@ -84,8 +84,8 @@ class Row {
   /// The same for every row.
   [[nodiscard]] virtual const std::vector<OtherColumn>& other_columns() const = 0;
   [[nodiscard]] virtual std::string_view other_text(const OtherColumn& column) const = 0;
-  /// Visits the whole table, for what only a whole column shows.
-  virtual void for_each_row(const std::function<void(const Row&)>& visit) const = 0;
+  /// Of the column's positive numbers in all rows, or 0 if it has none. It shows what unit they are in.
+  [[nodiscard]] virtual double median(std::string_view column) const = 0;
 
   [[nodiscard]] bool has(std::string_view column) const { return !text(column).empty(); }
   /// In days from 1970-01-01.

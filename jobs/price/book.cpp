@@ -6,117 +6,70 @@
 #include <unordered_map>
 
 #include "furrow/error.hpp"
+#include "price/columns.hpp"
 #include "price/european.hpp"
+#include "price/expiry.hpp"
 #include "price/plan.hpp"
+#include "price/unknown_columns.hpp"
 
 namespace furrow::jobs::price {
 namespace {
 
 constexpr u64 most_options = 10'000'000;
-constexpr double longest_maturity = 100;
-constexpr double days_in_year = 365;
 
-std::vector<Column> book_columns() {
-  std::vector<Column> columns = {
-      {.name = "id"},
-      {.name = "product"},
-      {.name = "model"},
-      {.name = "exercise", .aliases = {"exercise_style", "exercise_type", "style"}},
-      {.name = "type", .required = true},
-      {.name = "spot", .required = true, .numeric = true},
-      {.name = "strike", .numeric = true},
-      {.name = "maturity", .numeric = true},
-      {.name = "expiry"},
-      {.name = "rate", .required = true, .numeric = true},
-      {.name = "dividend", .numeric = true, .aliases = {"dividend_yield", "dividends", "div"}},
-      {.name = "vol", .numeric = true, .aliases = {"volatility"}},
-      {.name = "fixings", .numeric = true},
-      {.name = "first_fixing", .numeric = true},
-  };
-  for (const auto& kinds : {Products::columns(), Models::columns()}) {
-    for (const std::vector<std::string>& names : kinds) {
-      for (const std::string& name : names) columns.push_back({.name = name, .numeric = true});
-    }
-  }
-  return columns;
-}
-
-/// The product or the model. The first is the default, unless the row has terms that only another would read.
+/// The product or the model. The first is the default.
 template <class List>
 std::uint8_t kind_in(const Row& row, std::string_view column) {
   static const std::vector<std::string_view> names = List::names();
-  static const std::vector<std::vector<std::string>> columns = List::columns();
-  if (row.has(column)) return static_cast<std::uint8_t>(choice_in(row, column, names));
-  for (std::size_t kind = 1; kind < names.size(); ++kind) {
-    // A book's "cash" or "average" may be about something else, so one such cell alone is no evidence.
-    if (columns[kind].size() > 1 && row.has(columns[kind][0]) && row.has(columns[kind][1])) {
-      row.refuse(columns[kind][0],
-                 fmt::format("is for the {0} {1}, but the row names no {0}", column, names[kind]));
-    }
-  }
-  return 0;
+  return row.has(column) ? static_cast<std::uint8_t>(choice_in(row, column, names)) : 0;
 }
 
 class BookReader {
  public:
-  BookReader(const Method& method, std::optional<i64> today) : method_(method), today_(today) {}
+  BookReader(const Row& first, const Method& method, std::optional<Moment> today)
+      : method_(method), today_(today), special_terms_(first), unknown_columns_(first) {
+    note_defaults(first, {"id", "product", "model", "exercise", "dividend"});
+  }
 
   Contract read(const Row& row) {
+    unknown_columns_.look_at(row);
     if (row.has("exercise") && row.keyword("exercise") != "european" && row.keyword("exercise") != "e") {
       row.refuse("exercise", "is not covered; furrow prices no early exercise");
     }
     const std::string type = row.keyword("type");
     if (type != "call" && type != "c" && type != "put" && type != "p")
       row.refuse("type", "is neither call nor put");
+    check_symbols(row);
 
     Contract contract{.id = {},
                       .product = kind_in<Products>(row, "product"),
                       .model = kind_in<Models>(row, "model"),
                       .is_call = type[0] == 'c',
                       .spot = plain_number(row, "spot", smallest_price, largest_price),
-                      .maturity = maturity_in(row),
+                      .maturity = maturity_in(row, today_),
                       .rate = rate_in(row, "rate"),
-                      .dividend = row.has("dividend") ? rate_in(row, "dividend") : 0};
+                      .dividend = dividend_in(row)};
+    special_terms_.check(row, contract);
     contract.model_terms =
         with_model(contract, [&](const auto& kind) { return Parcel<4>::of(kind.read(row, contract)); });
     contract.product_terms = with_product(contract, [&](const auto& kind) {
       if (kind.needs_strike || row.has("strike"))
         contract.strike = plain_number(row, "strike", 0, largest_price);
       if (kind.watches_path) read_fixings(row, contract);
-      note_defaults(row, kind.columns());
+      if (products_met_.insert(contract.product).second) note_defaults(row, kind.columns());
       Parcel<4> terms;
       std::copy_n(Parcel<6>::of(kind.read(row, contract)).numbers.items, 4, terms.numbers.items);
       return terms;
     });
-    note_defaults(row, {"id", "product", "model", "exercise", "dividend"});
     check_fit(row, contract);
     return contract;
   }
 
   [[nodiscard]] std::vector<std::string> defaulted() const { return {defaulted_.begin(), defaulted_.end()}; }
+  [[nodiscard]] const UnknownColumns& unknown_columns() const { return unknown_columns_; }
 
  private:
-  [[nodiscard]] double maturity_in(const Row& row) const {
-    if (!row.has("expiry") || (row.has("maturity") && !today_)) {
-      const std::string_view text = row.text("maturity");
-      if (std::count(text.begin(), text.end(), '-') + std::count(text.begin(), text.end(), '/') >= 2) {
-        row.refuse("maturity", "is a date, not years; add --column expiry=maturity and --valuation-date");
-      }
-      return plain_number(row, "maturity", 0, longest_maturity);
-    }
-    if (!today_) row.refuse("expiry", "needs --valuation-date");
-    const double years = static_cast<double>(row.date("expiry") - *today_) / days_in_year;
-    if (years < 0) row.refuse("expiry", "is before the valuation date");
-    if (years > longest_maturity)
-      row.refuse("expiry", fmt::format("is more than {:g} years away", longest_maturity));
-    if (row.has("maturity") && std::fabs(row.number("maturity") - years) > 0.01) {
-      row.refuse("maturity", fmt::format("contradicts the expiry, which is {:.4f} years away", years));
-    }
-    return years;
-  }
-
-  void read_fixings(const Row& row, Contract& contract) {
-    note_defaults(row, {"fixings"});
+  static void read_fixings(const Row& row, Contract& contract) {
     if (!row.has("fixings")) {
       if (row.has("first_fixing") && row.number("first_fixing") != 0)
         row.refuse("first_fixing", "needs a number of fixings");
@@ -129,7 +82,6 @@ class BookReader {
                              SobolSampler::most_steps));
     }
     contract.fixings = static_cast<u32>(count);
-    note_defaults(row, {"first_fixing"});
     contract.first_fixing = row.has("first_fixing") ? plain_number(row, "first_fixing", 0, contract.maturity)
                                                     : contract.maturity / count;
     if (count == 1 && contract.first_fixing != contract.maturity)
@@ -154,14 +106,28 @@ class BookReader {
 
   void note_defaults(const Row& row, const std::vector<std::string>& columns) {
     for (const std::string& column : columns) {
-      if (!row.has_column(column)) defaulted_.insert(column);
+      const bool has_default = column != "first_fixing" || row.has_column("fixings");
+      if (has_default && !row.has_column(column)) defaulted_.insert(column);
     }
   }
 
   const Method& method_;
-  std::optional<i64> today_;
+  std::optional<Moment> today_;
+  SpecialTerms special_terms_;
+  UnknownColumns unknown_columns_;
+  std::set<std::uint8_t> products_met_;
   std::set<std::string> defaulted_;
 };
+
+bool is_past_unwatched_barrier(const Contract& contract) {
+  return contract.fixings != 0 && with_product(contract, [&]<class Kind>(const Kind& kind) {
+           if constexpr (std::is_same_v<Kind, Barrier>) {
+             return kind.is_past(contract) && !kind.is_hit(contract);
+           } else {
+             return false;
+           }
+         });
+}
 
 /// Of all that the prices and results.csv depend on, and nothing else.
 u64 hash_of(const std::vector<Contract>& contracts) {
@@ -173,32 +139,56 @@ u64 hash_of(const std::vector<Contract>& contracts) {
       hash.add(number);
     for (const double number : row.product_terms.numbers.items) hash.add(number);
     for (const double number : row.model_terms.numbers.items) hash.add(number);
+    // Stored runs that took such a row for hit have the hash without this, so their work is never added to.
+    if (is_past_unwatched_barrier(row)) hash.add("not hit");
   }
   return hash.value();
 }
 
 Book read_book(Options& options, const Method& method) {
   const InputFile& file = options.file("book");
-  BookReader reader(
-      method, options.has("valuation-date") ? std::optional(options.date("valuation-date")) : std::nullopt);
+  const TableRules rules{.format = table_format(options),
+                         .ignored = options.list("ignore-column"),
+                         .constants = options.list("set"),
+                         .has_column_options = true,
+                         .most_rows = most_options};
+  std::optional<Moment> today;
+  if (options.has("valuation-date")) today = moment_of(options, "valuation-date", rules.format);
+
   Book book;
-  book.contracts.reserve(
-      lesser<u64>(most_options, static_cast<u64>(std::count(file.bytes.begin(), file.bytes.end(), '\n'))));
+  std::optional<BookReader> reader;
   std::unordered_map<std::string, u64> line_of_id;
   u64 rows = 0;
-  const TableLayout layout = read_table(file, book_columns(), options.list("column"), [&](const Row& row) {
-    if (++rows > most_options)
-      throw InputError(fmt::format("{} has more than {} options; split it", file.name, most_options));
-    std::string id = row.has("id") ? std::string(row.text("id")) : std::to_string(rows);
-    if (const auto [first, is_new] = line_of_id.emplace(id, row.line()); !is_new) {
-      row.refuse("id", fmt::format("repeats the id {} of line {}", id, first->second));
+  const auto read_row = [&](const Row& row) {
+    if (!reader) {
+      reader.emplace(row, method, today);
+      book.contracts.reserve(lesser(most_options, static_cast<u64>(std::ranges::count(file.bytes, '\n'))));
+      if (row.has_column("id")) line_of_id.reserve(book.contracts.capacity());
     }
-    book.contracts.push_back(reader.read(row));
+    ++rows;
+    std::string id = row.has("id") ? std::string(row.text("id")) : std::to_string(rows);
+    if (row.has_column("id")) {
+      if (const auto [first, is_new] = line_of_id.emplace(id, row.line()); !is_new)
+        row.refuse("id", fmt::format("repeats the id {} of line {}", id, first->second));
+    }
+    book.contracts.push_back(reader->read(row));
     book.contracts.back().id = std::move(id);
-  });
+  };
+  // An unknown column is often why the rows are bad, so it is named first.
+  const auto unknown = [&] { return reader ? reader->unknown_columns().faults(file.name) : ""; };
+  TableLayout layout;
+  try {
+    layout = read_table(file, book_columns(), options.list("column"), read_row, rules);
+  } catch (const InputError& error) {
+    if (unknown().empty()) throw;
+    throw InputError(fmt::format("{}\n{}", unknown(), error.what()));
+  }
+  if (!unknown().empty()) throw InputError(unknown());
+
   options.set_input_hash("book", hash_of(book.contracts));
   if (!layout.ignored.empty()) book.notes.emplace_back("ignored_columns", layout.ignored);
-  if (!reader.defaulted().empty()) book.notes.emplace_back("defaulted_columns", reader.defaulted());
+  if (reader && !reader->defaulted().empty())
+    book.notes.emplace_back("defaulted_columns", reader->defaulted());
   return book;
 }
 
@@ -227,8 +217,9 @@ Book generate_book(u64 size) {
 
 Book book_of(Options& options, const Method& method) {
   if (options.has("book")) return read_book(options, method);
-  for (const char* name : {"column", "valuation-date"}) {
-    if (options.has(name)) options.refuse(name, "needs a --book");
+  for (const Option& option : book_options()) {
+    if (option.role == Option::Role::reading && options.has(option.name))
+      options.refuse(option.name, "needs a --book");
   }
   return generate_book(options.count("n-options", 1, most_options));
 }
@@ -236,7 +227,7 @@ Book book_of(Options& options, const Method& method) {
 std::vector<Option> book_options() {
   using Kind = Option::Kind;
   using Role = Option::Role;
-  return {
+  std::vector<Option> options = {
       {.name = "book",
        .placeholder = "FILE",
        .help =
@@ -244,21 +235,34 @@ std::vector<Option> book_options() {
        .kind = Kind::file},
       {.name = "column",
        .placeholder = "NAME=HEADER",
-       .help = "Read the column NAME from the book's HEADER",
+       .help = "Read the column NAME from the book's HEADER; HEADER#2 is the second of that name",
        .kind = Kind::list,
-       .role = Role::reading,
-       .excludes = {"n-options"}},
+       .role = Role::reading},
+      {.name = "set",
+       .placeholder = "NAME=VALUE",
+       .help = "A column that the book lacks, such as rate=4%",
+       .kind = Kind::list,
+       .role = Role::reading},
+      {.name = "ignore-column",
+       .placeholder = "HEADER",
+       .help = "These columns hold no terms of the options",
+       .kind = Kind::list,
+       .role = Role::reading},
       {.name = "valuation-date",
        .placeholder = "DATE",
-       .help = "Today, for a book with expiry dates",
-       .role = Role::reading,
-       .excludes = {"n-options"}},
-      {.name = "n-options",
-       .placeholder = "N",
-       .help = "Without a book, generate this many calls",
-       .fallback = "1000",
-       .excludes = {"book"}},
+       .help = "Today, and perhaps the time, for a book with expiry dates",
+       .role = Role::reading},
   };
+  for (Option& option : table_options()) options.push_back(std::move(option));
+  for (Option& option : options) {
+    if (option.role == Role::reading) option.excludes = {"n-options"};
+  }
+  options.push_back({.name = "n-options",
+                     .placeholder = "N",
+                     .help = "Without a book, generate this many calls",
+                     .fallback = "1000",
+                     .excludes = {"book"}});
+  return options;
 }
 
 }  // namespace furrow::jobs::price

@@ -3,7 +3,9 @@
 #include <spdlog/fmt/fmt.h>
 #include <spdlog/fmt/ranges.h>
 
+#include <algorithm>
 #include <boost/algorithm/string/erase.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 
 namespace furrow::jobs::price {
@@ -13,13 +15,35 @@ constexpr double largest_bare_vol = 5;
 constexpr double largest_vol = 100;
 constexpr double largest_rate = 1;
 
-double yearly_fraction(const Row& row, std::string_view column, double largest_bare, double least,
-                       double most) {
-  const double value = row.number(column);
-  if (std::fabs(value) >= largest_bare && !row.text(column).ends_with('%')) {
-    row.refuse(column, fmt::format("is {:g}%; write {:g} or {:g}%", value * 100, value / 100, value));
+/// Few shares yield more, and most that pay a dividend pay more than this in cash.
+constexpr double largest_bare_dividends = 0.1;
+
+bool is_percentage(const Row& row, std::string_view column) { return row.text(column).ends_with('%'); }
+
+void refuse_money(const Row& row, std::string_view column) {
+  const std::string_view text = row.text(column);
+  if (std::ranges::all_of(text, [](char c) { return c >= '%' && c <= '9'; })) return;
+  for (const std::string_view currency : {"$", "€", "£", "¥"}) {
+    if (text.find(currency) != std::string_view::npos && row.number(column) != 0) {
+      row.refuse(column, fmt::format("is an amount of money, where a yearly rate such as 3% belongs{}",
+                                     column == "dividend" ? "; furrow prices no cash dividends" : ""));
+    }
   }
-  return number_between(row, column, least, most);
+}
+
+/// An exchange computes its implied vols to many places, and those of short options far from the money pass
+/// 500%. No market's usual vol is under 2%, so a column that is mostly below 2 holds fractions.
+bool is_computed_fraction(const Row& row, std::string_view column) {
+  const std::string_view text = row.text(column);
+  const std::size_t mark = text.find_last_of(".,");
+  return (boost::iequals(row.header(column), "iv") || boost::istarts_with(row.header(column), "implied")) &&
+         mark != std::string_view::npos && text.size() - mark > 3 && row.median(column) < 2;
+}
+
+double checked(const Row& row, std::string_view column, double value, double least, double most) {
+  if (value < least || value > most)
+    row.refuse(column, fmt::format("is not between {:g} and {:g}", least, most));
+  return value;
 }
 
 std::string letters_of(std::string word) {
@@ -31,26 +55,58 @@ std::string letters_of(std::string word) {
 }  // namespace
 
 double number_between(const Row& row, std::string_view column, double least, double most) {
-  const double value = row.number(column);
-  if (value < least || value > most)
-    row.refuse(column, fmt::format("is not between {:g} and {:g}", least, most));
-  return value;
+  return checked(row, column, row.number(column), least, most);
 }
 
 double plain_number(const Row& row, std::string_view column, double least, double most) {
-  if (row.text(column).ends_with('%')) row.refuse(column, "is a percentage; write the number itself");
+  if (is_percentage(row, column)) row.refuse(column, "is a percentage; write the number itself");
   return number_between(row, column, least, most);
 }
 
 double rate_in(const Row& row, std::string_view column) {
-  return yearly_fraction(row, column, largest_rate, -largest_rate, largest_rate);
+  refuse_money(row, column);
+  const double rate = row.number(column);
+  if (std::fabs(rate) >= largest_rate && !is_percentage(row, column))
+    row.refuse(column, fmt::format("is {:g}%; write {:g} or {:g}%", rate * 100, rate / 100, rate));
+  return checked(row, column, rate, -largest_rate, largest_rate);
+}
+
+double dividend_in(const Row& row) {
+  if (!row.has("dividend")) return 0;
+  const double yield = rate_in(row, "dividend");
+  if (yield > largest_bare_dividends && !is_percentage(row, "dividend") &&
+      boost::iequals(row.header("dividend"), "dividends")) {
+    row.refuse("dividend",
+               fmt::format("looks like cash, and furrow prices no cash dividends; for a yield, write {:g}%",
+                           yield * 100));
+  }
+  return yield;
+}
+
+double vol_unit(const Row& row) {
+  const bool in_points = row.has("vol_unit") && choice_in(row, "vol_unit", {"fraction", "percent"}) == 1;
+  return in_points && !is_percentage(row, "vol") ? 100 : 1;
 }
 
 double vol_in(const Row& row, std::string_view column) {
-  return yearly_fraction(row, column, largest_bare_vol, 0, largest_vol);
+  refuse_money(row, column);
+  double vol = row.number(column);
+  // Dividing would round a second time, and 7 percent must equal 7%.
+  if (vol_unit(row) != 1) vol = std::strtod(fmt::format("{:.14e}", vol / 100).c_str(), nullptr);
+  if (std::fabs(vol) >= largest_bare_vol && !is_percentage(row, column) && !row.has("vol_unit") &&
+      !is_computed_fraction(row, column)) {
+    row.refuse(
+        column,
+        fmt::format("is {0:g}%; write {1:g} or {2:g}%, or {0:g}% if that is meant. For the whole book, give "
+                    "--set vol_unit=percent or --set vol_unit=fraction",
+                    vol * 100, vol / 100, vol));
+  }
+  return checked(row, column, vol, 0, largest_vol);
 }
 
 std::size_t choice_in(const Row& row, std::string_view column, const std::vector<std::string_view>& choices) {
+  if (const auto same = std::ranges::find(choices, row.text(column)); same != choices.end())
+    return static_cast<std::size_t>(same - choices.begin());
   const std::string word = letters_of(row.keyword(column));
   const auto found = std::find_if(choices.begin(), choices.end(), [&](std::string_view choice) {
     return word == letters_of(std::string(choice));

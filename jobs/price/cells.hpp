@@ -17,6 +17,10 @@ double plain_number(const Row& row, std::string_view column, double least, doubl
 /// sign.
 double rate_in(const Row& row, std::string_view column);
 double vol_in(const Row& row, std::string_view column);
+/// A yield, and not an amount of cash.
+double dividend_in(const Row& row);
+/// What the row's `vol` cell writes for 100%: 100 where `vol_unit` says so, or else 1.
+double vol_unit(const Row& row);
 
 /// The place of the cell's word among `choices`. Spaces, hyphens and the word "and" do not count.
 std::size_t choice_in(const Row& row, std::string_view column, const std::vector<std::string_view>& choices);

@@ -25,8 +25,8 @@ std::optional<i64> parse_integer(std::string_view text);
 /// number is refused: Slurm reads it as minutes and most tools as seconds.
 std::optional<double> parse_duration(std::string_view text);
 
-/// A number with no sign but a minus, no separators and no exponent, which either decimal mark reads alike or
-/// only the point reads. Nothing for any other text: CellNumber reads those, more slowly.
+/// The usual cell, quickly: digits, perhaps with a minus and with a point that cannot separate thousands.
+/// Nothing for any other text, which CellNumber reads.
 std::optional<double> parse_simple_number(std::string_view text);
 
 /// A number from a table, before its decimal mark is known.

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <unordered_map>
+#include <map>
 
 #include "furrow/error.hpp"
 #include "input/body.hpp"
@@ -117,14 +117,18 @@ class TableRow final : public Row {
   }
 
   [[nodiscard]] Moment moment(std::string_view column) const override {
-    const std::string cell(text(column));
-    if (const auto known = moments_.find(cell); known != moments_.end()) return known->second;
-    Date date = parse_date(cell, rules_.format.date_order);
-    const std::optional<std::size_t> place = source_of(column).place;
-    // What another column's dates show may differ, so this reading is not kept.
-    if (date.needs_order && place) return in_order_of_column(column, cell, *place);
-    if (!date.fault.empty()) refuse_date(column, date);
-    return moments_[cell] = date.moment;
+    std::pair key(index_[column], std::string(text(column)));
+    if (const auto known = moments_.find(key); known != moments_.end()) return known->second;
+    Date date = parse_date(key.second, rules_.format.date_order);
+    if (const std::optional<std::size_t> place = source_of(column).place; date.needs_order && place) {
+      if (Date ordered = parse_date(key.second, body_.date_order(*place)); ordered.fault.empty())
+        date = ordered;
+    }
+    if (!date.fault.empty()) {
+      const bool can_offer = date.needs_order && rules_.format.has_options;
+      refuse(column, date.fault + (can_offer ? ", or give --date-order dmy or --date-order mdy" : ""));
+    }
+    return moments_[std::move(key)] = date.moment;
   }
 
   [[nodiscard]] double time_of_day(std::string_view column) const override {
@@ -152,8 +156,17 @@ class TableRow final : public Row {
     return cursor_.cell(column.place);
   }
 
-  void for_each_row(const std::function<void(const Row&)>& visit) const override {
-    for (TableRow row(index_, header_, rules_, body_); row.next();) visit(row);
+  [[nodiscard]] double median(std::string_view column) const override {
+    const auto [known, is_new] = medians_.emplace(index_[column], 0);
+    if (!is_new) return known->second;
+    std::vector<double> numbers;
+    for (TableRow row(index_, header_, rules_, body_); row.next();) {
+      if (const double number = row.try_number(column).value_or(0); number > 0) numbers.push_back(number);
+    }
+    if (numbers.empty()) return 0;
+    const auto middle = numbers.begin() + (std::ssize(numbers) - 1) / 2;
+    std::nth_element(numbers.begin(), middle, numbers.end());
+    return known->second = *middle;
   }
 
  private:
@@ -180,25 +193,14 @@ class TableRow final : public Row {
     return shown == Body::both_marks || (is_typed && shown == ',') ? Body::no_mark : shown;
   }
 
-  [[nodiscard]] Moment in_order_of_column(std::string_view column, const std::string& cell,
-                                          std::size_t place) const {
-    const Date date = parse_date(cell, body_.date_order(place));
-    if (!date.fault.empty()) refuse_date(column, date.needs_order ? date : parse_date(cell));
-    return date.moment;
-  }
-
-  [[noreturn]] void refuse_date(std::string_view column, const Date& date) const {
-    const bool can_offer = date.needs_order && rules_.format.has_options;
-    refuse(column, date.fault + (can_offer ? ", or give --date-order dmy or --date-order mdy" : ""));
-  }
-
   const ColumnIndex& index_;
   const Header& header_;
   const TableRules& rules_;
   Body& body_;
   CsvCursor cursor_;
-  mutable std::unordered_map<std::string, Moment>
-      moments_;  // A long book has few dates, and they parse slowly.
+  // By column. A long book has few dates, and they parse slowly.
+  mutable std::map<std::pair<std::size_t, std::string>, Moment> moments_;
+  mutable std::map<std::size_t, double> medians_;
 };
 
 bool looks_like_total(const CsvCursor& row) {

@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from harness import DATA, read_csv, results
+from harness import DATA, compute, read_csv, results, summary, write_csv
 from pricing import PLAIN, black_scholes, is_within, price
 
 HESTON = {
@@ -18,10 +18,19 @@ MERTON = {"model": "merton", "jump_rate": 2, "jump_mean": -0.1, "jump_vol": 0.15
 ASIAN = {"product": "asian", "average": "arithmetic", "fixings": 12}
 DOWN_OUT = {"product": "barrier", "barrier_type": "down-out", "barrier": 90}
 FLOATING = {"product": "lookback", "strike": ""}
+REDUCED = "--paths 2^17 --sampler sobol --control --antithetic"
 
 
-@pytest.mark.parametrize("name", ["book_exotic.csv", "book_models.csv"])
-@pytest.mark.parametrize("method", ["--paths 1e6", "--paths 2^17 --sampler sobol --control --antithetic"])
+# The reduced runs are the sharp ones. A plain one only has to show that the plain sampler is right too.
+@pytest.mark.parametrize(
+    ("name", "method"),
+    [
+        ("book_exotic.csv", "--paths 3e5"),
+        ("book_exotic.csv", REDUCED),
+        ("book_models.csv", "--paths 1e5"),
+        ("book_models.csv", REDUCED),
+    ],
+)
 def test_published_prices_are_within_their_error_bars(name, method, device):
     for option, row in zip(
         read_csv(DATA / name), results("price --book", DATA / name, method, device), strict=True
@@ -96,9 +105,14 @@ EDGES = [
     ({"product": "cash-digital", "cash": 5, "maturity": 0, "strike": 99}, 5),
     ({"product": "cash-digital", "cash": 5, "maturity": 0}, 0),
     # Breached, or touched.
-    (DOWN_OUT | {"barrier": 100, "rebate": 3, "fixings": 4}, 3),
+    (DOWN_OUT | {"barrier": 100, "rebate": 3, "fixings": 4, "first_fixing": 0}, 3),
     (DOWN_OUT | HESTON | {"barrier": 120, "rebate": 3}, 3),
     (DOWN_OUT | {"barrier_type": "up-in", "barrier": 100, "rebate": 3}, black_scholes(PLAIN)),
+    # Past the barrier, but today is no fixing.
+    (DOWN_OUT | {"barrier": 102, "rebate": 3, "fixings": 1, "vol": 0}, 100 - 100 * math.exp(-0.05)),
+    (DOWN_OUT | {"barrier": 100, "rebate": 3, "fixings": 1, "vol": 0, "rate": 0}, 3),
+    (DOWN_OUT | {"barrier": 102, "rebate": 3, "fixings": 4, "vol": 0}, 3 * math.exp(-0.05 / 4)),
+    (DOWN_OUT | {"barrier": 100, "fixings": 1}, black_scholes(PLAIN)),
     # No vol, or next to none: the price grows at the rate.
     *(
         edge
@@ -108,7 +122,10 @@ EDGES = [
             (DOWN_OUT | {"vol": vol, "barrier_type": "up-out", "barrier": 102, "rebate": 3}, 3 / 1.02),
             (FLOATING | {"vol": vol}, 100 - 100 * math.exp(-0.05)),
             (ASIAN | {"vol": vol, "fixings": 2, "first_fixing": 0}, (GROWN - 100) / 2 * math.exp(-0.05)),
-            (HESTON | {"heston_v0": vol**2, "heston_theta": 0, "heston_xi": 0}, 100 - 100 * math.exp(-0.05)),
+            (
+                HESTON | {"vol": vol, "heston_v0": vol**2, "heston_theta": 0, "heston_xi": 0},
+                100 - 100 * math.exp(-0.05),
+            ),
         ]
     ),
     # Half of this average is known today.
@@ -132,6 +149,48 @@ def test_edges_give_the_right_price(method, device):
             change,
             row,
         )
+
+
+AT_EXPIRY = PLAIN | {
+    "maturity": 0.5,
+    "rate": 0.04,
+    "vol": 0.25,
+    "product": "barrier",
+    "barrier": 120,
+    "fixings": 1,
+}
+
+
+def test_a_spot_past_a_barrier_has_not_hit_it_between_fixings(device):
+    def up_out(spot):
+        """A call spread, less the digital at the barrier, which is the slope of a call in its strike."""
+        low, below, above = (
+            black_scholes(AT_EXPIRY | {"spot": spot, "strike": k}) for k in (100, 119.999, 120.001)
+        )
+        return low - (below + above) / 2 - 20 * (below - above) / 0.002
+
+    assert up_out(121) == pytest.approx(3.5156, abs=1e-4)
+    spots = (119.99, 120, 121, 140)
+    book = [
+        AT_EXPIRY | {"spot": spot, "barrier_type": kind} for spot in spots for kind in ("up-out", "up-in")
+    ]
+    rows = price(book, "--paths 2^16 --sampler sobol --greeks", device)
+    for spot, out, in_ in zip(spots, rows[::2], rows[1::2], strict=True):
+        assert is_within(out, up_out(spot)) and out["reference"] == in_["reference"] == ""
+        assert is_within(in_, black_scholes(AT_EXPIRY | {"spot": spot}) - up_out(spot))
+        assert is_within(out, (up_out(spot + 0.1) - up_out(spot - 0.1)) / 0.2, 1e-4, "delta")
+
+
+def test_only_a_book_whose_barrier_was_once_taken_for_hit_has_a_new_hash():
+    """The hashes are those that the first release stored."""
+
+    def book_hash(change):
+        book = write_csv("book.csv", [AT_EXPIRY | {"barrier_type": "up-out"} | change])
+        return summary(compute("price --cpu --paths 100 --book", book))["job"]["inputs"]["book"]
+
+    assert book_hash({"spot": 119}) == "18181c7602518f72"
+    assert book_hash({"spot": 121, "fixings": 2, "first_fixing": 0}) == "bebdd3184e5cad72"
+    assert book_hash({"spot": 121}) != "8f1b909c70079991"
 
 
 def test_closed_forms_and_paths_agree_at_zero_and_negative_rates(device):

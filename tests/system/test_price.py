@@ -19,8 +19,9 @@ def test_published_prices_are_within_their_error_bars(device, precision):
 
 
 def test_the_error_bar_covers_the_truth_95_times_in_100():
-    book = write_csv("book.csv", [PLAIN])
-    rows = [results("price --cpu --paths 1e4 --book", book, "--seed", seed)[0] for seed in range(1000)]
+    # A row's id picks its random numbers, as the seed does.
+    rows = [row for seed in range(10) for row in price([PLAIN] * 100, "--cpu --paths 1e4 --seed", seed)]
+    assert len({row["price"] for row in rows}) == 1000
     covered = sum(abs(float(r["price"]) - black_scholes(PLAIN)) < 1.96 * float(r["std_error"]) for r in rows)
     print(f"covered {covered} of 1000")
     assert 920 <= covered <= 980

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <random>
+
 namespace {
 
 using namespace furrow;
@@ -55,6 +57,21 @@ TEST(CellNumber, ReadsWhatSpreadsheetsShow) {
   for (const char* text : {"1,5", "0,125", "12,34.5", "inf", "nan", "1e999", "0x10", "1.2.3", "#N/A", "-"}) {
     EXPECT_FALSE(CellNumber(text).read('.')) << text;
   }
+}
+
+TEST(SimpleNumber, HasNoOtherReading) {
+  std::mt19937 random(1);
+  int simple = 0;
+  for (int trial = 0; trial < 20000; ++trial) {
+    std::string text(random() % 8, ' ');
+    for (char& c : text) c = "00159..-"[random() % 8];
+    const std::optional<double> number = parse_simple_number(text);
+    if (!number) continue;
+    ++simple;
+    EXPECT_EQ(CellNumber(text).read('.'), number) << text;
+    EXPECT_EQ(CellNumber(text).read(',').value_or(*number), *number) << text;
+  }
+  EXPECT_GT(simple, 1000);
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ struct ModelTraits {
 struct BlackScholes {
   static constexpr const char* name = "black-scholes";
   static constexpr u32 factors = 1;
-  static std::vector<std::string> columns() { return {}; }
+  static std::vector<std::string> columns() { return {"vol"}; }
 
   /// Also sets the contract's vol.
   static BlackScholes read(const Row& row, Contract& contract) {

@@ -8,7 +8,7 @@ namespace furrow::jobs::price {
 struct Merton {
   static constexpr const char* name = "merton";
   static constexpr u32 factors = 2;
-  static std::vector<std::string> columns() { return {"jump_rate", "jump_mean", "jump_vol"}; }
+  static std::vector<std::string> columns() { return {"vol", "jump_rate", "jump_mean", "jump_vol"}; }
 
   double jump_rate;
   double jump_mean;

@@ -8,7 +8,7 @@ namespace furrow::jobs::price {
 struct Asian : Product {
   static constexpr const char* name = "asian";
   static constexpr bool watches_path = true;
-  static std::vector<std::string> columns() { return {"average"}; }
+  static std::vector<std::string> columns() { return {"average", "fixings", "first_fixing"}; }
 
   double is_geometric;
   // Prepared. The weights are relative to that of any other fixing.

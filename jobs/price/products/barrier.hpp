@@ -9,7 +9,11 @@ namespace furrow::jobs::price {
 struct Barrier : Product {
   static constexpr const char* name = "barrier";
   static constexpr bool watches_path = true;
-  static std::vector<std::string> columns() { return {"barrier", "barrier_type", "rebate"}; }
+  static std::vector<std::string> columns() {
+    return {"barrier", "barrier_type", "rebate", "fixings", "first_fixing"};
+  }
+  /// The `level` of a prepared barrier that is hit, times its side. No price is this far from another.
+  static constexpr double already_hit = 1000;
 
   double level;  ///< Once prepared, as a growth.
   double side;   ///< 1: the barrier is below.
@@ -28,14 +32,19 @@ struct Barrier : Product {
             row.has("rebate") ? plain_number(row, "rebate", 0, largest_price) : 0};
   }
 
-  [[nodiscard]] bool is_hit(const Contract& contract) const { return side * (contract.spot - level) <= 0; }
+  [[nodiscard]] bool is_past(const Contract& contract) const { return side * (contract.spot - level) <= 0; }
+
+  /// Between its fixings, a barrier does not see the price.
+  [[nodiscard]] bool is_hit(const Contract& contract) const {
+    return is_past(contract) && (contract.fixings == 0 || contract.first_fixing == 0);
+  }
 
   [[nodiscard]] ProductTraits traits(const Contract& contract) const {
     return {.is_bounded = !contract.is_call || (side < 0 && knocks_in == 0),
             .is_smooth = contract.fixings == 0,
             .is_settled = is_hit(contract) && knocks_in == 0,
             .wall = level,
-            .side_of_wall = is_hit(contract) ? -side : side,
+            .side_of_wall = is_past(contract) ? -side : side,
             .largest_amount = rebate,
             .jump = is_hit(contract) ? 0 : greater(contract.sign() * (level - contract.strike), 0.0) + rebate,
             .jump_level = level};
@@ -44,9 +53,9 @@ struct Barrier : Product {
   [[nodiscard]] std::optional<double> closed_form(const Contract& contract, const Market& market) const;
 
   void prepare(const Contract& contract, const Schedule& /*schedule*/, const Market& market) {
-    // The sign must say whether it is hit, whatever the logarithm's rounding.
-    level =
-        is_hit(contract) ? side : -side * greater(std::fabs(log_of_moderate(level / contract.spot)), 1e-17);
+    const double gap = std::fabs(log_of_moderate(level / contract.spot));
+    // The sign must say which side the spot is on, whatever the logarithm's rounding.
+    level = side * (is_hit(contract) ? already_hit : (is_past(contract) ? gap : -greater(gap, 1e-17)));
     is_continuous = contract.fixings == 0 ? 1 : 0;
     has_vanilla_control = market.has_exact_steps && market.legs() ? 1 : 0;
   }
@@ -58,7 +67,7 @@ struct Barrier : Product {
 
   /// The memories are the chance of no hit so far, and today's value of 1 paid at the hit.
   FURROW_INLINE void start(Paths& paths) const {
-    const double alive = side * level < 0 ? 1 : 0;
+    const double alive = side * level < already_hit ? 1 : 0;
     paths.product_memory = {all_paths(alive), all_paths(1 - alive)};
   }
 

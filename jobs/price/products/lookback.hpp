@@ -9,7 +9,7 @@ struct Lookback : Product {
   static constexpr const char* name = "lookback";
   static constexpr bool watches_path = true;
   static constexpr bool needs_strike = false;
-  static std::vector<std::string> columns() { return {"extreme"}; }
+  static std::vector<std::string> columns() { return {"extreme", "fixings", "first_fixing"}; }
 
   double extreme;  ///< So far. Once prepared, as a growth times `side`.
   double side;     ///< 1: it is the maximum.

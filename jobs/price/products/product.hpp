@@ -37,6 +37,7 @@ struct Market {
 struct Product {
   static constexpr bool watches_path = false;
   static constexpr bool needs_strike = true;
+  /// All that it reads, other than the columns of every row. A row with any other term is refused.
   static std::vector<std::string> columns() { return {}; }
 
   void prepare(const Contract& /*contract*/, const Schedule& /*schedule*/, const Market& /*market*/) {}
