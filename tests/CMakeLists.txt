@@ -18,3 +18,5 @@ target_link_libraries(probe PRIVATE furrow::furrow)
 add_library(faults MODULE support/faults.cpp)
 set_target_properties(faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 target_link_libraries(faults PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
+
+add_subdirectory(gpu_stand_in)

@@ -1,0 +1,129 @@
+// For each __global__ function of the built-in jobs, a host function with the same parameters.
+#include <typeinfo>
+#include <utility>
+#include <vector>
+
+#include "pi/batches.hpp"
+#include "price/european_kernel.hpp"
+#include "price/path_launch.hpp"
+#include "rngtest/order.hpp"
+#include "rngtest/own_values.hpp"
+#include "slime/scan_kernel.hpp"
+#include "slime/solve_kernel.hpp"
+#include "slime/world_kernels.hpp"
+#include "stand_in.hpp"
+#include "stream/kernels.hpp"
+
+namespace stand_in {
+namespace {
+
+using namespace furrow;
+using namespace furrow::jobs;
+
+/// Only binds bodies, and so gives the kernel that a CPU thread runs.
+class Cpu final : public Device {
+  [[nodiscard]] bool is_gpu() const override { return false; }
+  [[nodiscard]] DeviceFacts describe() const override { return {}; }
+  void wait(const Launch& /*launch*/) const override {}
+  const void* upload_bytes(std::span<const std::byte> /*bytes*/) override { return nullptr; }
+  void* allocate_bytes(u64 /*size*/) override { return nullptr; }
+};
+
+/// The path kernels take long to compile, so they are borrowed from the price job.
+template <class Sampler>
+void paths(price::PathKernel<Sampler> body, Launch launch) {
+  price::bind_paths(Cpu(), body)(launch);
+}
+
+template <class Body>
+void units(Body body, Launch launch) {
+  detail::run_units(body, launch);
+}
+
+template <class Step>
+void steps(Step step, u64 count) {
+  for (u64 index = 0; index < count; ++index) step(index);
+}
+
+template <class Sorter>
+void cells(Sorter sorter, u32 count, SharedTally tally) {
+  for (u32 item = 0; item < count; ++item) {
+    if (const u32 cell = sorter(item); cell != no_cell) tally.add(cell, 1);
+  }
+}
+
+template <class Term>
+void sum(Term term, u64 count, double* total) {
+  for (u64 index = 0; index < count; ++index) *total += term(index);
+}
+
+template <class Argument>
+Argument as_device_sees(const char* kernel, Argument argument) {
+#if __has_builtin(__builtin_clear_padding)
+  __builtin_clear_padding(&argument);
+#endif
+  translate_pointers(kernel, std::as_writable_bytes(std::span(&argument, 1)));
+  return argument;
+}
+
+/// A GPU reads neither of the launch's host pointers. The cutoff holds seeds, which may look like addresses.
+Launch as_device_sees(const char* kernel, Launch launch) {
+  launch.stream = nullptr;
+  launch.host_pieces = launch.device_pieces;
+  const Record cutoff = std::exchange(launch.records.cutoff, {});
+  launch = as_device_sees<Launch>(kernel, launch);
+  launch.records.cutoff = cutoff;
+  return launch;
+}
+
+template <auto Function, class... Parameters>
+HostKernel describe(void (* /*function*/)(Parameters...)) {
+  const std::string type = demangled(typeid(void(Parameters...)).name());
+  return {type.substr(type.find('(')), [](const char* name, void** arguments) {
+            [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+              Function(as_device_sees(name, *static_cast<const Parameters*>(arguments[Index]))...);
+            }
+            (std::index_sequence_for<Parameters...>());
+          }};
+}
+
+template <auto... Functions>
+void add(std::vector<HostKernel>& kernels) {
+  (kernels.push_back(describe<Functions>(Functions)), ...);
+}
+
+template <class Real>
+void add_stream(std::vector<HostKernel>& kernels) {
+  using namespace stream;
+  add<steps<Fill<Real>>, steps<Apply<Real, Function::copy>>, steps<Apply<Real, Function::mul>>,
+      steps<Apply<Real, Function::add>>, steps<Apply<Real, Function::triad>>,
+      steps<Apply<Real, Function::nstream>>, sum<Product<Real>>, sum<Wrong<Real>>>(kernels);
+}
+
+void add_rngtest(std::vector<HostKernel>& kernels) {
+  using namespace rngtest;
+  add<steps<MakeWords>, steps<MakeReals<float>>, steps<MakeReals<double>>, steps<KeepPairs>,
+      steps<SpaceBirthdays>, steps<TakeProbes>, cells<SortValues>, cells<SortBytes>, cells<SortPairs>,
+      cells<SortTriples>, cells<SortGaps>, cells<SortLags>, cells<SortSpacings>, cells<SortRepeats>>(kernels);
+}
+
+}  // namespace
+
+std::span<const HostKernel> host_kernels() {
+  static const std::vector<HostKernel> all = [] {
+    std::vector<HostKernel> kernels;
+    add<steps<AddToWord>, steps<stream::Clear>>(kernels);
+    add<units<PiKernel>, steps<ScorePoints>, cells<SortPoints>, cells<SortScores>>(kernels);
+    add<units<price::EuropeanKernel<double>>, units<price::EuropeanKernel<float>>,
+        paths<price::PseudoSampler>, paths<price::SobolSampler>>(kernels);
+    add<units<slime::ScanKernel>, units<slime::SolveKernel>, units<slime::PlaceKernel>,
+        units<slime::FarmKernel>>(kernels);
+    add_rngtest(kernels);
+    add_stream<float>(kernels);
+    add_stream<double>(kernels);
+    return kernels;
+  }();
+  return all;
+}
+
+}  // namespace stand_in
