@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(furrow VERSION 1.0.0 LANGUAGES CXX DESCRIPTION "Resumable, repeatable GPU jobs under MPI or Slurm")
+project(furrow VERSION 1.1.0 LANGUAGES CXX DESCRIPTION "Resumable, repeatable GPU jobs under MPI or Slurm")
 
 option(FURROW_NATIVE "Build only what this machine can run, as scripts/run does" OFF)
 option(FURROW_TESTS "Build the tests" OFF)

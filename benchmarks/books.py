@@ -18,6 +18,7 @@ from measure import (
     middle_pair,
     output_of,
     rate,
+    run,
     seconds_of,
     timed,
 )
@@ -57,25 +58,35 @@ def beside_one_rank(ranks: int, job: str) -> tuple[float, float]:
 
 
 def gpu_target_error() -> Figures:
-    rows = 2000
-    job = f"{book_of(rows, MIXED)} --sampler sobol --control {ONE_GPU}"
+    method = f"--sampler sobol --control {ONE_GPU}"
+    for paths in ("2^16", "2^20"):
+        # No row meets this error, so each goes through all the stages up to --paths.
+        job = f"{book_of(2000, MIXED)} {method} --paths {paths}"
+        (staged, _), (single, _) = timed(f"{job} --target-error 1e-12"), timed(job)
+        yield Figure(
+            f"2,000 mixed rows in stages to {paths} paths", staged, "s", "one stage", single, at_most=2
+        )
+
+    # Costly rows need the most paths, so each kind is timed at the mean of its own.
     for error in ("1e-2", "1e-3"):
-        staged, summary = timed(f"{job} --target-error {error}")
-        with open(Path(summary["run"]["directory"], "results.csv"), encoding="utf-8") as file:
-            paths = sum(int(row["paths"]) for row in csv.DictReader(file))
-        single, other = timed(f"{job} --paths {paths // rows}")
-        work, beside = f"2,000 mixed rows to an error of {error}", f"{paths:.2g} paths in one stage"
-        yield Figure(work, staged, "s", beside, single, at_most=2)
-        yield Figure(f"{work}, computing alone", seconds_of(summary), "s", beside, seconds_of(other))
+        _, staged_run = timed(f"{book_of(2000, MIXED)} {method} --target-error {error}")
+        with open(Path(staged_run["run"]["directory"], "results.csv"), encoding="utf-8") as file:
+            counts = [int(row["paths"]) for row in csv.DictReader(file)]
+        means = [sum(counts[place :: len(MIXED)]) // 500 for place in range(len(MIXED))]
+        jobs = (
+            f"{book_of(500, [kind])} {method} --paths {mean}" for kind, mean in zip(MIXED, means, strict=True)
+        )
+        single = sum(seconds_of(run(job)) for job in jobs)
+        work = f"2,000 mixed rows to an error of {error}, computing alone"
+        yield Figure(work, seconds_of(staged_run), "s", "as many paths of each kind in one stage", single)
 
 
 def cpu_book_ranks() -> Figures:
-    for name, kinds in (("European", EUROPEAN), ("mixed", MIXED[:3])):
-        job = f"{book_of(50_000, kinds)} --greeks --paths 1024 {ONE_CORE}"
-        for ranks in range(2, min(3, len(os.sched_getaffinity(0))) + 1):
-            several, one = beside_one_rank(ranks, job)
-            work = f"50,000 {name} rows with Greeks on {ranks} CPU ranks"
-            yield Figure(work, 50_000 / several, "rows/s", "one rank", 50_000 / one, 1.6)
+    job = f"{book_of(50_000, EUROPEAN)} --greeks --paths 1024 {ONE_CORE}"
+    for ranks in range(2, min(3, len(os.sched_getaffinity(0))) + 1):
+        several, one = beside_one_rank(ranks, job)
+        work = f"50,000 rows with Greeks on {ranks} CPU ranks"
+        yield Figure(work, 50_000 / several, "rows/s", "one rank", 50_000 / one, 1.6)
 
 
 def gpu_book_ranks() -> Figures:
@@ -92,7 +103,7 @@ def gpu_reduction() -> Figures:
         raise Missing("this furrow has no NCCL")
     Path("host").write_text('NCCL_HOSTID=$OMPI_COMM_WORLD_RANK exec "$@"\n', encoding="utf-8")
     # Few paths, and a tally of 6,912 bytes for each row.
-    for rows in (150, 15_000, 150_000):
+    for rows in (150, 15_000, 150_000, 600_000):
         job = f"price --n-options {rows} --sampler sobol --paths 4096 --control --reduce"
         nccl, mpi = (timed(f"{job} {way}", f"{MPIRUN} -np 2 sh host") for way in ("nccl", "mpi"))
         yield Figure(f"NCCL, {rows * 6912 / 1e6:.0f} MB of tallies", nccl[0], "s", "MPI", mpi[0])

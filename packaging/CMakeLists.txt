@@ -29,7 +29,7 @@ foreach(job pi price rngtest slime stream)
   install(FILES ${job_files} DESTINATION ${data}/jobs/${job})
 endforeach()
 install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME furrow)
-install(FILES ${root}/README.md TYPE DOC)
+install(FILES ${root}/README.md ${root}/CHANGELOG.md TYPE DOC)
 install(DIRECTORY ${root}/docs TYPE DOC)
 
 set(CPACK_GENERATOR DEB)

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "furrow/error.hpp"
+#include "furrow/memory.hpp"
 #include "price/columns.hpp"
 #include "price/european.hpp"
 #include "price/expiry.hpp"
@@ -145,6 +146,13 @@ u64 hash_of(const std::vector<Contract>& contracts) {
   return hash.value();
 }
 
+/// Before the rows are read, by the least that they could take.
+void require_room_for(u64 rows, const Method& method) {
+  const u64 plain = is_plain_european(Contract{}, method) ? rows : 0;
+  require_memory(static_cast<double>(rows * sizeof(Contract)) + pricing_bytes(rows, plain, method),
+                 fmt::format("a book of {} rows with these options", rows));
+}
+
 Book read_book(Options& options, const Method& method) {
   const InputFile& file = options.file("book");
   const TableRules rules{.format = table_format(options),
@@ -155,6 +163,9 @@ Book read_book(Options& options, const Method& method) {
   std::optional<Moment> today;
   if (options.has("valuation-date")) today = moment_of(options, "valuation-date", rules.format);
 
+  const auto lines = static_cast<u64>(std::ranges::count(file.bytes, '\n'));
+  if (lines > 0 && lines - 1 <= most_options) require_room_for(lines - 1, method);
+
   Book book;
   std::optional<BookReader> reader;
   std::unordered_map<std::string, u64> line_of_id;
@@ -162,7 +173,7 @@ Book read_book(Options& options, const Method& method) {
   const auto read_row = [&](const Row& row) {
     if (!reader) {
       reader.emplace(row, method, today);
-      book.contracts.reserve(lesser(most_options, static_cast<u64>(std::ranges::count(file.bytes, '\n'))));
+      book.contracts.reserve(lesser(most_options, lines));
       if (row.has_column("id")) line_of_id.reserve(book.contracts.capacity());
     }
     ++rows;
@@ -221,7 +232,9 @@ Book book_of(Options& options, const Method& method) {
     if (option.role == Option::Role::reading && options.has(option.name))
       options.refuse(option.name, "needs a --book");
   }
-  return generate_book(options.count("n-options", 1, most_options));
+  const u64 size = options.count("n-options", 1, most_options);
+  require_room_for(size, method);
+  return generate_book(size);
 }
 
 std::vector<Option> book_options() {

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "price/european_kernel.hpp"
 #include "price/greeks.hpp"
 
 namespace furrow::jobs::price {
@@ -44,6 +45,13 @@ bool is_plain_european(const Contract& contract, const Method& method) {
 
 PathTally tally_layout(const Method& method) {
   return {method.greeks ? most_outputs : 1, method.control, method.replicates()};
+}
+
+double pricing_bytes(u64 rows, u64 plain, const Method& method) {
+  return static_cast<double>((plain > 0 ? rows * sizeof(EuropeanLanes) : 0) +
+                             (plain < rows ? rows * sizeof(PathOption) : 0) +
+                             (rows - plain) * scenarios_per_row(method) * sizeof(Scenario) +
+                             rows * tally_layout(method).words() * sizeof(u64));
 }
 
 Plan::Plan(const Contract& contract, const Method& method)

@@ -15,6 +15,12 @@ bool is_plain_european(const Contract& contract, const Method& method);
 
 PathTally tally_layout(const Method& method);
 
+inline u64 scenarios_per_row(const Method& method) { return method.greeks ? 11 : 1; }
+
+/// The memory that rows take once they are read: what the kernels need, and the tallies. `plain` of them are
+/// plain Europeans.
+double pricing_bytes(u64 rows, u64 plain, const Method& method);
+
 struct Plan {
   /// `contract` must outlive it.
   Plan(const Contract& contract, const Method& method);

@@ -26,16 +26,11 @@ Pricer::Pricer(const Method& method, std::vector<Contract> contracts)
   const auto plain = static_cast<std::size_t>(
       std::count_if(contracts_.begin(), contracts_.end(),
                     [&](const Contract& contract) { return is_plain_european(contract, method); }));
-  const std::size_t lanes = plain > 0 ? rows : 0;
-  const std::size_t options = plain < rows ? rows : 0;
-  const std::size_t scenarios = (rows - plain) * (method.greeks ? 11 : 1);
-  require_memory(
-      static_cast<double>(lanes * sizeof(EuropeanLanes) + options * sizeof(PathOption) +
-                          scenarios * sizeof(Scenario) + rows * tally_layout(method).words() * sizeof(u64)),
-      "pricing " + std::to_string(rows) + " rows with these options");
-  lanes_.resize(lanes);
-  options_.resize(options);
-  scenarios_.reserve(scenarios);
+  require_memory(pricing_bytes(rows, plain, method),
+                 "pricing " + std::to_string(rows) + " rows with these options");
+  lanes_.resize(plain > 0 ? rows : 0);
+  options_.resize(plain < rows ? rows : 0);
+  scenarios_.reserve((rows - plain) * scenarios_per_row(method));
   for (std::size_t row = 0; row < rows; ++row) {
     if (is_plain(row)) {
       lanes_[row] = european_lanes(contracts_[row], method.seed);

@@ -9,9 +9,6 @@
 namespace furrow {
 namespace {
 
-/// NCCL takes about a second to set up and tear down. MPI sums about a gigabyte in that time.
-constexpr double bytes_that_repay_nccl = 1e9;
-
 class MpiReducer final : public Reducer {
  public:
   explicit MpiReducer(Cluster& cluster) : cluster_(cluster) {}
@@ -55,14 +52,11 @@ void send_to_root(Cluster& cluster, TallyList& tallies) {
 }
 
 std::string choose_reduction(const std::string& request, std::span<const RankView> views,
-                             std::span<const std::vector<DeviceSpec>> workers, double tally_bytes) {
-  if (request == "mpi") return request;
-  const std::string obstacle = obstacle_to_nccl(views, workers);
-  if (request == "nccl") {
-    if (!obstacle.empty()) throw InputError(fmt::format("--reduce nccl cannot work: {}", obstacle));
-    return request;
-  }
-  return obstacle.empty() && views.size() > 1 && tally_bytes > bytes_that_repay_nccl ? "nccl" : "mpi";
+                             std::span<const std::vector<DeviceSpec>> workers) {
+  if (request != "nccl") return "mpi";
+  if (const std::string obstacle = obstacle_to_nccl(views, workers); !obstacle.empty())
+    throw InputError(fmt::format("--reduce nccl cannot work: {}", obstacle));
+  return request;
 }
 
 std::unique_ptr<Reducer> make_reducer(const std::string& reduction, Cluster& cluster,

@@ -17,10 +17,10 @@ class Reducer {
 /// The sum with MPI: each rank sends only the tallies that it has.
 void send_to_root(Cluster& cluster, TallyList& tallies);
 
-/// Resolves --reduce to "mpi" or "nccl". `tally_bytes` is the size of all the tallies left to sum. Throws
+/// Resolves --reduce to "mpi" or "nccl". auto is MPI, which NCCL passes at no size in docs/speed.md. Throws
 /// InputError if NCCL is asked for and cannot work.
 std::string choose_reduction(const std::string& request, std::span<const RankView> views,
-                             std::span<const std::vector<DeviceSpec>> workers, double tally_bytes);
+                             std::span<const std::vector<DeviceSpec>> workers);
 
 /// Every rank calls this together. NCCL uses the GPU of the rank's first worker.
 std::unique_ptr<Reducer> make_reducer(const std::string& reduction, Cluster& cluster,

@@ -254,9 +254,8 @@ ExitCode run_attempt(Cluster& cluster, Task& task, const Options::Files& files, 
     });
   }
   cluster.together([&] {
-    crew.reduction = task.layout.shape().survey ? "mpi"
-                                                : choose_reduction(options.reduce, crew.views, crew.workers,
-                                                                   task.layout.tally_bytes());
+    crew.reduction =
+        task.layout.shape().survey ? "mpi" : choose_reduction(options.reduce, crew.views, crew.workers);
   });
 
   Attempt attempt{cluster, task, files, options, invocation, crew};

@@ -51,12 +51,11 @@ TEST(Placement, AddsCpuThreadsBesideGpusOnlyWhenAsked) {
 TEST(Reduction, RefusesNcclForRanksThatShareAGpuUnlessTheyPoseAsHosts) {
   if (nccl_version().empty()) GTEST_SKIP() << "built without NCCL";
   std::vector<RankView> views = {rank("x", "a"), rank("x", "a")};
-  EXPECT_THROW(choose_reduction("nccl", views, place_workers(views), 0), InputError);
-  EXPECT_EQ(choose_reduction("auto", views, place_workers(views), 1e12), "mpi");
+  EXPECT_THROW(choose_reduction("nccl", views, place_workers(views)), InputError);
+  EXPECT_EQ(choose_reduction("auto", views, place_workers(views)), "mpi");
   views[1].nccl_host_id = "other";
-  EXPECT_EQ(choose_reduction("nccl", views, place_workers(views), 0), "nccl");
-  EXPECT_EQ(choose_reduction("auto", views, place_workers(views), 1e12), "nccl");
-  EXPECT_EQ(choose_reduction("auto", views, place_workers(views), 1e5), "mpi");
+  EXPECT_EQ(choose_reduction("nccl", views, place_workers(views)), "nccl");
+  EXPECT_EQ(choose_reduction("auto", views, place_workers(views)), "mpi");
 }
 
 }  // namespace
