@@ -7,7 +7,7 @@ from shutil import which
 
 import numpy as np
 import pytest
-from harness import answer, compute, has_cuda, read_csv, refusal, results, run, stop_midway, summary
+from harness import answer, compute, has_cuda, read_csv, refusal, results, run, start, stop_midway, summary
 from scipy import stats
 
 WORDS = 1_000_000  # The default size: 10 × 10 tests of 10,000.
@@ -144,7 +144,9 @@ def test_rounded_and_whole_values_pass_at_a_size_that_would_show_a_continuous_la
 
 @pytest.mark.cuda
 def test_every_engine_is_tested_and_quasi_random_ones_as_such(device):
-    rows = results("rngtest --engine all --size 1001", device)
+    # On a CPU, cuRAND takes seconds to seed mt19937, and does so for each distribution.
+    start("rngtest --engine all --size 1001 --out run", device).wait(0, timeout=900)
+    rows = read_csv("run/results.csv")
     tests = {
         engine: {row["test"] for row in rows if row["engine"] == engine}
         for engine in {row["engine"] for row in rows}
