@@ -59,6 +59,7 @@ function(furrow_hash_sources name)
     COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DOUTPUT=${hash_file}
             -DBASE=${CMAKE_CURRENT_SOURCE_DIR} "-DSOURCES=$<TARGET_PROPERTY:${name},SOURCES>"
             "-DINCLUDES=${includes}" "-DDEFINITIONS=${definitions}" "-DFLAGS=${flags}"
+            "-DPRECOMPILED=$<TARGET_PROPERTY:${name},PRECOMPILE_HEADERS>"
             -P ${scripts}/source_hash.cmake
     BYPRODUCTS ${hash_file} VERBATIM)
   add_dependencies(${name} ${name}_source_hash)

@@ -1,7 +1,10 @@
 #include "price/pricer.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <bit>
+#include <memory>
 
 #include "furrow/memory.hpp"
 #include "price/path_launch.hpp"
@@ -13,6 +16,14 @@ namespace {
 constexpr u64 most_tally_words = u64{1} << 30;
 /// Enough for an error bar to size the next stage by.
 constexpr u64 first_stage_samples = 4096;
+
+/// With Greeks a row has 3 kB of scenarios, and a fault for each small page takes longer than working them
+/// out.
+void ask_for_large_pages(void* memory, std::size_t bytes) {
+  constexpr std::size_t large_page = std::size_t{1} << 21;
+  if (std::align(large_page, large_page, memory, bytes) != nullptr)
+    madvise(memory, bytes / large_page * large_page, MADV_HUGEPAGE);
+}
 
 }  // namespace
 
@@ -31,6 +42,7 @@ Pricer::Pricer(const Method& method, std::vector<Contract> contracts)
   lanes_.resize(plain > 0 ? rows : 0);
   options_.resize(plain < rows ? rows : 0);
   scenarios_.reserve((rows - plain) * scenarios_per_row(method));
+  ask_for_large_pages(scenarios_.data(), scenarios_.capacity() * sizeof(Scenario));
   for (std::size_t row = 0; row < rows; ++row) {
     if (is_plain(row)) {
       lanes_[row] = european_lanes(contracts_[row], method.seed);

@@ -42,16 +42,18 @@ Request request_to_resume(const Context& context) {
   return {job.name, given, stored.shard.index, stored.shard.count, {}};
 }
 
-/// A finished run stays readable when its input is one that furrow now refuses.
-bool show_if_finished(const Context& context, const RunOptions& options, const std::string& refusal) {
-  if (!context.invocation.by_directory || options.fresh || context.line.given.contains("config"))
-    return false;
+/// A finished run stays readable when its job cannot be made again, as from a book that furrow now refuses.
+bool show_if_finished(const Context& context, const std::string& refusal) {
+  if (!context.invocation.by_directory) return false;
+  Options::Given typed = context.line.given;
+  const RunOptions options = take_run_options(typed);
   Path directory = context.line.directories.front();
   if (options.shard) directory /= shard_directory_name(*options.shard);
   std::optional<Json> summary = finished_summary(directory);
-  if (!summary) return false;
+  if (!summary || options.fresh || context.line.given.contains("config")) return false;
   spdlog::warn(
-      "the result may be wrong, since furrow now refuses this input. Mend it, and run it with --fresh: {}",
+      "the stored result may be wrong, since its job cannot be made again; mend the input, and run it with "
+      "--fresh: {}",
       printable(refusal, "\n"));
   present(stored_outcome(directory, std::move(*summary)), options.json, context.invocation.program);
   return true;
@@ -74,12 +76,19 @@ ExitCode run_command(const Context& context) {
 
   std::string encoded;
   Options::Files files;
+  std::string missing_copy;
   cluster.on_root([&] {
     Request request = line.job == nullptr
                           ? request_to_resume(context)
                           : Request{.job = line.job->name, .given = options_from_config(line, *line.job)};
     const JobType& job = job_named(request.job);
-    files = read_inputs(overlay(line.given, request.given, job), job);
+    try {
+      files = read_inputs(overlay(line.given, request.given, job), job);
+    } catch (const InputError& error) {
+      if (line.job != nullptr || std::string_view(error.what()).find(inputs_name) == std::string_view::npos)
+        throw;
+      missing_copy = fmt::format("{}. Restore it, or give the job's own command line again", error.what());
+    }
     for (const auto& [option, file] : files) request.file_names[option] = file.name;
     nlohmann::json::to_cbor(nlohmann::json(request), encoded);
   });
@@ -93,6 +102,9 @@ ExitCode run_command(const Context& context) {
   std::optional<RunOptions> options;
   std::optional<Task> task;
   try {
+    cluster.on_root([&] {
+      if (!missing_copy.empty()) throw InputError(missing_copy);
+    });
     cluster.together([&] {
       const JobType& job = line.job != nullptr ? *line.job : job_named(request.job);
       Options::Given given = overlay(line.given, request.given, job);
@@ -102,10 +114,8 @@ ExitCode run_command(const Context& context) {
     });
   } catch (const SharedFailure& failure) {
     bool shown = false;
-    cluster.on_root([&] {
-      shown =
-          failure.code() == exit_bad_input && options && show_if_finished(context, *options, failure.what());
-    });
+    cluster.on_root(
+        [&] { shown = failure.code() == exit_bad_input && show_if_finished(context, failure.what()); });
     cluster.broadcast_value(shown);
     if (!shown) throw;
     return exit_complete;

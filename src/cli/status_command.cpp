@@ -63,11 +63,29 @@ std::string headline_of(const Json& result) {
   return result.contains("verdict") && !result.at("verdict").is_null() ? text_in(result.at("verdict")) : "";
 }
 
+bool is_same_job(const Json& a, const Json& b) {
+  return a == b || a == format_1_identity(b) || b == format_1_identity(a);
+}
+
+std::filesystem::file_time_type saved_at(const Json& status) {
+  return last_saved(text_in(status.at("run").at("directory")));
+}
+
+const Json& newest_of(const Json& shards) {
+  return *std::max_element(shards.begin(), shards.end(),
+                           [](const Json& a, const Json& b) { return saved_at(a) < saved_at(b); });
+}
+
 std::string format_shards(const Json& shards) {
+  const Json& job = newest_of(shards).at("job");
+  bool is_mixed = false;
   TextRows rows = {{"shard", "status", "done", "rate", "time left", "result", "writer"}};
   for (const Json& shard : shards) {
     const Json& run = shard.at("run");
-    rows.push_back({Path(run.at("directory").get<std::string>()).filename(), text_in(shard.at("status")),
+    const bool is_current = is_same_job(shard.at("job"), job);
+    is_mixed = is_mixed || !is_current;
+    rows.push_back({Path(run.at("directory").get<std::string>()).filename(),
+                    text_in(shard.at("status")) + (is_current ? "" : " (an earlier job)"),
                     run.at("share_done").is_null() ? "" : format_percent(run.at("share_done")),
                     run.contains("rate") && run.contains("items")
                         ? format_rate(run.at("rate"), text_in(run.at("items")))
@@ -75,7 +93,10 @@ std::string format_shards(const Json& shards) {
                     run.contains("seconds_left") ? format_duration(run.at("seconds_left")) : "",
                     headline_of(shard.at("result")), describe_writer(shard)});
   }
-  return format_table(rows);
+  return format_table(rows) +
+         (is_mixed
+              ? "\nBefore a merge, run each shard of an earlier job again with --fresh, or move it away.\n"
+              : "");
 }
 
 /// Many at a time, since each may watch another machine's claim for seconds.
@@ -96,19 +117,10 @@ Json status_of_shards(const Json& shards) {
   const bool alive = std::any_of(shards.begin(), shards.end(),
                                  [](const Json& shard) { return shard.at("writer").at("alive"); });
   return {{"schema", 1},
-          {"job", shards.front().at("job")},
+          {"job", newest_of(shards).at("job")},
           {"status", alive ? "running" : "stopped"},
           {"writer", {{"alive", alive}}},
           {"shards", shards}};
-}
-
-/// Whether a shard has been given another job since the directory's own run was last saved.
-bool is_outdated(const Path& directory, const Json& own, const Json& shards) {
-  return std::any_of(shards.begin(), shards.end(), [&](const Json& shard) {
-    const Json& job = shard.at("job");
-    return job != own.at("job") && job != format_1_identity(own.at("job")) &&
-           last_saved(text_in(shard.at("run").at("directory"))) >= last_saved(directory);
-  });
 }
 
 std::string describe(const Path& directory, bool as_json, const std::string& program) {
@@ -118,7 +130,8 @@ std::string describe(const Path& directory, bool as_json, const std::string& pro
     return as_json ? file_text(status_of_shards(shards)) : format_shards(shards);
 
   Json own = status_of(directory);
-  if (!is_outdated(directory, own, shards)) {
+  if (const Json& newest = newest_of(shards);
+      is_same_job(newest.at("job"), own.at("job")) || saved_at(newest) < saved_at(own)) {
     own["shards"] = shards;
     return as_json ? file_text(own) : format_status(own) + "\n" + format_shards(shards);
   }

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 constexpr u64 unlimited = ~u64{0};
 
 /// The number after `key`, or the file's first word. Nothing for "max", or where there is no such file.
-std::optional<u64> number_in(const fs::path& path, std::string_view key = {}) {
+std::optional<u64> figure_in(const fs::path& path, std::string_view key = {}) {
   std::ifstream file(path);
   for (std::string word; !key.empty() && file >> word && word != key;) {
   }
@@ -47,10 +47,10 @@ constexpr CgroupFiles version_2 = {
 u64 left_in_cgroup(const CgroupFiles& files, fs::path group) {
   for (u64 left = unlimited;; group = group.parent_path()) {
     const fs::path folder = files.root / group.relative_path();
-    if (const std::optional<u64> limit = number_in(folder / files.limit)) {
-      u64 used = number_in(folder / files.usage).value_or(0);
+    if (const std::optional<u64> limit = figure_in(folder / files.limit)) {
+      u64 used = figure_in(folder / files.usage).value_or(0);
       for (const char* key : files.cache.items)
-        used = left_of(used, number_in(folder / "memory.stat", key).value_or(0));
+        used = left_of(used, figure_in(folder / "memory.stat", key).value_or(0));
       left = lesser(left, left_of(*limit, used));
     }
     if (!group.has_relative_path()) return left;
@@ -72,7 +72,7 @@ u64 left_under_ulimits() {
   u64 left = unlimited;
   for (const auto& [resource, key] : {std::pair(RLIMIT_AS, "VmSize:"), std::pair(RLIMIT_DATA, "VmData:")}) {
     if (rlimit limit{}; getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-      left = lesser(left, left_of(limit.rlim_cur, 1024 * number_in("/proc/self/status", key).value_or(0)));
+      left = lesser(left, left_of(limit.rlim_cur, 1024 * figure_in("/proc/self/status", key).value_or(0)));
   }
   return left;
 }
@@ -80,7 +80,7 @@ u64 left_under_ulimits() {
 }  // namespace
 
 u64 available_memory(u64 sharers) {
-  const std::optional<u64> kibibytes = number_in("/proc/meminfo", "MemAvailable:");
+  const std::optional<u64> kibibytes = figure_in("/proc/meminfo", "MemAvailable:");
   return lesser(lesser(kibibytes ? *kibibytes * 1024 : unlimited, left_in_cgroups()) / sharers,
                 left_under_ulimits());
 }

@@ -136,7 +136,10 @@ class MonteCarloJob final : public Job {
     if (count < 2) return {};
     const Wide gap = sum_at(totals, MeanTally::sum(value)) / count;
     const Wide variance = sum_at(totals, MeanTally::squares(value)) / count - gap * gap;
-    return {static_cast<double>(gap + sampling_.pivots[value]),
+    const auto mean = static_cast<double>(gap + sampling_.pivots[value]);
+    // The samples differ by so little that their squares have lost their digits, so the error is unknown.
+    if (gap != 0 && variance < 1e-310) return {mean, {}};
+    return {mean,
             variance > 0 ? static_cast<double>(boost::multiprecision::sqrt(variance / (count - 1))) : 0.0};
   }
 

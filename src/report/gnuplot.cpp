@@ -80,8 +80,9 @@ std::string run_gnuplot(const std::string& script) {
   posix_spawn_file_actions_adddup2(&files, fileno(input.get()), STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&files, fileno(output.get()), STDOUT_FILENO);
   posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  std::array<std::string, 2> words = {"gnuplot", "--default-settings"};
-  const std::array<char*, 3> arguments = {words[0].data(), words[1].data(), nullptr};
+  // Unless it is named as a file, gnuplot reads its input a byte at a time.
+  std::array<std::string, 3> words = {"gnuplot", "--default-settings", "/dev/stdin"};
+  const std::array<char*, 4> arguments = {words[0].data(), words[1].data(), words[2].data(), nullptr};
   pid_t child = 0;
   int status = posix_spawnp(&child, arguments[0], &files, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&files);

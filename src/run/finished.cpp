@@ -8,6 +8,17 @@
 #include "run/opening.hpp"
 
 namespace furrow {
+namespace {
+
+void restore_results(const Path& path, const Task& task, const Totals& totals, bool whole) {
+  RunDirectory directory(path);
+  RunDirectory::Batch batch;
+  write_results(directory, batch, *task.job, task.layout.shape(), totals, whole, INFINITY);
+  directory.publish(batch);
+  spdlog::info("{} was missing, and is written again", results_path(path).string());
+}
+
+}  // namespace
 
 std::optional<FinishedRun> find_finished(const Path& directory, const Task& task, const Options::Files& files,
                                          bool by_directory) {
@@ -26,21 +37,28 @@ std::optional<FinishedRun> find_finished(const Path& directory, const Task& task
   if (by_directory) compared.basis = task.definition.basis;
   check_same_job(compared, task, directory);
 
-  FinishedRun run{stored_outcome(directory, std::move(*summary)), by_directory ? 0 : stored.probe};
+  std::optional<Display> display;
+  bool passed = true;
   if (stored.definition.basis == task.definition.basis && (task.scope() - stored.progress.done).empty()) {
     Ledger ledger(*task.job, task.layout);
     ledger.add(stored.progress);
     const Totals totals = ledger.tallies_and_records();
-    run.outcome.preview.display = task.job->display(totals);
-    run.outcome.passed = ledger.done().size() < task.layout.units() || task.job->passed(totals);
+    const bool whole = ledger.done().size() == task.layout.units();
+    display = task.job->display(totals);
+    passed = !whole || task.job->passed(totals);
+    if (!std::filesystem::exists(results_path(directory))) restore_results(directory, task, totals, whole);
   }
+  FinishedRun run{stored_outcome(directory, std::move(*summary)), by_directory ? 0 : stored.probe};
+  run.outcome.preview.display = std::move(display);
+  run.outcome.passed = passed;
   return run;
 }
 
 Outcome stored_outcome(const Path& directory, Json summary) {
   summary["run"].update({{"directory", directory.string()}, {"reused", true}});
   Preview preview{.file = results_path(directory)};
-  read_results(read_file(preview.file), [&](const std::vector<Value>& row) { preview.add(row); });
+  read_results(std::filesystem::exists(preview.file) ? read_file(preview.file) : "",
+               [&](const std::vector<Value>& row) { preview.add(row); });
   return {std::move(summary), std::move(preview)};
 }
 

@@ -1,4 +1,4 @@
-// A run that is finished. It is only read.
+// A run that is finished. It is only read, unless its results have been deleted.
 #pragma once
 
 #include "run/outputs.hpp"

@@ -33,8 +33,7 @@ bool means_agree(const Checkpoint& stored, const Task& task, const Path& directo
 
 Json format_1_identity(const Json& job) {
   Json identity = job;
-  identity.erase("sources");
-  identity["version"] = format_1_version(job.at("version"));
+  if (identity.erase("sources") != 0) identity["version"] = format_1_version(job.at("version"));
   return identity;
 }
 

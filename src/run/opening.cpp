@@ -19,7 +19,8 @@ void check_same_job(const Definition& stored, const Task& task, const Path& dire
   if (difference.empty() && stored.shard != task.definition.shard) difference = "it is another shard";
   if (difference.empty()) return;
   throw InputError(
-      fmt::format("{} holds a different job: {}. Choose another --out, or set it aside with --fresh",
+      fmt::format("{} holds a different job: {}. Undo that change, start the job with another --out, or set "
+                  "this run aside with --fresh",
                   directory.string(), difference));
 }
 

@@ -83,7 +83,7 @@ void Recorder::start_commit(const std::optional<Totals>& totals, std::function<v
     if (is_first && definition_.config == task_.definition.config)
       directory_.store_inputs(definition_.config, files_);
     directory_.commit(std::move(checkpoint));
-    if (is_first) directory_.write(config_name, file_text(definition_.config));
+    if (is_first) directory_.store_config(definition_.config);
     write_summary(summary);
     if (when_saved) when_saved();
   });

@@ -104,8 +104,9 @@ std::string describe_difference(const Definition& stored, const Definition& aske
     Json either = there.at(section);
     either.update(here.at(section));
     for (const auto& item : either.items()) {
-      compare(fmt::format("{}--{}", label, item.key()), there.at(section).value(item.key(), Json()),
-              here.at(section).value(item.key(), Json()));
+      // Options::array hashes what is no option.
+      compare(fmt::format("{}{}{}", label, item.key().starts_with("options.") ? "" : "--", item.key()),
+              there.at(section).value(item.key(), Json()), here.at(section).value(item.key(), Json()));
     }
   }
   // Only a program that has changed without a new version gets this far.

@@ -145,7 +145,7 @@ void Claim::keep_renewing() {
     try {
       file_->rewind();
       file_->write(fmt::format("{}{}\n", owner_, renewals));
-      file_->sync();
+      file_->flush();  // On some Lustre, an fsync syncs the whole file system.
     } catch (const std::system_error&) {
       // The next commit meets the same trouble and reports it. At worst the claim lapses, and check() says
       // so.

@@ -69,9 +69,21 @@ void File::sync() const {
   if (fsync(descriptor_) != 0 && errno != EINVAL) fail("fsync");
 }
 
+void File::flush() const {
+  if (close(fcntl(descriptor_, F_DUPFD_CLOEXEC, 0)) != 0) fail("flush");
+}
+
 void File::try_to_lock() const { flock(descriptor_, LOCK_EX); }
 
-std::string read_file(const Path& path, u64 most) { return File(path, O_RDONLY).read(most); }
+std::string read_file(const Path& path, u64 most) {
+  for (int tries_left = 3;; --tries_left) {
+    try {
+      return File(path, O_RDONLY).read(most);
+    } catch (const std::system_error& error) {
+      if (error.code().value() != ESTALE || tries_left == 0) throw;
+    }
+  }
+}
 
 void rename_file(const Path& from, const Path& to) {
   if (rename(from.c_str(), to.c_str()) == 0) return;

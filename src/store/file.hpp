@@ -30,6 +30,8 @@ class File {
   void rewind() const;
   void truncate(u64 size) const;
   void sync() const;
+  /// Lets other hosts see what was written, without the wait for a disk: NFS sends it at each close.
+  void flush() const;
   /// Takes flock(2) until the file is closed, where the file system has it.
   void try_to_lock() const;
 
@@ -40,6 +42,7 @@ class File {
   int descriptor_;
 };
 
+/// It tries again after ESTALE, which NFS gives for a file that another host has just replaced.
 std::string read_file(const Path& path, u64 most = ~u64{0});
 void rename_file(const Path& from, const Path& to);
 /// Makes the creations and renames in a directory durable.

@@ -79,10 +79,24 @@ void RunDirectory::store_inputs(const Json& config, const Options::Files& files)
   Batch copies;
   for (const auto& [option, file] : files) {
     const std::string name = config.value(option, "");
-    if (name.starts_with(inputs_name) && !holds_input(path_, config, option, file.bytes))
-      add_to(copies, name).write(file.bytes);
+    if (!name.starts_with(inputs_name) || holds_input(path_, config, option, file.bytes)) continue;
+    if (fs::exists(path_ / name)) {
+      const Path kept = next_numbered(path_ / name);
+      rename_file(path_ / name, kept);
+      spdlog::warn("{} was not this run's input, and is now {}", (path_ / name).string(), kept.string());
+    }
+    add_to(copies, name).write(file.bytes);
   }
   publish(copies);
+}
+
+void RunDirectory::store_config(const Json& config) {
+  const Path path = path_ / config_name;
+  if (!fs::exists(path) || fs::is_empty(path)) return write(config_name, file_text(config));
+  if (Json::parse(read_file(path), nullptr, false, true) != config)
+    spdlog::warn(
+        "{} has been edited, but the run keeps its own options; --config starts a run from such a file",
+        path.string());
 }
 
 void RunDirectory::open_journal() {

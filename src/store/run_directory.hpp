@@ -29,8 +29,10 @@ class RunDirectory {
   /// Throws InputError if one of these is here, so that the run does not overwrite it.
   void refuse_foreign_files(const std::vector<std::string>& names) const;
 
-  /// Those that are not here yet.
+  /// Those that are not here yet. Another file under such a name is kept, with a number.
   void store_inputs(const Json& config, const Options::Files& files);
+  /// job.json, unless it is here.
+  void store_config(const Json& config);
 
   /// Appends the snapshot to the journal, then replaces the checkpoint. It sets the journal's mark itself.
   void commit(Checkpoint checkpoint);

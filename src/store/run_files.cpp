@@ -45,6 +45,13 @@ std::vector<std::string> names_in(const Path& directory, std::string_view prefix
   return names;
 }
 
+Path next_numbered(const Path& path) {
+  for (u64 number = 1;; ++number) {
+    Path numbered = fmt::format("{}-{}", path.string(), number);
+    if (!fs::exists(fs::symlink_status(numbered))) return numbered;
+  }
+}
+
 std::optional<u64> generation_of(const std::string& name) {
   const std::optional<WholeNumber> number = parse_whole(name.substr(journal_prefix.size()));
   return number && JournalMark{number->size}.file_name() == name ? std::optional(number->size) : std::nullopt;
@@ -69,8 +76,7 @@ std::optional<Json> read_summary(const Path& directory) {
 
 std::optional<Json> finished_summary(const Path& directory) {
   std::optional<Json> summary = read_summary(directory);
-  if (!summary || summary->value("status", "") != "complete" || !has_checkpoint(directory) ||
-      !fs::exists(results_path(directory)))
+  if (!summary || summary->value("status", "") != "complete" || !has_checkpoint(directory))
     return std::nullopt;
   return summary;
 }

@@ -24,6 +24,8 @@ std::string shard_directory_name(Shard shard);
 std::vector<Path> shard_directories(const Path& directory);
 
 std::vector<std::string> names_in(const Path& directory, std::string_view prefix);
+/// PATH-1, or PATH-2 and so on: the first that is free.
+Path next_numbered(const Path& path);
 /// Nothing if the name only starts like a journal's.
 std::optional<u64> generation_of(const std::string& name);
 
@@ -32,7 +34,7 @@ bool has_checkpoint(const Path& directory);
 std::filesystem::file_time_type last_saved(const Path& directory);
 /// Nothing if the directory has no summary of furrow's.
 std::optional<Json> read_summary(const Path& directory);
-/// The same, and nothing unless the run is complete and has its results.
+/// The same, and nothing unless the run is complete.
 std::optional<Json> finished_summary(const Path& directory);
 /// results.csv, or where there is none, results.partial.csv.
 Path results_path(const Path& directory);

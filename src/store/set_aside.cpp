@@ -43,19 +43,12 @@ void duplicate(const Path& from, const Path& to) {
   if (no_links) fs::copy(from, to, fs::copy_options::recursive | fs::copy_options::skip_existing);
 }
 
-Path next_numbered(const Path& directory) {
-  for (u64 number = 1;; ++number) {
-    Path path = directory / fmt::format("{}-{}", set_aside_name, number);
-    if (!fs::exists(fs::symlink_status(path))) return path;
-  }
-}
-
 /// furrow-previous, unless the user has that name for something else or is running what it holds.
 Path make_room(const Path& directory) {
   const Path usual = directory / set_aside_name;
   if (fs::is_directory(usual) && has_checkpoint(usual) && !Claim::live_writer(usual))
-    rename_file(usual, next_numbered(directory));
-  return fs::exists(fs::symlink_status(usual)) ? next_numbered(directory) : usual;
+    rename_file(usual, next_numbered(usual));
+  return fs::exists(fs::symlink_status(usual)) ? next_numbered(usual) : usual;
 }
 
 }  // namespace

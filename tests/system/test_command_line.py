@@ -7,14 +7,15 @@ import pty
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from harness import (
     DATA,
-    FURROW,
     PROBE,
     ROOT,
+    Started,
     answer,
     command,
     compute,
@@ -189,11 +190,14 @@ def test_a_log_gets_plain_lines():
 
 @pytest.mark.parametrize("job", ["price --paths 1e9", "slime --method scan -n 1 --count 2^48"])
 def test_a_cpu_rank_stays_under_100_mb(job):
-    process = subprocess.Popen([FURROW, *job.split(), "--cpu", "--cpu-threads=2", "--time-limit=1s"])
-    _, code, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(code)
-    assert process.returncode == 75
-    assert usage.ru_maxrss < 100_000
+    # A child starts with its parent's peak, so a small interpreter stands between it and this large one.
+    measure = "import os, sys; print(*os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[1:])"
+    ended = Started(
+        [sys.executable, "-c", measure, *command(job, "--cpu --cpu-threads=2 --time-limit=1s")]
+    ).wait(0)
+    code, kilobytes = re.search(r"(\d+) resource.*ru_maxrss=(\d+)", ended.out).groups()
+    assert os.waitstatus_to_exitcode(int(code)) == 75
+    assert int(kilobytes) < 100_000
 
 
 def test_an_option_that_a_command_does_not_take_is_named():

@@ -1,6 +1,7 @@
 """What --fresh keeps, what a finished run is safe from, and files that are not furrow's."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -105,12 +106,35 @@ def test_merging_again_only_reads_the_merged_run():
     assert files_in("run") == before
 
 
-def test_results_that_were_deleted_come_back():
-    whole = answer(compute(SCAN))
+def test_results_that_were_deleted_come_back_alone():
+    whole = (compute(SCAN) / "results.csv").read_bytes()
     Path("run-0/results.csv").unlink()
     Path("run-0/seeds.txt").write_text("edited")
+    before = files_in("run-0")
     run("resume run-0")
-    assert (answer("run-0"), Path("run-0/seeds.txt").read_text()) == (whole, "edited")
+    after = files_in("run-0")
+    assert (after.pop("results.csv")[0], after) == (whole, before)
+
+
+def test_edits_to_a_stopped_runs_input_and_options_are_kept_and_not_obeyed():
+    job = ["price --cpu --paths 1e6 --book", DATA / "book_european.csv"]
+    stop_midway(*job, out="run")
+    Path("run/furrow-inputs/book.csv").write_text("mine")
+    Path("run/job.json").write_text('{"paths": 5}')
+    assert "job.json has been edited" in run(*job, "--out run").log
+    assert answer("run") == answer(compute(*job))
+    assert Path("run/furrow-inputs/book.csv-1").read_text() == "mine"
+    assert Path("run/job.json").read_text() == '{"paths": 5}'
+
+
+def test_a_run_that_has_lost_its_input_shows_its_result_or_the_way_on():
+    job = ["price --cpu --paths 1e6 --book", DATA / "book_european.csv"]
+    stop_midway(*job, out="run")
+    shutil.rmtree("run/furrow-inputs")
+    assert "own command line" in refusal("resume run")
+    run(*job, "--out run")
+    shutil.rmtree("run/furrow-inputs")
+    assert "price: complete" in run("resume run").out
 
 
 @pytest.mark.parametrize("name", ["results.csv", "seeds.txt"])
@@ -157,8 +181,9 @@ def test_new_shards_beside_an_old_merge_are_named_and_can_be_merged():
     run("merge p --out p")
     old = answer("p")
     assert status("p")["status"] == "complete"
-    for shard in (0, 1):
-        run(PI, f"--seed 2 --shard {shard}/2 --out p --fresh")
+    run(PI, "--seed 2 --shard 0/2 --out p --fresh")
+    assert re.search(r"shard-1-of-2 +complete \(an earlier job\)", run("status p").out)
+    run(PI, "--seed 2 --shard 1/2 --out p --fresh")
 
     shown = run("status p").out
     assert "shard-1-of-2" in shown and "merge p --out p --fresh" in shown

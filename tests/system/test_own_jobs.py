@@ -122,6 +122,14 @@ def test_a_table_reaches_the_device_and_tallies_keep_their_digits(program, devic
     assert "clean.csv line 2, deviation" in refusal("mixture --parts clean.csv", **job)
 
 
+def test_an_error_too_small_to_square_is_empty_and_not_zero(program):
+    Path("parts.csv").write_text("mean,deviation\n0,1e-170\n")
+    result = summary(compute("mixture --cpu --samples 1e4 --parts parts.csv", program=program("own_job")))[
+        "result"
+    ]
+    assert 0 < abs(result["sum"]) < 4.5e-172 and result["sum_std_error"] is None
+
+
 FAULTS = {name: number for number, name in enumerate(("logarithm", "null", "exception", "text", "endless"))}
 
 

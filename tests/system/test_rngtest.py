@@ -7,7 +7,7 @@ from shutil import which
 
 import numpy as np
 import pytest
-from harness import answer, compute, has_cuda, read_csv, refusal, results, run, start, stop_midway, summary
+from harness import answer, compute, has_cuda, read_csv, refusal, results, run, stop_midway, summary
 from scipy import stats
 
 WORDS = 1_000_000  # The default size: 10 × 10 tests of 10,000.
@@ -144,9 +144,13 @@ def test_rounded_and_whole_values_pass_at_a_size_that_would_show_a_continuous_la
 
 @pytest.mark.cuda
 def test_every_engine_is_tested_and_quasi_random_ones_as_such(device):
-    # On a CPU, cuRAND takes seconds to seed mt19937, and does so for each distribution.
-    start("rngtest --engine all --size 1001 --out run", device).wait(0, timeout=900)
-    rows = read_csv("run/results.csv")
+    if device == "--cpu":
+        # cuRAND's host takes seconds to seed mt19937, and does so for each distribution.
+        others = "xorwow mrg32k3a mtgp32 philox sobol32 scrambled_sobol32 sobol64 scrambled_sobol64 furrow"
+        rows = results("rngtest --cpu --size 1001 --engine", others)
+        rows += results("rngtest --cpu --size 1001 --engine mt19937 --dis normal-double")
+    else:
+        rows = results("rngtest --engine all --size 1001", device)
     tests = {
         engine: {row["test"] for row in rows if row["engine"] == engine}
         for engine in {row["engine"] for row in rows}

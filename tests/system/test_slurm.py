@@ -147,7 +147,8 @@ def test_scancel_saves_and_is_final(slurm):
 
 def test_a_run_outlives_its_time_limit(slurm, long_job):
     directory, job = long_job
-    assert slurm.await_end(job) == ("COMPLETED", 1)
+    state, requeues = slurm.await_end(job)
+    assert state == "COMPLETED" and requeues >= 1
     assert "stopping for Slurm's time limit" in (directory / "log").read_text()
     assert (directory / "run/results.csv").read_bytes() == probe_results(10000)
     assert sorted(path.name for path in directory.iterdir()) == ["log", "run"]

@@ -12,7 +12,7 @@ from harness import ROOT
 MACROS = "the build's -D macros"
 
 
-def generate(project, sources, compiler="c++", definitions="", build="build"):
+def generate(project, sources, compiler="c++", definitions="", build="build", **more):
     project, output = Path(project).absolute(), Path(build, "hash.cpp").absolute()
     settings = {
         "COMPILER": compiler,
@@ -21,7 +21,7 @@ def generate(project, sources, compiler="c++", definitions="", build="build"):
         "SOURCES": ";".join(sources),
         "INCLUDES": f"{ROOT / 'include'};{output.parent}",
         "DEFINITIONS": definitions,
-    }
+    } | more
     shell("cmake", *(f"-D{k}={v}" for k, v in settings.items()), "-P", ROOT / "cmake" / "source_hash.cmake")
     return output.read_text()
 
@@ -157,3 +157,14 @@ def test_the_list_names_each_file_once_wherever_it_is_built(compiler):
 )
 def test_an_example_has_the_hash_that_its_runs_of_format_1_know(example, released):
     assert f"source_hash = 0x{released};" in generate(ROOT / "examples" / example, ["main.cpp"])
+
+
+def test_headers_that_flags_or_precompiling_bring_in_are_listed():
+    here = Path.cwd()
+    Path("elsewhere").mkdir()
+    for name in ("forced.h", "precompiled.h", "nested.h", "elsewhere/found.h"):
+        Path(name).write_text('#include "nested.h"\n' if name == "precompiled.h" else f"// {name}\n")
+    Path("main.cpp").write_text("#include <found.h>\n")
+    flags = f"-O2 -include {here}/forced.h -I{here}/elsewhere -Wall"
+    found = listed(generate(".", ["main.cpp"], FLAGS=flags, PRECOMPILED=f"{here}/precompiled.h;<vector>"))
+    assert found.keys() == {"main.cpp", "forced.h", "precompiled.h", "nested.h", "elsewhere/found.h", MACROS}
