@@ -8,39 +8,53 @@
 #include "furrow/error.hpp"
 #include "furrow/memory.hpp"
 #include "price/columns.hpp"
+#include "price/conventions.hpp"
 #include "price/european.hpp"
 #include "price/expiry.hpp"
 #include "price/plan.hpp"
+#include "price/symbols.hpp"
+#include "price/units.hpp"
 #include "price/unknown_columns.hpp"
+#include "price/words.hpp"
 
 namespace furrow::jobs::price {
 namespace {
 
 constexpr u64 most_options = 10'000'000;
 
+bool is_vanilla(std::string_view product) {
+  return std::ranges::equal(product, std::string_view("vanilla"), {}, lowered) ||
+         std::ranges::equal(product, std::string_view("plain vanilla"), {}, lowered);
+}
+
 /// The product or the model. The first is the default.
 template <class List>
 std::uint8_t kind_in(const Row& row, std::string_view column) {
   static const std::vector<std::string_view> names = List::names();
-  return row.has(column) ? static_cast<std::uint8_t>(choice_in(row, column, names)) : 0;
+  const std::string_view text = row.text(column);
+  const bool is_default = text.empty() || (column == "product" && (is_vanilla(text)));
+  return is_default ? 0 : static_cast<std::uint8_t>(choice_in(row, column, names));
 }
 
 class BookReader {
  public:
   BookReader(const Row& first, const Method& method, std::optional<Moment> today)
-      : method_(method), today_(today), special_terms_(first), unknown_columns_(first) {
+      : method_(method),
+        today_(today),
+        special_terms_(first),
+        unknown_columns_(first),
+        conventions_(first, today),
+        units_(first),
+        mixed_units_(first) {
     note_defaults(first, {"id", "product", "model", "exercise", "dividend"});
   }
 
-  Contract read(const Row& row) {
-    unknown_columns_.look_at(row);
-    if (row.has("exercise") && row.keyword("exercise") != "european" && row.keyword("exercise") != "e") {
-      row.refuse("exercise", "is not covered; furrow prices no early exercise");
-    }
+  Contract read(const Row& as_written) {
+    unknown_columns_.look_at(as_written);
+    const Row& row = units_.view_of(as_written);
     const std::string type = row.keyword("type");
     if (type != "call" && type != "c" && type != "put" && type != "p")
       row.refuse("type", "is neither call nor put");
-    check_symbols(row);
 
     Contract contract{.id = {},
                       .product = kind_in<Products>(row, "product"),
@@ -54,6 +68,7 @@ class BookReader {
     contract.model_terms =
         with_model(contract, [&](const auto& kind) { return Parcel<4>::of(kind.read(row, contract)); });
     contract.product_terms = with_product(contract, [&](const auto& kind) {
+      conventions_.check(row, kind.watches_path);
       if (kind.needs_strike || row.has("strike"))
         contract.strike = plain_number(row, "strike", 0, largest_price);
       if (kind.watches_path) read_fixings(row, contract);
@@ -62,12 +77,20 @@ class BookReader {
       std::copy_n(Parcel<6>::of(kind.read(row, contract)).numbers.items, 4, terms.numbers.items);
       return terms;
     });
+    check_symbols(row, contract, today_);
     check_fit(row, contract);
+    mixed_units_.look_at(row, contract);
     return contract;
   }
 
   [[nodiscard]] std::vector<std::string> defaulted() const { return {defaulted_.begin(), defaulted_.end()}; }
-  [[nodiscard]] const UnknownColumns& unknown_columns() const { return unknown_columns_; }
+
+  /// The faults of whole columns, a line for each.
+  [[nodiscard]] std::string faults(std::string_view file_name) const {
+    std::string lines = mixed_units_.faults(file_name) + unknown_columns_.faults(file_name);
+    if (lines.ends_with('\n')) lines.pop_back();
+    return lines;
+  }
 
  private:
   static void read_fixings(const Row& row, Contract& contract) {
@@ -116,6 +139,9 @@ class BookReader {
   std::optional<Moment> today_;
   SpecialTerms special_terms_;
   UnknownColumns unknown_columns_;
+  Conventions conventions_;
+  RowInUnits units_;
+  MixedUnits mixed_units_;
   std::set<std::uint8_t> products_met_;
   std::set<std::string> defaulted_;
 };
@@ -186,7 +212,7 @@ Book read_book(Options& options, const Method& method) {
     book.contracts.back().id = std::move(id);
   };
   // An unknown column is often why the rows are bad, so it is named first.
-  const auto unknown = [&] { return reader ? reader->unknown_columns().faults(file.name) : ""; };
+  const auto unknown = [&] { return reader ? reader->faults(file.name) : ""; };
   TableLayout layout;
   try {
     layout = read_table(file, book_columns(), options.list("column"), read_row, rules);

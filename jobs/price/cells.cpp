@@ -8,6 +8,8 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 
+#include "price/units.hpp"
+
 namespace furrow::jobs::price {
 namespace {
 
@@ -16,9 +18,9 @@ constexpr double largest_vol = 100;
 constexpr double largest_rate = 1;
 
 /// Few shares yield more, and most that pay a dividend pay more than this in cash.
-constexpr double largest_bare_dividends = 0.1;
+constexpr double largest_bare_dividend = 0.1;
 
-bool is_percentage(const Row& row, std::string_view column) { return row.text(column).ends_with('%'); }
+bool is_percentage(const Row& row, std::string_view column) { return has_percent_sign(row.text(column)); }
 
 void refuse_money(const Row& row, std::string_view column) {
   const std::string_view text = row.text(column);
@@ -29,15 +31,6 @@ void refuse_money(const Row& row, std::string_view column) {
                                      column == "dividend" ? "; furrow prices no cash dividends" : ""));
     }
   }
-}
-
-/// An exchange computes its implied vols to many places, and those of short options far from the money pass
-/// 500%. No market's usual vol is under 2%, so a column that is mostly below 2 holds fractions.
-bool is_computed_fraction(const Row& row, std::string_view column) {
-  const std::string_view text = row.text(column);
-  const std::size_t mark = text.find_last_of(".,");
-  return (boost::iequals(row.header(column), "iv") || boost::istarts_with(row.header(column), "implied")) &&
-         mark != std::string_view::npos && text.size() - mark > 3 && row.median(column) < 2;
 }
 
 double checked(const Row& row, std::string_view column, double value, double least, double most) {
@@ -73,14 +66,14 @@ double rate_in(const Row& row, std::string_view column) {
 
 double dividend_in(const Row& row) {
   if (!row.has("dividend")) return 0;
-  const double yield = rate_in(row, "dividend");
-  if (yield > largest_bare_dividends && !is_percentage(row, "dividend") &&
-      boost::iequals(row.header("dividend"), "dividends")) {
-    row.refuse("dividend",
-               fmt::format("looks like cash, and furrow prices no cash dividends; for a yield, write {:g}%",
-                           yield * 100));
+  refuse_money(row, "dividend");
+  const double yield = row.number("dividend");
+  if (std::fabs(yield) > largest_bare_dividend && !is_percentage(row, "dividend")) {
+    row.refuse("dividend", fmt::format("looks like cash, and furrow prices no cash dividends; for a yield, "
+                                       "write {:g}%, or {:g}% if that is meant",
+                                       yield, yield * 100));
   }
-  return yield;
+  return checked(row, "dividend", yield, -largest_rate, largest_rate);
 }
 
 double vol_unit(const Row& row) {
@@ -91,8 +84,7 @@ double vol_unit(const Row& row) {
 double vol_in(const Row& row, std::string_view column) {
   refuse_money(row, column);
   double vol = row.number(column);
-  // Dividing would round a second time, and 7 percent must equal 7%.
-  if (vol_unit(row) != 1) vol = std::strtod(fmt::format("{:.14e}", vol / 100).c_str(), nullptr);
+  if (vol_unit(row) != 1) vol = decimal_quotient(vol, 100);
   if (std::fabs(vol) >= largest_bare_vol && !is_percentage(row, column) && !row.has("vol_unit") &&
       !is_computed_fraction(row, column)) {
     row.refuse(

@@ -30,6 +30,18 @@ bool is_neutral(const Row& row, const Contract& contract, const std::string& col
          std::fabs(*value / vol_unit(row) - std::sqrt(*variance)) <= vol_rounding;
 }
 
+/// "Rate (%)", "Rate [%]", "Rate in %" and "rate_pct", for each of the column's names.
+void add_units(Column& column, std::initializer_list<std::string_view> units) {
+  std::vector<std::string> names = column.aliases;
+  names.push_back(column.name);
+  for (const std::string& name : names) {
+    for (const std::string_view unit : units) {
+      for (const std::string_view form : {"{} {}", "{} ({})", "{} [{}]", "{} in {}", "{} (in {})"})
+        column.aliases.push_back(fmt::format(fmt::runtime(form), name, unit));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Column> book_columns() {
@@ -37,8 +49,12 @@ std::vector<Column> book_columns() {
       {.name = "id"},
       {.name = "product"},
       {.name = "model"},
-      {.name = "exercise", .aliases = {"exercise_style", "exercise_type", "style", "option_style"}},
-      {.name = "type", .required = true, .aliases = {"option_type", "call_put", "put_call", "cp_flag"}},
+      {.name = "exercise",
+       .aliases = {"exercise_style", "exercise_type", "style", "option_style", "a/e", "e/a", "am/eu", "eu/am",
+                   "am_eu"}},
+      {.name = "type",
+       .required = true,
+       .aliases = {"option_type", "call_put", "put_call", "cp_flag", "put/call", "call/put", "c/p"}},
       {.name = "spot", .required = true, .numeric = true, .aliases = {"spot_price", "underlying_price"}},
       {.name = "strike", .numeric = true, .aliases = {"strike_price", "exercise_price"}},
       {.name = "maturity",
@@ -53,7 +69,22 @@ std::vector<Column> book_columns() {
       {.name = "average"},
       {.name = "barrier_type"},
       {.name = "barrier", .numeric = true, .aliases = {"barrier_level"}},
+      {.name = "day_count", .aliases = {"day_count_convention", "day_count_basis"}},
+      {.name = "compounding"},
+      {.name = "underlying_type"},
+      {.name = "start_date", .aliases = {"effective_date", "strike_date"}},
+      {.name = "valuation_date", .aliases = {"pricing_date", "as_of_date", "as_of"}},
   };
+  for (Column& column : columns) {
+    if (column.name == "rate" || column.name == "dividend" || column.name == "vol")
+      add_units(column, {"%", "pct", "percent", "bp", "bps"});
+    if (column.name == "maturity") {
+      add_units(column, {"days", "weeks", "months", "years", "yrs"});
+      column.aliases.insert(column.aliases.end(),
+                            {"dte", "days_to_expiry", "days_to_expiration", "days_to_maturity",
+                             "years_to_expiry", "years_to_maturity"});
+    }
+  }
   for (const auto& kinds : {Products::columns(), Models::columns()}) {
     for (const std::vector<std::string>& names : kinds) {
       for (const std::string& name : names) {

@@ -6,12 +6,13 @@
 #include <cmath>
 
 #include "price/cells.hpp"
+#include "price/units.hpp"
+#include "price/words.hpp"
 
 namespace furrow::jobs::price {
 namespace {
 
 constexpr double longest_maturity = 100;
-constexpr double days_in_year = 365;
 constexpr double seconds_in_day = 86'400;
 
 /// Spreadsheets and databases write midnight after a date that has no time.
@@ -53,7 +54,15 @@ double stated_years(const Row& row) {
   if (std::ranges::count_if(text, [](char c) { return c == '-' || c == '/'; }) >= 2 ||
       std::ranges::count(text, '.') >= 2)
     row.refuse("maturity", "is a date, not years; add --column expiry=maturity and --valuation-date");
-  return plain_number(row, "maturity", 0, longest_maturity);
+  if (text.empty() || !is_lower(lowered(text.back())))
+    return plain_number(row, "maturity", 0, longest_maturity);
+  const std::optional<double> years = years_of_tenor(text);
+  if (!years || *years > longest_maturity)
+    row.refuse(
+        "maturity",
+        fmt::format("is not a time of up to {:g} years; write years, or a tenor such as 30d, 2w, 6m or 1y",
+                    longest_maturity));
+  return *years;
 }
 
 }  // namespace
@@ -68,7 +77,7 @@ double maturity_in(const Row& row, const std::optional<Moment>& today) {
   if (years < 0) row.refuse("expiry", "is before the valuation date");
   if (years > longest_maturity)
     row.refuse("expiry", fmt::format("is more than {:g} years away", longest_maturity));
-  if (row.has("maturity") && std::fabs(row.number("maturity") - years) > 0.01)
+  if (row.has("maturity") && std::fabs(stated_years(row) - years) > 0.01)
     row.refuse("maturity", fmt::format("contradicts the expiry, which is {:.4f} years away", years));
   return years;
 }

@@ -5,7 +5,9 @@
 
 namespace furrow::jobs::price {
 
-/// In years of 365 days.
+inline constexpr double days_in_year = 365;
+
+/// In years.
 double maturity_in(const Row& row, const std::optional<Moment>& today);
 
 }  // namespace furrow::jobs::price

@@ -23,6 +23,7 @@ class UnknownColumns {
     OtherColumn column;
     /// Set if the header may name a term: that term's column, or nothing if furrow has none for it.
     std::optional<std::string_view> named;
+    bool is_of_asians_only;
     std::string fault{};
     std::set<std::string, std::less<>>
         cleared{};  ///< Words that are no term in any row, and that often repeat.
@@ -31,9 +32,5 @@ class UnknownColumns {
 
   std::vector<Watched> watched_;
 };
-
-/// Where --set gives the type, refuses a row whose exchange symbol, such as SPY270319P00500000, has the
-/// other.
-void check_symbols(const Row& row);
 
 }  // namespace furrow::jobs::price

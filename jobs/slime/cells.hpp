@@ -37,6 +37,7 @@ struct Notes {
   Cells cells;
   Position corner;  ///< Of the rectangle around them.
   NotesByChunk by_chunk;
+  bool in_blocks;
 };
 
 /// From --observations.

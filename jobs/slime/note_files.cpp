@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
@@ -28,6 +29,31 @@ std::optional<bool> answer_in(const std::string& word) {
   static const std::set<std::string> yes = {"1", "1.0", "yes", "y", "true", "t", "slime", "s", "#"};
   static const std::set<std::string> no = {"0", "0.0", "no", "n", "false", "f", "not-slime", "."};
   return yes.contains(word) || no.contains(word) ? std::optional(yes.contains(word)) : std::nullopt;
+}
+
+Words words_in(const std::string& text, const char* separators) {
+  Words words;
+  boost::split(words, text, boost::is_any_of(separators));
+  std::erase(words, "");
+  return words;
+}
+
+/// Whether a remark, in lower case, may say that its chunk is not a slime chunk.
+bool may_deny(const std::string& remark) {
+  static const std::set<std::string> denials = {"no",    "not",   "non",   "none",  "nope",  "nothing",
+                                                "never", "false", "isn't", "maybe", "unsure"};
+  return answer_in(remark) == false ||
+         std::ranges::any_of(words_in(remark, " \t,;.:!?-_()#"),
+                             [](const std::string& word) { return denials.contains(word); });
+}
+
+/// Whether a cell is a remark that does not say which chunks are slime.
+bool is_idle_remark(const std::string& header, std::string_view cell) {
+  static const std::set<std::string> headers = {"note",    "notes",       "comment", "comments", "remark",
+                                                "remarks", "description", "name",    "label",    "biome"};
+  const std::string remark = boost::to_lower_copy(std::string(cell));
+  return headers.contains(header) && !answer_in(remark) && !may_deny(remark) &&
+         remark.find("slime") == std::string::npos;
 }
 
 std::optional<double> number_in(std::string_view cell, bool may_have_point) {
@@ -76,8 +102,9 @@ class Lines {
       plain_ = boost::to_lower_copy(std::string(text_.substr(0, longest_line)));
       boost::replace_all(plain_, "\u2212", "-");
       boost::replace_all(plain_, "\u00a0", " ");
-      boost::split(words_, plain_, boost::is_any_of(" \t,;|/()[]\""));
-      std::erase(words_, "");
+      cut_comment();
+      words_ = words_in(plain_, " \t,;|/()[]\"");
+      rewrite_pasted();
     }
     return !words_.empty();
   }
@@ -86,6 +113,10 @@ class Lines {
   [[nodiscard]] std::string_view text() const { return text_; }
   /// In lower case.
   [[nodiscard]] Words cells() const { return cells_of(plain_); }
+
+  [[nodiscard]] const std::string& comment() const { return comment_; }
+  /// Whether the line gives a height, as only a block's position does.
+  [[nodiscard]] bool is_block() const { return is_block_; }
 
   /// Not a spreadsheet's #DIV/0!, where a number should be.
   [[nodiscard]] bool is_comment() const {
@@ -98,11 +129,12 @@ class Lines {
     const std::size_t digit = first.find_first_of("0123456789");
     const bool starts_as_a_number =
         digit != std::string::npos && std::none_of(first.data(), &first[digit], boost::is_alpha());
-    return !is_comment() && (starts_as_a_number || ends_in_a_number());
+    return !is_comment() && (is_pasted_ || starts_as_a_number || ends_in_a_number());
   }
 
   /// "# x z" is a list's comment. In "#,x,z" and "# z x", the order is a table's to say.
   [[nodiscard]] bool may_be_a_header() const {
+    if (is_pasted_) return false;
     if (text_.starts_with("# ") && words_.size() > 2 && words_[1] == "x" && words_[2] == "z") return false;
     const auto names = [&](char axis) {
       return std::any_of(words_.begin(), words_.end(), [&](const std::string& word) {
@@ -113,6 +145,51 @@ class Lines {
   }
 
  private:
+  /// A # by itself at the end is an answer.
+  void cut_comment() {
+    comment_.clear();
+    const std::size_t mark = plain_.find('#');
+    if (mark == std::string::npos || plain_.find_first_of("0123456789") > mark ||
+        (plain_[mark - 1] != ' ' && plain_[mark - 1] != '\t') ||
+        plain_.find_first_not_of(" \t,;|", mark + 1) == std::string::npos)
+      return;
+    comment_ = boost::trim_copy(plain_.substr(mark + 1));
+    plain_.erase(mark);
+  }
+
+  /// Makes "x,z" of F3's "XYZ: x / y / z", of the command that F3+C copies, and of "x: 1, z: 2".
+  void rewrite_pasted() {
+    is_pasted_ = is_block_ = false;
+    if (words_.empty() || plain_.find_first_of("0123456789") == std::string::npos) return;
+    const bool is_labelled = words_[0].starts_with("x:") || words_[0].starts_with("x=");
+    is_pasted_ = is_labelled || words_[0] == "xyz:" || words_[0] == "execute";
+    if (!is_pasted_) return;
+
+    Words words = words_in(plain_, " \t,;|/()[]:=");
+    const Words command = {"execute", "in", "minecraft", "overworld", "run", "tp", "@s"};
+    const auto drop = [&](std::ptrdiff_t first, std::ptrdiff_t count) {
+      words.erase(words.begin() + first, words.begin() + first + count);
+    };
+    if (is_labelled) {
+      is_block_ = words.size() >= 6 && words[2] == "y";
+      if (is_block_) drop(2, 2);
+      if (words.size() < 4 || words[2] != "z") return;
+      drop(2, 1);
+      drop(0, 1);
+    } else if (words[0] == "xyz" && words.size() >= 4 && words.size() <= 5) {
+      is_block_ = true;
+      drop(2, 1);
+      drop(0, 1);
+    } else if (words.size() >= command.size() + 5 &&
+               std::equal(command.begin(), command.end(), words.begin())) {
+      is_block_ = true;
+      drop(0, std::ssize(command));
+      drop(3, 2);  // Where the player looks.
+      drop(1, 1);
+    }
+    plain_ = boost::join(words, ",");
+  }
+
   [[nodiscard]] bool ends_in_a_number() const {
     return text_.find_first_of(",;\t") != std::string_view::npos && number_in(words_.back(), true);
   }
@@ -120,7 +197,10 @@ class Lines {
   std::string_view rest_;
   std::string_view text_;
   std::string plain_;
+  std::string comment_;
   Words words_;
+  bool is_pasted_ = false;
+  bool is_block_ = false;
   u64 number_ = 0;
 };
 
@@ -139,7 +219,9 @@ std::optional<Lines> start_of_list(std::string_view text) {
 }
 
 /// Each line is x, z and the answer. Where the first has no answer, a line without one is a slime chunk.
-void read_list(const std::string& name, const TableFormat& format, Lines line, const TakeNote& take) {
+void read_list(const std::string& name, const TableFormat& format, bool in_blocks, Lines line,
+               const TakeNote& take) {
+  const bool lists_blocks = line.is_block();
   const bool lists_slime = line.cells().size() == 2;
   do {
     if (line.is_comment()) continue;
@@ -159,22 +241,52 @@ void read_list(const std::string& name, const TableFormat& format, Lines line, c
                       "x,y,z. Start a comment with #",
                       name, line.number(), line.text()));
     }
-    take({*slime, line.number(), *x, *z}, [&](std::string_view column, std::string_view why) {
-      const std::string& cell = column == "slime" ? cells.back() : cells[column == "x" ? 0 : 1];
-      throw InputError(fmt::format("{} line {}, {}: \"{:.60}\" {}", name, line.number(), column, cell, why));
-    });
+    if (!in_blocks && line.is_block() != lists_blocks) {
+      throw InputError(
+          fmt::format("{} line {}: some lines are blocks, as the game shows them, and others do not say; if "
+                      "all are blocks, add --blocks",
+                      name, line.number()));
+    }
+    if (cells.size() == 2 && may_deny(line.comment())) {
+      throw InputError(
+          fmt::format("{} line {}: the comment may say that this is no slime chunk; put yes or no before it, "
+                      "on every line",
+                      name, line.number()));
+    }
+    take({*slime, line.number(), *x, *z}, in_blocks || lists_blocks,
+         [&](std::string_view column, std::string_view why) {
+           const std::string& cell = column == "slime" ? cells.back() : cells[column == "x" ? 0 : 1];
+           throw InputError(
+               fmt::format("{} line {}, {}: \"{:.60}\" {}", name, line.number(), column, cell, why));
+         });
   } while (line.next());
 }
 
 void read_with_header(const InputFile& file, const TableFormat& format, bool in_blocks,
                       const TakeNote& take) {
   const std::string unit = in_blocks ? "block_" : "chunk_";
-  const std::vector<Column> columns = {
-      {.name = "x", .required = true, .numeric = true, .aliases = {unit + "x"}},
-      {.name = "z", .required = true, .numeric = true, .aliases = {unit + "z"}},
-      {.name = "slime", .aliases = {"is_slime", "slime?"}}};
+  const std::string other_unit = in_blocks ? "chunk_" : "block_";
+  const std::vector<Column> columns = {{.name = "x", .numeric = true, .aliases = {unit + "x"}},
+                                       {.name = "z", .numeric = true, .aliases = {unit + "z"}},
+                                       {.name = other_unit + "x", .numeric = true},
+                                       {.name = other_unit + "z", .numeric = true},
+                                       {.name = "slime", .aliases = {"is_slime", "slime?"}}};
   const auto read = [&](const Row& row) {
-    Note note{true, row.line(), row.number("x"), row.number("z")};
+    const auto has_pair = [&](const std::string& prefix) {
+      return row.has_column(prefix + "x") && row.has_column(prefix + "z");
+    };
+    const std::string prefix = has_pair("") ? "" : other_unit;
+    if (!has_pair(prefix)) {
+      throw InputError(fmt::format(
+          "{}: missing column {}; the header needs x and z, chunk_x and chunk_z, or block_x and block_z",
+          file.name, row.has_column("x") ? "z" : "x"));
+    }
+    if (in_blocks && !prefix.empty()) {
+      throw InputError(
+          fmt::format(R"({}: the header "{}" says chunks, and --blocks says blocks; leave out --blocks)",
+                      file.name, row.header("chunk_x")));
+    }
+    Note note{true, row.line(), row.number(prefix + "x"), row.number(prefix + "z")};
     if (row.has_column("slime")) {
       const std::optional<bool> slime = answer_in(row.keyword("slime"));
       if (!slime) row.refuse("slime", neither_answer);
@@ -182,7 +294,10 @@ void read_with_header(const InputFile& file, const TableFormat& format, bool in_
     } else {
       // All are slime chunks, unless another column may say otherwise. y is the height.
       for (const OtherColumn& other : row.other_columns()) {
-        if (boost::to_lower_copy(other.header) == "y" || row.other_text(other).empty()) continue;
+        const std::string header = boost::to_lower_copy(other.header);
+        const std::string_view cell = row.other_text(other);
+        const bool is_height = header == "y" || header == "block y" || header == "block_y";
+        if (is_height || cell.empty() || is_idle_remark(header, cell)) continue;
         throw InputError(
             fmt::format("{} line {}: missing column slime. If \"{:.60}\" says which chunks are slime, rename "
                         "it to slime; if "
@@ -190,7 +305,9 @@ void read_with_header(const InputFile& file, const TableFormat& format, bool in_
                         file.name, row.line(), other.header));
       }
     }
-    take(note, [&](std::string_view column, std::string_view why) { row.refuse(column, why); });
+    take(note, in_blocks || !prefix.empty(), [&](std::string_view column, std::string_view why) {
+      row.refuse(column == "slime" ? "slime" : prefix + std::string(column), why);
+    });
   };
   read_table(file, columns, {}, read, {.format = format});
 }
@@ -200,7 +317,7 @@ void read_with_header(const InputFile& file, const TableFormat& format, bool in_
 void read_note_file(const InputFile& file, const TableFormat& format, bool in_blocks, const TakeNote& take) {
   const std::string text = decode_text(file, format);
   if (const std::optional<Lines> first = start_of_list(text)) {
-    read_list(file.name, format, *first, take);
+    read_list(file.name, format, in_blocks, *first, take);
   } else {
     read_with_header(file, format, in_blocks, take);
   }

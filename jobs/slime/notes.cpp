@@ -29,7 +29,8 @@ i64 chunk_at(double number, std::string_view column, bool in_blocks, const Refus
 Notes read_notes(Options& options, const TableFormat& format, bool in_blocks) {
   const InputFile& file = options.file("observations");
   NotesByChunk chunks;
-  read_note_file(file, format, in_blocks, [&](const Note& note, const RefuseCell& refuse) {
+  read_note_file(file, format, in_blocks, [&](const Note& note, bool is_block, const RefuseCell& refuse) {
+    in_blocks = is_block;
     const i64 x = chunk_at(note.x, "x", in_blocks, refuse);
     const i64 z = chunk_at(note.z, "z", in_blocks, refuse);
     const Note& first = chunks.emplace(std::pair(x, z), note).first->second;
@@ -40,7 +41,7 @@ Notes read_notes(Options& options, const TableFormat& format, bool in_blocks) {
       throw InputError(fmt::format("{} has more than {} chunks", file.name, most_notes));
   });
 
-  Notes notes{{}, {chunks.begin()->first.first, world_edge}, chunks};
+  Notes notes{{}, {chunks.begin()->first.first, world_edge}, chunks, in_blocks};
   for (const auto& [chunk, note] : chunks) notes.corner.z = lesser(notes.corner.z, chunk.second);
   Hash hash;
   for (const auto& [chunk, note] : chunks) {

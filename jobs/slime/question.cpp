@@ -81,7 +81,7 @@ Question::Question(Options& options) : max_results(options.count("max-results", 
     Notes read = read_notes(options, format, in_blocks);
     cells = std::move(read.cells);
     notes = std::move(read.by_chunk);
-    notes_in_blocks = in_blocks;
+    notes_in_blocks = read.in_blocks;
     area = {read.corner, 1, 1};
   } else {
     if (in_blocks) options.set("blocks", false);  // The position is stored in chunks.

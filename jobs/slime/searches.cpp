@@ -11,6 +11,8 @@ namespace {
 constexpr double world_positions = 4.0 * world_edge * world_edge;
 
 Shape over_positions(const Question& question, u64 units) {
+  // Notes fix their own place, so no wider search is in question.
+  if (question.from_notes()) return {.group_units = {units}, .item_name = "positions", .items = 1};
   return {.group_units = {units},
           .item_name = "positions",
           .items = static_cast<double>(question.area.positions()),

@@ -13,6 +13,7 @@ namespace furrow {
 namespace {
 
 constexpr std::size_t longest_date = 80;
+constexpr int serial_of_1970 = 25'569;
 constexpr int seconds_in_minute = 60;
 constexpr int seconds_in_hour = 60 * seconds_in_minute;
 
@@ -62,6 +63,8 @@ Date parse_day(const std::string& text, DateOrder order) {
   static const std::regex year_last(R"((\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d))");
   static const std::regex day_then_name(R"((\d\d?)(?:st|nd|rd|th)?[-/. ]*([a-z]{3,})[-/,. ]*(\d{4}|\d\d))");
   static const std::regex name_then_day(R"(([a-z]{3,})[-/. ]+(\d\d?)(?:st|nd|rd|th)?[-/, ]+(\d{4}))");
+  static const std::regex serial(R"((\d{5})(?:[.,]\d+)?)");
+  static const std::regex named_zone(R"(.*(?::\d\d|\d ?[ap]m) (?![ap]m$)[a-z/_]{2,})");
 
   std::smatch parts;
   const auto number = [&](std::size_t part) { return std::stoi(parts[part]); };
@@ -76,6 +79,15 @@ Date parse_day(const std::string& text, DateOrder order) {
   }
   if (std::regex_match(text, parts, day_then_name)) return with_month_name(parts[3], parts[2], parts[1]);
   if (std::regex_match(text, parts, name_then_day)) return with_month_name(parts[3], parts[1], parts[2]);
+  if (std::regex_match(text, parts, serial)) {
+    return {.fault = fmt::format(
+                "looks like a spreadsheet's number for {}; format the column as dates, and save it again",
+                iso_text({.days = number(1) - serial_of_1970}))};
+  }
+  if (std::regex_match(text, named_zone))
+    return {.fault =
+                "names its time zone, and such names are ambiguous; write the offset, such as -05:00, or no "
+                "zone"};
   return no_date();
 }
 

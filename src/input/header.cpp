@@ -172,8 +172,13 @@ class Matcher {
       const std::vector<std::size_t> places =
           selected(selector, fmt::format("--column {}={}", name, selector));
       if (places.size() > 1) {
-        throw InputError(fmt::format(R"({0}: {1} headers are "{2}"; choose one, as in --column "{3}={2}#1")",
-                                     where_, places.size(), selector, name));
+        std::vector<std::string> choices;
+        choices.reserve(places.size());
+        for (const std::size_t place : places)
+          choices.push_back(fmt::format(R"("{}={}")", name, selector_of(place)));
+        throw InputError(
+            fmt::format(R"({}: {} headers are "{}"; counting from the left, choose with --column {:.300})",
+                        where_, places.size(), selector, fmt::format("{}", fmt::join(choices, " or "))));
       }
       header_.sources[column].place = places.front();
       taken_[places.front()] = true;

@@ -176,6 +176,7 @@ CellNumber::CellNumber(std::string_view text) : digits_(text) {
   percent_ = remove_suffix(digits_, "%");
   if (digits_.starts_with('(') && remove_suffix(digits_, ")")) {
     negative_ = remove_prefix(digits_, "(");
+    percent_ = percent_ || remove_suffix(digits_, "%");
   } else {
     negative_ = remove_prefix(digits_, "-") || remove_prefix(digits_, "\u2212");
     if (!negative_) remove_prefix(digits_, "+");

@@ -79,6 +79,9 @@ class TableRow final : public Row {
   [[nodiscard]] double number(std::string_view column) const override {
     if (const std::optional<double> value = try_number(column)) return *value;
     if (!has(column)) refuse(column, "needs a number");
+    if (const std::string word = keyword(column); word.starts_with("#n/a") || word == "n/a")
+      refuse(column,
+             "is not a number but a missing value, which this row needs; write the number, or 0 for none");
     const CellNumber number(text(column));
     const std::optional<double> with_point = number.read('.');
     const std::optional<double> with_comma = number.read(',');
@@ -212,6 +215,14 @@ bool looks_like_total(const CsvCursor& row) {
                       label.ends_with(" total"));
 }
 
+/// What a bad row may be instead, and what to do about it. Empty if it is just a bad row.
+std::string_view likeness_of(const CsvCursor& row, const Header& header) {
+  if (looks_like_total(row)) return "a total; delete it";
+  const bool is_note = row.filled_width() == 1 && header.cursor.filled_width() > 2 &&
+                       row.cell(0).find_first_of(" :") != std::string_view::npos;
+  return is_note ? "a note or a footer; delete it, or start it with #" : "";
+}
+
 /// Collects the bad rows, so that they are reported together.
 class Faults {
  public:
@@ -264,10 +275,10 @@ TableLayout read_table(const InputFile& file, const std::vector<Column>& columns
                         row.line(), header.cursor.line()));
         break;
       }
-      faults.add(looks_like_total(row.cursor())
-                     ? fmt::format("line {} looks like a total; delete it (read as a row: {})", row.line(),
-                                   fault.what())
-                     : fault.what());
+      const std::string_view likeness = likeness_of(row.cursor(), header);
+      faults.add(likeness.empty() ? fault.what()
+                                  : fmt::format("line {} looks like {} (read as a row: {})", row.line(),
+                                                likeness, fault.what()));
     }
   }
   faults.throw_any();

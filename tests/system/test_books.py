@@ -24,6 +24,7 @@ SAME = {
     "spaces": CLEAN.replace(",", " , "),
     "no last newline": CLEAN.rstrip(),
     "percentages and letters": HEADER + "a,C,1234.5,1200,0.5,4.5%,20%\nb,P,99,100,2,-1%,7 %\n",
+    "an accountant's negative": CLEAN.replace("-0.01", "(1%)"),
     "thousands": HEADER + 'a,call,"1,234.50","1,200",.5,4.5e-2,0.20\nb,put,$99,100,2,-0.01,0.07\n',
     "a comma after each row": HEADER + CLEAN.removeprefix(HEADER).replace("\n", ",\n"),
     "the header again": CLEAN.replace("\nb", "\n" + HEADER + "b"),
@@ -73,8 +74,8 @@ def test_a_book_saved_in_a_random_way_reads_alike(seed):
 
 
 def test_a_desks_own_headers_can_be_named():
-    own = CLEAN.replace("type", "Call/Put").replace("spot", "Px Last")
-    assert priced(own, "--column type=Call/Put --column", ["spot=Px Last"]) == priced(CLEAN)
+    own = CLEAN.replace("type", "Right").replace("spot", "Px Last")
+    assert priced(own, "--column type=Right --column", ["spot=Px Last"]) == priced(CLEAN)
     assert "missing column type, spot" in refused(own)
     assert 'no header is "Kind"' in refused(own, "--column type=Kind")
 
@@ -140,6 +141,8 @@ WHOLE = "b,call,990,950,0.5,0.04,0.25,0.01\n"
         (WIDE + WHOLE + CLEAN, "line 3 is a second header, unlike the one on line 1"),
         (CLEAN.replace(",", ";") + WIDE + WHOLE, "line 4 is a second header"),
         (WHOLE + WIDE + WHOLE.replace("b", "c"), "line 1 looks like a row, but is above the header"),
+        (CLEAN + "\nSource: Bloomberg\n", "line 5 looks like a note or a footer"),
+        (WIDE + WHOLE.replace("0.01", "#N/A N/A"), "a missing value"),
         (CLEAN + "Total,,1333.5,1300,,,\n", "line 4 looks like a total"),
         (CLEAN + ",Grand total,1333.5,1300,,,\n", "line 4 looks like a total"),
     ],
@@ -186,6 +189,8 @@ def test_an_expiry_date_counts_days_over_365(date):
         ("03/04/27", "--date-order"),
         ("2027-03-19 25:00", "is not a date"),
         ("2027-03-19 16:00", "has a time of day, and --valuation-date has none"),
+        ("46465", "a spreadsheet's number for 2027-03-19"),
+        ("2027-03-19 4:00 PM EST", "names its time zone"),
         ("2027-02-30", "is not a date"),
         ("2026-12-31", "before the valuation date"),
     ],

@@ -25,7 +25,7 @@ REDUCED = "--paths 2^17 --sampler sobol --control --antithetic"
 @pytest.mark.parametrize(
     ("name", "method"),
     [
-        ("book_exotic.csv", "--paths 3e5"),
+        ("book_exotic.csv", "--paths 1e6"),
         ("book_exotic.csv", REDUCED),
         ("book_models.csv", "--paths 1e5"),
         ("book_models.csv", REDUCED),

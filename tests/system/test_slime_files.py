@@ -22,6 +22,9 @@ def test_notes_in_any_form_are_the_same_job():
         "(\u221250, 23),\r(4, \u221255),\r[0, 7]",
         "-50;23;yes\n4;-55;1\n0;7;TRUE\n;;\n",
         '"-50","23"\n"4","-5.5E+01"\n"0","7"',
+        "x: -50, z: 23\nX=4 Z=-55\n0,7 # by the lake\n",
+        "x,z,notes\n-50,23,cave\n4,-55,\n0,7,north of base\n",
+        "Chunk X,Chunk Z\n-50,23\n4,-55\n0,7\n",
         "X,Z\n-50,23\n4,-55\n0,7\n",
         "z,y,x\n23,64,-50\n-55,12,4\n7,30,0\n",
         "2 days of notes\n#,z,x,slime\n1,23,-50,1\n2,-55,4,1\n3,7,0,1\n",
@@ -35,6 +38,25 @@ def test_a_list_of_slime_chunks_takes_a_chunk_that_is_not():
 
 def test_a_list_may_be_in_blocks():
     assert job_of("-799.5 380\n67 -877.25\n0.5 112\n", "--blocks")["inputs"] == job_of(CLEAN)["inputs"]
+
+
+def test_a_file_may_show_that_it_is_in_blocks():
+    places = [(-799.5, 380), (67, -877.25), (0.5, 112)]
+    for header, line in [
+        ("Block X,Block Z\n", "{},{}"),
+        ("", "XYZ: {:.3f} / 30.00000 / {:.3f}  # cave"),
+        ("", "/execute in minecraft:overworld run tp @s {:.2f} 30.00 {:.2f} 12.0 3.0"),
+        ("", "x: {}, y: 30, z: {}"),
+    ]:
+        text = header + "\n".join(line.format(*place) for place in places)
+        assert job_of(text)["inputs"] == job_of(text, "--blocks")["inputs"] == job_of(CLEAN)["inputs"], text
+    Path("notes.txt").write_text("Chunk X,Chunk Z\n1,2\n")
+    assert "leave out --blocks" in refusal("slime --observations notes.txt --blocks")
+
+
+def test_checking_notes_against_one_world_projects_no_larger_search():
+    Path("notes.txt").write_text(CLEAN)
+    assert "projection" not in summary(compute("slime --cpu --world-seed 1 --observations notes.txt"))["run"]
 
 
 def test_files_in_another_encoding_are_read_with_the_option_that_the_refusal_names():
@@ -70,6 +92,10 @@ def test_a_decimal_mark_that_the_notes_do_not_show_can_be_given():
         ("12,5;30,2\n", "line 1: cannot read"),
         ("1,2\n1,2,no\n", 'line 2, slime: "no" contradicts line 1'),
         ("1,2\n3,4.5\n", 'line 2, z: "4.5" is not a whole chunk'),
+        ("x,z,notes\n1,2,not slime\n", 'If "notes" says which chunks are slime'),
+        ("1,2\n3,4 # no slimes here\n", "line 2: the comment may say"),
+        ("XYZ: 1.5 / 30 / 2.5\n3,4\n", "if all are blocks, add --blocks"),
+        ("/execute in minecraft:the_nether run tp @s 1.50 30.00 2.50 0.0 0.0\n", "line 1: cannot read"),
         ("x,z,found\n1,2,0\n", 'If "found" says which chunks are slime'),
     ],
 )

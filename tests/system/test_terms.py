@@ -89,6 +89,16 @@ def test_a_row_with_no_product_is_not_taken_for_a_european():
         ("dividend", "$0.82", "an amount of money"),
         ("dividend", "0.82 €", "an amount of money"),
         ("dividends", "0.26", "looks like cash"),
+        ("dividend", "0.26", "looks like cash"),
+        ("div_yield", "0.83", "looks like cash"),
+        ("A/E", "A", "no early exercise"),
+        ("AmEu", "A", "no early exercise"),
+        ("Put/Call", "P", "are the column type"),
+        ("Day Count", "ACT/360", "counts ACT/365"),
+        ("Compounding", "Annual", "continuous compounding"),
+        ("Underlying Type", "Future", "option on a future"),
+        ("Start Date", "2027-01-01", "needs --valuation-date"),
+        ("product,average,Avg Price", "asian,geometric,95", "line 2, Avg Price"),
         ("dividends,ex_date", "0.05,2027-02-09", "line 2, ex_date"),
         ("option_style,quantity,side", "American,100,short", "no early exercise"),
     ],
@@ -103,15 +113,16 @@ def test_a_common_name_for_the_dividend_is_read():
 
 
 SUSPECT = (
-    "q,K,sigma,yld,T,r,S0,spot2,vol2,correlation,payoff,weights,Vol (%),divYld,Dividende,divdend,"
+    "q,K,sigma,yld,T,r,S0,spot2,vol2,correlation,payoff,weights,Fwd Vol (%),divYld,Dividende,divdend,"
     "barrierprice,KOLevel,kappa,v0,lambda,borrow_cost,ExDate,cash_dividends,rate_curve,fixing_times,"
-    "past_average,barrier_hit,exercises,foreign_rate,fx_fixed,coupon,knock_in,days_to_expiry,tenor"
+    "past_average,barrier_hit,exercises,foreign_rate,fx_fixed,coupon,knock_in,days_to_exp,tenor,Lower,Upper"
 )
 HARMLESS = (
     "trader,ccy,bid,ask,volume,Open Interest,trade_id,trade_date,quantity,multiplier,side,notional,"
     "expected,source,tolerance,std_error,european_price,note,Delta,Gamma,Theta,Vega,Rho,lastPrice,"
     "% Change,inTheMoney,contractSize,exchange,underlying,market_cap,product_id,trade_type,price,date,"
-    "strategy,portfolio,counterparty,mid,premium,PnL"
+    "strategy,portfolio,counterparty,mid,premium,PnL,Strike Ccy,Spot Date,Avg Price,Average Cost,"
+    "Commission Rate"
 )
 
 
@@ -136,9 +147,82 @@ def test_columns_that_hold_no_term_pass():
     assert priced(words) == priced(BARE)
 
 
-@pytest.mark.parametrize("cell", ["American", "bermudan call", "Up-and-Out", "worst-of", "Put", "Heston"])
-def test_a_terms_word_in_an_unknown_column_is_refused(cell):
-    assert f'line 2, kind: "{cell}" may be a term' in refused(with_columns("kind", cell))
+def with_texts(cells):
+    return with_columns(",".join(f"text{place}" for place in range(len(cells))), ",".join(cells))
+
+
+def test_a_terms_word_in_an_unknown_column_is_refused():
+    cells = [
+        "American",
+        "bermudan call",
+        "Up-and-Out",
+        "worst-of",
+        "Put",
+        "Heston",
+        "Amerikanisch",
+        "RKO",
+        "Straddle",
+        "AAPL American Call",
+        "Call KO 120",
+        "Call Spread 100/110",
+        "UOC 120",
+        "AAPL 100 Put",
+        "SPX knock-out at 120",
+    ]
+    assert re.findall(r'line 2, text\d+: "(.*?)" may be a term', refused(with_texts(cells))) == cells
+
+
+def test_names_and_remarks_are_not_taken_for_terms():
+    cells = [
+        "American Express Call",
+        "Call American Airlines 15",
+        "Anglo American Call",
+        "Western Digital Call",
+        "KO",
+        "KO Call 60",
+        "Call on KO",
+        "bought the dip",
+        "put on by Ann",
+        "double check",
+        "Pacific Gas & Electric",
+    ]
+    assert priced(with_texts(cells)) == priced(BARE)
+
+
+def test_furrows_own_conventions_may_be_stated():
+    book = with_columns(
+        "Product,A/E,Day Count,Compounding,Underlying Type,Start Date,Valuation Date",
+        "Vanilla,E,Act/365 Fixed,Continuous,Equity,2026-06-01,2026-12-01",
+    )
+    assert priced(book) == priced(book, "--valuation-date 2026-12-01") == priced(BARE)
+    assert "differs from --valuation-date" in refused(book, "--valuation-date 2026-12-02")
+    assert "no forward start" in refused(book.replace("2026-06", "2027-06"))
+    assert "the path since then" in refused(book.replace("Vanilla", "asian"), "--set average=geometric")
+
+
+@pytest.mark.parametrize(
+    "symbol",
+    [
+        "AAPL271217P00100000",
+        "AAPL  271217P00100000",
+        ".AAPL271217P100",
+        "BTC-17DEC27-100-P",
+        "SPX US 12/17/27 P100 Index",
+    ],
+)
+def test_a_type_that_contradicts_the_contracts_symbol_is_refused(symbol):
+    book = with_columns("Ticker", symbol)
+    assert 'type: "call" contradicts the symbol' in refused(book)
+    assert 'type: "call" contradicts the symbol' in refused(BARE.replace("\na,", f"\n{symbol},"))
+    assert priced(book.replace("call", "put")) == priced(BARE.replace("call", "put"))
+
+
+def test_a_strike_or_expiry_that_contradicts_the_contracts_symbol_is_refused():
+    book = with_columns("Ticker", "AAPL271217C00100000")
+    assert priced(book, "--valuation-date 2026-12-17") == priced(BARE)
+    assert 'maturity: "1" contradicts the symbol' in refused(book, "--valuation-date 2027-06-17")
+    assert 'strike: "100" contradicts the symbol' in refused(book.replace("C001", "C002"))
+    assert '"2022-03-18" contradicts the symbol' in refused(YFINANCE, MARKET, "type=call expiry=2022-03-18")
 
 
 def test_a_lookbacks_strike_under_another_header_does_not_leave_it_floating():
@@ -197,6 +281,6 @@ def test_an_exchanges_chain_prices_as_it_comes(chain, options, kind, terms):
 
 def test_the_side_of_a_chain_is_never_guessed():
     assert '"vol=IV#1" or "vol=IV#2"' in refused(CBOE, MARKET, "type=put")
-    assert '"vol=IV#1"' in refused(CBOE, MARKET, "type=put --column vol=IV")
+    assert '"vol=IV#1" or "vol=IV#2"' in refused(CBOE, MARKET, "type=put --column vol=IV")
     assert "contradicts the symbol" in refused(CBOE, MARKET, "type=put --column id=Calls vol=IV#2")
     assert "contradicts the symbol" in refused(YFINANCE, MARKET, "type=put expiry=2022-02-07")
