@@ -54,7 +54,7 @@ std::vector<Column> book_columns() {
                    "am_eu"}},
       {.name = "type",
        .required = true,
-       .aliases = {"option_type", "call_put", "put_call", "cp_flag", "put/call", "call/put", "c/p"}},
+       .aliases = {"option_type", "call_put", "put_call", "cp_flag", "put/call", "call/put", "c/p", "right"}},
       {.name = "spot", .required = true, .numeric = true, .aliases = {"spot_price", "underlying_price"}},
       {.name = "strike", .numeric = true, .aliases = {"strike_price", "exercise_price"}},
       {.name = "maturity",

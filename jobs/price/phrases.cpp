@@ -1,7 +1,6 @@
 #include "price/phrases.hpp"
 
 #include <array>
-#include <unordered_map>
 
 #include "price/words.hpp"
 
@@ -21,7 +20,7 @@ constexpr std::array phrases = std::to_array<Phrase>({
     {"callspread putspread"},
     {"calls call", "type", "c"},
     {"puts put", "type", "p"},
-    {"american bermudan bermuda amerikanisch", "exercise"},
+    {"american bermudan bermuda amerikanisch amer", "exercise"},
     {"asian", "product", "asian"},
     {"lookback", "product", "lookback"},
     {"digital binary cashornothing assetornothing", "product", "digital"},
@@ -43,14 +42,13 @@ constexpr std::size_t longest_phrase = 40;
 
 /// These are in the names of companies too, or in everyday use, so they count only beside an option's word.
 constexpr std::string_view common_words =
-    "american bermuda asian digital binary barrier arithmetic geometric heston merton bestof basket rainbow "
+    "american amer bermuda asian digital binary barrier arithmetic geometric heston merton bestof basket "
+    "rainbow "
     "double bates sabr butterfly condor collar upin downin upout downout";
-constexpr std::string_view option_words = "call calls put puts option options style exercise";
+constexpr std::string_view option_words = "call calls put puts c p option options style exercise";
 /// After one of these, such a word belongs to a name: Anglo American, a call on KO.
 constexpr std::string_view starts_of_names = "anglo pan latin western marathon galaxy on";
 
-/// As in "cash or nothing".
-constexpr std::size_t most_words_in_phrase = 3;
 constexpr std::size_t longest_text = 1000;
 
 bool row_says(const Row& row, const Phrase& phrase) {
@@ -81,22 +79,35 @@ CellTerms read_phrases(const Row& row, std::string_view cell) {
   return reading;
 }
 
-const Phrase* phrase_spelt(std::string_view letters) {
-  static const auto by_spelling = [] {
-    std::unordered_map<std::string_view, const Phrase*> all;
-    for (const Phrase& phrase : phrases)
-      first_of(phrase.spellings,
-               [&](std::string_view spelling) { return !all.emplace(spelling, &phrase).second; });
+struct Spelling {
+  std::string_view letters;
+  const Phrase* phrase;
+};
+
+/// By a hash of their first two letters, since a long book has millions of words to look up.
+const std::vector<Spelling>& spellings_like(std::string_view text) {
+  const auto bucket = [](std::string_view word) {
+    return static_cast<unsigned char>(word[0] * 31 + word[1]);
+  };
+  static const auto buckets = [&] {
+    std::array<std::vector<Spelling>, 256> all;
+    for (const Phrase& phrase : phrases) {
+      first_of(phrase.spellings, [&](std::string_view letters) {
+        all[bucket(letters)].push_back({letters, &phrase});
+        return false;
+      });
+    }
     return all;
   }();
-  const auto found = by_spelling.find(letters);
-  return found == by_spelling.end() ? nullptr : found->second;
+  return buckets[bucket(text)];
 }
 
 /// A description, such as "AAPL American Call", as runs of letters and runs of digits.
 class FreeText {
  public:
   explicit FreeText(std::string_view cell) {
+    letters_.reserve(cell.size());
+    words_.reserve(cell.size() / 2);
     for (std::size_t at = 0; at < cell.size(); ++at) {
       const char c = cell[at];
       if (!is_alphanumeric(c)) continue;
@@ -110,9 +121,13 @@ class FreeText {
   [[nodiscard]] CellTerms terms(const Row& row) const {
     CellTerms terms;
     for (std::size_t first = 0; first < words_.size(); ++first) {
-      for (std::size_t end = first + 1; end <= std::min(words_.size(), first + most_words_in_phrase); ++end) {
-        const Phrase* phrase = phrase_spelt(joined(first, end));
-        if (phrase == nullptr || !is_meant(*phrase, first, end)) continue;
+      const std::string_view rest = joined(first, words_.size());
+      if (rest.size() < 2) break;
+      for (const auto& [letters, phrase] : spellings_like(rest)) {
+        if (!rest.starts_with(letters)) continue;
+        std::size_t end = first + 1;
+        while (joined(first, end).size() < letters.size()) ++end;
+        if (joined(first, end) != letters || !is_meant(*phrase, first, end)) continue;
         terms.depends_on_row = true;
         if (!terms.unsaid && !row_says(row, *phrase)) terms.unsaid = phrase->column;
       }
@@ -138,9 +153,13 @@ class FreeText {
     const std::string_view before = first == 0 ? "" : joined(first - 1, first);
     const std::string_view after = joined(end, end + 1);
     const auto is_number = [](std::string_view word) { return !word.empty() && is_digit(word.front()); };
-    if (phrase.column == "type")
-      return is_number(before) || is_number(after) ||
-             (first > 0 && words_[first - 1].in_capitals && after.empty());
+    if (phrase.column == "type") {
+      const auto is_ticker = [&](std::size_t word) {
+        return word < words_.size() && words_[word].in_capitals;
+      };
+      return is_number(before) || is_number(after) || (first > 0 && is_ticker(first - 1) && after.empty()) ||
+             (after == "on" && is_ticker(end + 1));
+    }
     if (!phrase.is_initials && !is_among(spelling, common_words)) return true;
     if (is_among(before, starts_of_names)) return false;
 
@@ -149,9 +168,10 @@ class FreeText {
       follows_option = follows_option || is_among(joined(word, word + 1), option_words);
     const bool ends_description = follows_option && (after.empty() || is_number(after));
     if (!phrase.is_initials) return ends_description || is_among(after, option_words);
+    const bool is_level = words_.size() == 2 && is_number(after);
     // KO and DOC are tickers too, and a ticker comes before the option's words.
     return end == first + 1 && words_[first].in_capitals &&
-           (ends_description || !is_among(spelling, "ko ki doc"));
+           (ends_description || is_level || !is_among(spelling, "ko ki doc"));
   }
 
   std::string letters_;

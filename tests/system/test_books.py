@@ -74,8 +74,8 @@ def test_a_book_saved_in_a_random_way_reads_alike(seed):
 
 
 def test_a_desks_own_headers_can_be_named():
-    own = CLEAN.replace("type", "Right").replace("spot", "Px Last")
-    assert priced(own, "--column type=Right --column", ["spot=Px Last"]) == priced(CLEAN)
+    own = CLEAN.replace("type", "Sort").replace("spot", "Px Last")
+    assert priced(own, "--column type=Sort --column", ["spot=Px Last"]) == priced(CLEAN)
     assert "missing column type, spot" in refused(own)
     assert 'no header is "Kind"' in refused(own, "--column type=Kind")
 

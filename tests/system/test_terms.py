@@ -166,6 +166,9 @@ def test_a_terms_word_in_an_unknown_column_is_refused():
         "Call KO 120",
         "Call Spread 100/110",
         "UOC 120",
+        "KO 120",
+        "Put on SPX",
+        "AAPL Jan27 100 C Amer",
         "AAPL 100 Put",
         "SPX knock-out at 120",
     ]
