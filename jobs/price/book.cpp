@@ -38,14 +38,15 @@ std::uint8_t kind_in(const Row& row, std::string_view column) {
 
 class BookReader {
  public:
-  BookReader(const Row& first, const Method& method, std::optional<Moment> today)
+  BookReader(const Row& first, const Method& method, std::optional<Moment> today, bool has_percent_signs)
       : method_(method),
         today_(today),
         special_terms_(first),
         unknown_columns_(first),
         conventions_(first, today),
         units_(first),
-        mixed_units_(first) {
+        mixed_units_(first),
+        may_mix_units_(has_percent_signs || units_.states_any()) {
     note_defaults(first, {"id", "product", "model", "exercise", "dividend"});
   }
 
@@ -79,7 +80,7 @@ class BookReader {
     });
     check_symbols(row, contract, today_);
     check_fit(row, contract);
-    mixed_units_.look_at(row, contract);
+    if (may_mix_units_) mixed_units_.look_at(row, contract);
     return contract;
   }
 
@@ -142,6 +143,7 @@ class BookReader {
   Conventions conventions_;
   RowInUnits units_;
   MixedUnits mixed_units_;
+  bool may_mix_units_;
   std::set<std::uint8_t> products_met_;
   std::set<std::string> defaulted_;
 };
@@ -198,7 +200,7 @@ Book read_book(Options& options, const Method& method) {
   u64 rows = 0;
   const auto read_row = [&](const Row& row) {
     if (!reader) {
-      reader.emplace(row, method, today);
+      reader.emplace(row, method, today, file.bytes.find('%') != std::string::npos);
       book.contracts.reserve(lesser(most_options, lines));
       if (row.has_column("id")) line_of_id.reserve(book.contracts.capacity());
     }

@@ -29,10 +29,12 @@ class RowInUnits final : public Row {
   /// Takes the headers that `row`'s book has.
   explicit RowInUnits(const Row& row);
 
+  [[nodiscard]] bool states_any() const { return !stated_.empty(); }
+
   /// Valid until the next call. It is `row` itself if no header states a unit.
   const Row& view_of(const Row& row) {
     row_ = &row;
-    return stated_.empty() ? row : *this;
+    return states_any() ? *this : row;
   }
 
   [[nodiscard]] std::string_view text(std::string_view column) const override;
