@@ -1,15 +1,19 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.cpp)
-add_executable(unit-tests ${unit_tests})
-target_include_directories(unit-tests PRIVATE ../src)
+file(GLOB unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*.cpp)
+# These two have names that the others use for something else.
+set(apart unit/math_test.cpp unit/sobol_test.cpp)
+list(REMOVE_ITEM unit_tests ${apart})
+add_executable(unit-tests ${apart})
+target_include_directories(unit-tests PRIVATE . ../src)
 target_compile_options(unit-tests PRIVATE -O1)
 target_link_libraries(unit-tests PRIVATE furrow_price furrow_rngtest furrow_slime furrow_stream GTest::gtest_main nlohmann_json::nlohmann_json
                       Boost::headers)
 if(FURROW_WITH_CUDA)
   target_link_libraries(unit-tests PRIVATE CUDA::toolkit)
 endif()
+furrow_add_batch(unit-tests unit ${unit_tests})
 gtest_discover_tests(unit-tests)
 
 add_executable(probe support/probe.cpp)

@@ -53,7 +53,7 @@ class RngtestJob final : public Job {
   [[nodiscard]] bool passed(const Totals& totals) const override { return judge(totals).failures() == 0; }
 
   [[nodiscard]] Fields summarise(const Totals& totals) const override {
-    const Verdict verdict = judge(totals);
+    const Verdict& verdict = judge(totals);
     const bool any = !verdict.findings.empty();
     bool whole = true;
     for (std::size_t group = 0; group < suite_.cases.size(); ++group)
@@ -69,7 +69,7 @@ class RngtestJob final : public Job {
   }
 
   void tabulate(const Totals& totals, const RowWriter& write) const override {
-    const Verdict verdict = judge(totals);
+    const Verdict& verdict = judge(totals);
     for (const Finding& finding : verdict.findings)
       write({finding.tested->engine, finding.tested->distribution.name, finding.test, finding.p_value,
              verdict.word_for(finding)});
@@ -77,7 +77,7 @@ class RngtestJob final : public Job {
 
   /// Every failure, and of a case with none, its lowest p-value.
   [[nodiscard]] std::optional<Display> display(const Totals& totals) const override {
-    const Verdict verdict = judge(totals);
+    const Verdict& verdict = judge(totals);
     std::vector<std::vector<std::string>> rows = {
         {"engine", "distribution", "weakest test", "p_value", "verdict"}};
     for (auto first = verdict.findings.begin(); first != verdict.findings.end();) {
@@ -95,7 +95,7 @@ class RngtestJob final : public Job {
   }
 
   [[nodiscard]] std::vector<Exhibit> exhibits(const Totals& totals) const override {
-    const Verdict verdict = judge(totals);
+    const Verdict& verdict = judge(totals);
     Series p_values{"p-value"};
     for (const Finding& finding : verdict.findings)
       p_values.points.emplace_back(p_values.points.size() + 1, greater(finding.p_value, 1e-20));
@@ -115,13 +115,16 @@ class RngtestJob final : public Job {
   }
 
  private:
-  [[nodiscard]] Verdict judge(const Totals& totals) const {
-    Verdict verdict;
+  /// Each output asks for it, and it takes as long as a small run's counting.
+  [[nodiscard]] const Verdict& judge(const Totals& totals) const {
+    if (std::ranges::equal(totals.tallies, judged_tallies_)) return verdict_;
+    judged_tallies_.assign(totals.tallies.begin(), totals.tallies.end());
+    verdict_ = {};
     for (std::size_t group = 0; group < suite_.cases.size(); ++group) {
       for (Finding& finding : findings_of(suite_, suite_.cases[group], totals.tally(group)))
-        verdict.findings.push_back(std::move(finding));
+        verdict_.findings.push_back(std::move(finding));
     }
-    return verdict;
+    return verdict_;
   }
 
   [[nodiscard]] std::string title(std::size_t group, const char* kind) const {
@@ -163,6 +166,8 @@ class RngtestJob final : public Job {
   }
 
   Suite suite_;
+  mutable std::vector<u64> judged_tallies_;
+  mutable Verdict verdict_;
 };
 
 }  // namespace

@@ -44,7 +44,8 @@ class CpuExecutor final : public Executor, private Device {
   void* allocate_bytes(u64 size) override { return memory_.allocate(size, cache_line); }
 
   static constexpr std::size_t cache_line = 64;
-  static constexpr ExecutorTraits traits_ = {.slots = 1, .launch_seconds = 0.002, .width = 1};
+  static constexpr ExecutorTraits traits_ = {
+      .slots = 1, .launch_seconds = 0.002, .loading_seconds = 0.002, .width = 1};
 
   DeviceSpec spec_;
   const Layout& layout_;

@@ -12,9 +12,10 @@ struct LaunchShape {
 };
 
 struct ExecutorTraits {
-  int slots;              ///< Launches that may be in flight at once.
-  double launch_seconds;  ///< How long one should take.
-  u64 width;              ///< The fewest units that keep the whole device busy.
+  int slots;               ///< Launches that may be in flight at once.
+  double launch_seconds;   ///< How long one should take.
+  double loading_seconds;  ///< The most that the first may spend on loading the kernel.
+  u64 width;               ///< The fewest units that keep the whole device busy.
 };
 
 /// Valid until the next call of the executor.

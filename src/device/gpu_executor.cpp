@@ -127,7 +127,7 @@ class GpuExecutor final : public Executor, private Device {
   const Layout& layout_;
   int threads_;
   u64 max_blocks_;
-  ExecutorTraits traits_ = {.slots = 2, .launch_seconds = 0.01, .width = 1};
+  ExecutorTraits traits_ = {.slots = 2, .launch_seconds = 0.01, .loading_seconds = 0.25, .width = 1};
   std::array<Slot, 2> slots_;
   std::vector<cuda::DeviceMemory<std::byte>> memory_;
   std::vector<Record> host_records_;

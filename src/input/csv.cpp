@@ -31,6 +31,11 @@ bool CsvCursor::next() {
   return false;
 }
 
+void CsvCursor::drop_mark() {
+  cells_.front() = trimmed(cells_.front().substr(1));
+  if (cells_.front().empty()) cells_.erase(cells_.begin());
+}
+
 std::size_t CsvCursor::filled_width() const {
   std::size_t width = cells_.size();
   while (width > 0 && cells_[width - 1].empty()) --width;

@@ -18,6 +18,9 @@ class CsvCursor {
   /// Moves to the next row that has a cell with something in it. False at the end.
   bool next();
 
+  /// Takes the row's first character away, and its first cell if that leaves nothing.
+  void drop_mark();
+
   /// Unquoted and trimmed.
   [[nodiscard]] const std::vector<std::string_view>& cells() const { return cells_; }
   /// Empty past the row's end.

@@ -53,6 +53,17 @@ std::optional<CsvCursor> likeliest_header(std::string_view text, const std::set<
   return best;
 }
 
+/// NumPy and gnuplot put a # before a header. Taken for a column's name, it would shift all the others.
+bool is_marked_as_comment(const CsvCursor& header, const std::set<std::string>& known) {
+  const std::string_view first = header.cell(0);
+  if (!first.starts_with('#')) return false;
+  if (first != "#") return !known.contains(key_of(first)) && known.contains(key_of(first.substr(1)));
+  CsvCursor row = header;
+  while (row.next() && row.cell(0).starts_with('#')) {
+  }
+  return header.separator() == ' ' && row.filled_width() < header.filled_width();
+}
+
 /// The job's columns, and what the user has said of them.
 struct Wanted {
   Wanted(const std::vector<Column>& columns, const std::vector<std::string>& rename_pairs,
@@ -289,8 +300,9 @@ Header find_header(std::string_view file_name, std::string_view text, const std:
                    const std::vector<std::string>& renames, const TableRules& rules) {
   const Wanted wanted(columns, renames, rules);
   std::set<std::string> known = wanted.known_keys();
-  const std::optional<CsvCursor> cursor = likeliest_header(text, known);
+  std::optional<CsvCursor> cursor = likeliest_header(text, known);
   if (!cursor) throw InputError(fmt::format("{} is empty", file_name));
+  if (is_marked_as_comment(*cursor, known)) cursor->drop_mark();
 
   Header header{*cursor, std::move(known)};
   Matcher matcher(fmt::format("{} line {}", file_name, cursor->line()), wanted, header);

@@ -26,8 +26,9 @@ u64 Worker::probe() {
 }
 
 WorkerSpeed Worker::warm_up(Range units) {
-  // The first launch pays for loading the kernel. Where a unit takes long, that does not show in the speed.
-  constexpr double long_seconds = 1;
+  // Where units take long, the loading of the kernel does not show in the first speed, which is then good
+  // enough.
+  const double long_seconds = 4 * executor_->traits().loading_seconds;
   if (recent_seconds_ < long_seconds && work({&units, 1}, 0, Record{}, never).report.seconds < long_seconds) {
     recent_seconds_ /= 4;
     work({&units, 1}, 3 * executor_->traits().launch_seconds, Record{}, never);

@@ -84,9 +84,9 @@ def test_a_sound_engine_rarely_fails_and_its_p_values_are_uniform(engine):
     failures, p_values = 0, {}
     for seed in range(100):
         failures += run(
-            "rngtest --cpu --out run --fresh --engine", engine, "--seed", 2 * seed, expect=None
+            f"rngtest --cpu --cpu-threads 1 --out {seed} --engine", engine, "--seed", 2 * seed, expect=None
         ).code
-        for row in read_csv("run/results.csv"):
+        for row in read_csv(f"{seed}/results.csv"):
             p_values.setdefault((row["distribution"], row["test"]), []).append(float(row["p_value"]))
     print(f"{engine} failed {failures} of 100 seeds")
     assert failures <= 5

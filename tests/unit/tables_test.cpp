@@ -65,6 +65,15 @@ TEST(JobTable, RefusesAWholeNumberThatADoubleWouldRound) {
   EXPECT_EQ(job.options.table("data", "x")[1][0], 6.02e23);
 }
 
+TEST(JobTable, ReadsAHeaderThatIsMarkedAsAComment) {
+  for (const char* text :
+       {"# a b c\n1 2 3\n", "# a,b,c\n1,2,3\n", "#a\tb\tc\n1\t2\t3\n", "# a b\n7 1 2\n", "#,a,b\n7,1,2\n"}) {
+    JobWithFile job(text);
+    const Rows<2> rows = job.options.table("data", "a", "b");
+    EXPECT_EQ(std::pair(rows[0][0], rows[0][1]), std::pair(1.0, 2.0)) << text;
+  }
+}
+
 TEST(JobTable, ReadsEvery64BitIntegerExactly) {
   std::mt19937_64 random(1);
   std::vector<u64> words = {0, ~u64{0}, u64{1} << 63};
