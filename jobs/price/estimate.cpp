@@ -125,16 +125,23 @@ Estimate path_estimate(const Plan& plan, const Method& method, const PathOption&
   if (slope != 0) estimate.price.value += slope * plan.control_mean();
   const double allowance = jump_allowance(plan, paths);
   estimate.price.std_error = plan.is_certain() ? 0 : in_quadrature(estimate.price.std_error, allowance);
+  return estimate;
+}
 
-  for (int greek = delta_output; greek < outputs; ++greek) {
+std::vector<Measured> path_greeks(const Plan& plan, const Method& method, const PathOption& option,
+                                  const u64* tally) {
+  const Sums sums(method, option, tally);
+  const double allowance = jump_allowance(plan, static_cast<double>(tally[PathTally::paths]));
+  std::vector<Measured> greeks;
+  for (int greek = delta_output; greek < most_outputs; ++greek) {
     const Measured weighted = sums.measure(greek, 0);
     const GreekScale scale = greek_scale(plan, greek);
     const double rounding = 1e-14 * sqrt(sums.mean_square(price_output));
     const double error =
         in_quadrature(in_quadrature(weighted.std_error, rounding + allowance), scale.bias * weighted.value);
-    estimate.greeks.push_back({weighted.value * scale.factor, error * std::fabs(scale.factor)});
+    greeks.push_back({weighted.value * scale.factor, error * std::fabs(scale.factor)});
   }
-  return estimate;
+  return greeks;
 }
 
 }  // namespace furrow::jobs::price

@@ -21,7 +21,6 @@ struct Estimate {
   bool few_paid = false;
   bool heavy_tail = false;
   bool step_bias = false;
-  std::vector<Measured> greeks{};
 };
 
 /// Whether too few paths are expected beyond this normal, around which most of the payoff's variance lies.
@@ -33,6 +32,9 @@ struct Plan;
 
 /// For a tally with two samples or more, and for Sobol two replicates.
 Estimate path_estimate(const Plan& plan, const Method& method, const PathOption& option, const u64* tally);
+/// For a method with Greeks, and the same tallies.
+std::vector<Measured> path_greeks(const Plan& plan, const Method& method, const PathOption& option,
+                                  const u64* tally);
 bool supports_estimate(const Method& method, const u64* tally);
 
 }  // namespace furrow::jobs::price

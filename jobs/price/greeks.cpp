@@ -60,6 +60,8 @@ Stencil five_points(Bump bump) {
 
 }  // namespace
 
+std::size_t greek_scenario_count(const Contract& contract) { return contract.maturity == 0 ? 4 : 10; }
+
 void add_greek_scenarios(const Plan& plan, std::vector<Scenario>& scenarios) {
   const Bumps bumps = bumps_of(plan);
   const std::size_t unmoved = scenarios.size() - 1;

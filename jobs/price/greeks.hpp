@@ -7,6 +7,8 @@ namespace furrow::jobs::price {
 
 /// The last of `scenarios` is the row as it is. This sets its weights, and appends those with an input moved.
 void add_greek_scenarios(const Plan& plan, std::vector<Scenario>& scenarios);
+/// How many that adds.
+std::size_t greek_scenario_count(const Contract& contract);
 
 struct GreekScale {
   double factor;  ///< From the weighted sum of payoffs to the Greek.

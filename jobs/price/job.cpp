@@ -57,7 +57,7 @@ class PriceJob final : public Job {
         cells[2] = estimate->price.std_error;
         if (const std::optional<double> reference = pricer_.closed_form(row)) cells[3] = *reference;
         cells.emplace_back(flags_of(*estimate));
-        for (const Measured& greek : estimate->greeks)
+        for (const Measured& greek : pricer_.greeks(row, totals.tally(row)))
           cells.insert(cells.end(), {greek.value, greek.std_error});
       }
       cells.resize(width);

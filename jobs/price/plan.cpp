@@ -50,7 +50,7 @@ PathTally tally_layout(const Method& method) {
 double pricing_bytes(u64 rows, u64 plain, const Method& method) {
   return static_cast<double>((plain > 0 ? rows * sizeof(EuropeanLanes) : 0) +
                              (plain < rows ? rows * sizeof(PathOption) : 0) +
-                             (rows - plain) * scenarios_per_row(method) * sizeof(Scenario) +
+
                              rows * tally_layout(method).words() * sizeof(u64));
 }
 
@@ -111,19 +111,20 @@ Scenario Plan::scenario(const Contract& moved, double delay) const {
   return scenario;
 }
 
-PathOption path_option(const Plan& plan, const Method& method, std::vector<Scenario>& scenarios) {
-  const std::size_t first = scenarios.size();
+void add_scenarios(const Plan& plan, const Method& method, std::vector<Scenario>& scenarios) {
   scenarios.push_back(plan.scenario(plan.contract, 0));
   if (method.greeks) add_greek_scenarios(plan, scenarios);
-  const std::size_t count = scenarios.size() - first;
+}
 
+PathOption path_option(const Plan& plan, const Method& method, u32 first_scenario) {
+  const std::size_t count = 1 + (method.greeks ? greek_scenario_count(plan.contract) : 0);
   // A payoff passes 2^30 times the scale once in 2^30 paths at most, and the top limb has room for those.
   const double bound = 0x1p40 * plan.scale();
   const Contract& contract = plan.contract;
   return {.key = stream_key(method.seed, contract.id),
           .sum = FixedSum(bound),
           .sum_of_squares = FixedSum(bound * bound),
-          .first_scenario = static_cast<u32>(first),
+          .first_scenario = first_scenario,
           .steps = static_cast<u32>(plan.schedule.steps()),
           .first_steps = plan.schedule.first_steps,
           .later_steps = plan.schedule.later_steps,

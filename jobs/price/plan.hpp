@@ -15,8 +15,6 @@ bool is_plain_european(const Contract& contract, const Method& method);
 
 PathTally tally_layout(const Method& method);
 
-inline u64 scenarios_per_row(const Method& method) { return method.greeks ? 11 : 1; }
-
 /// The memory that rows take once they are read: what the kernels need, and the tallies. `plain` of them are
 /// plain Europeans.
 double pricing_bytes(u64 rows, u64 plain, const Method& method);
@@ -43,7 +41,8 @@ struct Plan {
   [[nodiscard]] Scenario scenario(const Contract& moved, double delay) const;
 };
 
-/// Appends the row's scenarios.
-PathOption path_option(const Plan& plan, const Method& method, std::vector<Scenario>& scenarios);
+/// Its scenarios begin at `first_scenario` among those of the book.
+PathOption path_option(const Plan& plan, const Method& method, u32 first_scenario);
+void add_scenarios(const Plan& plan, const Method& method, std::vector<Scenario>& scenarios);
 
 }  // namespace furrow::jobs::price

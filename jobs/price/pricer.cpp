@@ -1,10 +1,8 @@
 #include "price/pricer.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <bit>
-#include <memory>
+#include <utility>
 
 #include "furrow/memory.hpp"
 #include "price/path_launch.hpp"
@@ -16,14 +14,6 @@ namespace {
 constexpr u64 most_tally_words = u64{1} << 30;
 /// Enough for an error bar to size the next stage by.
 constexpr u64 first_stage_samples = 4096;
-
-/// With Greeks a row has 3 kB of scenarios, and a fault for each small page takes longer than working them
-/// out.
-void ask_for_large_pages(void* memory, std::size_t bytes) {
-  constexpr std::size_t large_page = std::size_t{1} << 21;
-  if (std::align(large_page, large_page, memory, bytes) != nullptr)
-    madvise(memory, bytes / large_page * large_page, MADV_HUGEPAGE);
-}
 
 }  // namespace
 
@@ -41,13 +31,12 @@ Pricer::Pricer(const Method& method, std::vector<Contract> contracts)
                  "pricing " + std::to_string(rows) + " rows with these options");
   lanes_.resize(plain > 0 ? rows : 0);
   options_.resize(plain < rows ? rows : 0);
-  scenarios_.reserve((rows - plain) * scenarios_per_row(method));
-  ask_for_large_pages(scenarios_.data(), scenarios_.capacity() * sizeof(Scenario));
   for (std::size_t row = 0; row < rows; ++row) {
     if (is_plain(row)) {
       lanes_[row] = european_lanes(contracts_[row], method.seed);
     } else {
-      options_[row] = path_option(Plan(contracts_[row], method), method, scenarios_);
+      options_[row] = path_option(Plan(contracts_[row], method), method, scenario_count_);
+      scenario_count_ += options_[row].scenarios;
     }
   }
 }
@@ -66,6 +55,50 @@ Shape Pricer::shape() const {
   return shape;
 }
 
+Kernel Pricer::bind_paths(const Device& device, const PathOption* options, const Scenario* scenarios,
+                          const u32* directions) const {
+  const PathTally layout = tally_layout(method_);
+  return method_.sobol ? price::bind_paths(
+                             device,
+                             PathKernel<SobolSampler>{
+                                 options, scenarios, {directions}, layout, method_.samples, method_.twins()})
+                       : price::bind_paths(
+                             device, PathKernel<PseudoSampler>{
+                                         options, scenarios, {}, layout, method_.samples, method_.twins()});
+}
+
+Kernel Pricer::load_all_rows(Device& device, const u32* directions) const {
+  if (const std::lock_guard lock(scenarios_mutex_); scenarios_.empty()) {
+    require_memory(static_cast<double>(scenario_count_ * sizeof(Scenario)), "preparing this book for a GPU");
+    scenarios_.reserve(scenario_count_);
+    for (std::size_t row = 0; row < contracts_.size(); ++row) {
+      if (!is_plain(row)) add_scenarios(Plan(contracts_[row], method_), method_, scenarios_);
+    }
+  }
+  return bind_paths(device, device.upload<PathOption>(options_), device.upload<Scenario>(scenarios_),
+                    directions);
+}
+
+/// With Greeks a row has 3 kB of scenarios. A CPU thread makes them when it comes to the row, which shares
+/// that work out, and keeps them in its cache.
+Kernel Pricer::load_row_by_row(const Device& device, const u32* directions) const {
+  return [this, &device, directions, held_row = ~u64{0},
+          scenarios = std::vector<Scenario>()](const Launch& launch) mutable {
+    for (const Piece& piece : launch.pieces()) {
+      const u64 row = piece.first.group;
+      if (is_plain(row)) continue;
+      if (std::exchange(held_row, row) != row) {
+        scenarios.clear();
+        add_scenarios(Plan(contracts_[row], method_), method_, scenarios);
+      }
+      PathOption option = options_[row];
+      option.first_scenario = 0;
+      bind_paths(device, &option, scenarios.data(),
+                 directions)(launch.over({0, piece.first.index}, piece.units, launch.tally_of(row)));
+    }
+  };
+}
+
 Kernel Pricer::load(Device& device) const {
   std::vector<Kernel> kernels;
   if (!lanes_.empty()) {
@@ -74,19 +107,9 @@ Kernel Pricer::load(Device& device) const {
                                                : device.bind(EuropeanKernel<double>{lanes, method_.samples}));
   }
   if (!options_.empty()) {
-    const PathOption* options = device.upload<PathOption>(options_);
-    const Scenario* scenarios = device.upload<Scenario>(scenarios_);
-    const PathTally layout = tally_layout(method_);
-    kernels.push_back(
-        method_.sobol
-            ? bind_paths(device, PathKernel<SobolSampler>{options,
-                                                          scenarios,
-                                                          {device.upload<u32>(sobol_directions())},
-                                                          layout,
-                                                          method_.samples,
-                                                          method_.twins()})
-            : bind_paths(device, PathKernel<PseudoSampler>{
-                                     options, scenarios, {}, layout, method_.samples, method_.twins()}));
+    const u32* directions = method_.sobol ? device.upload<u32>(sobol_directions()) : nullptr;
+    kernels.push_back(device.is_gpu() ? load_all_rows(device, directions)
+                                      : load_row_by_row(device, directions));
   }
   return [kernels](const Launch& launch) {
     for (const Kernel& kernel : kernels) kernel(launch);
@@ -97,6 +120,11 @@ std::optional<Estimate> Pricer::estimate(std::size_t row, const u64* tally) cons
   if (!supports_estimate(method_, tally)) return std::nullopt;
   if (is_plain(row)) return european_estimate(contracts_[row], lanes_[row], tally, method_.single_precision);
   return path_estimate(Plan(contracts_[row], method_), method_, options_[row], tally);
+}
+
+std::vector<Measured> Pricer::greeks(std::size_t row, const u64* tally) const {
+  if (!method_.greeks) return {};
+  return path_greeks(Plan(contracts_[row], method_), method_, options_[row], tally);
 }
 
 std::optional<double> Pricer::closed_form(std::size_t row) const {

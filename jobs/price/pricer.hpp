@@ -1,6 +1,8 @@
 // A book, made ready for the two kernels, and what their tallies say of each row.
 #pragma once
 
+#include <mutex>
+
 #include "furrow/job.hpp"
 #include "price/book.hpp"
 #include "price/european.hpp"
@@ -18,6 +20,8 @@ class Pricer {
 
   /// Nothing while too few paths are in.
   [[nodiscard]] std::optional<Estimate> estimate(std::size_t row, const u64* tally) const;
+  /// For a row that has an estimate. None without --greeks.
+  [[nodiscard]] std::vector<Measured> greeks(std::size_t row, const u64* tally) const;
   [[nodiscard]] std::optional<double> closed_form(std::size_t row) const;
 
   [[nodiscard]] bool meets_target(const Estimate& estimate) const;
@@ -29,12 +33,20 @@ class Pricer {
     return is_plain(row) ? paths_per_lane : options_[row].lane_samples;
   }
 
+  [[nodiscard]] Kernel bind_paths(const Device& device, const PathOption* options, const Scenario* scenarios,
+                                  const u32* directions) const;
+  [[nodiscard]] Kernel load_all_rows(Device& device, const u32* directions) const;
+  [[nodiscard]] Kernel load_row_by_row(const Device& device, const u32* directions) const;
+
   Method method_;
   std::vector<Contract> contracts_;
   // Each has an entry for every row, or none if no row is its kernel's.
   std::vector<EuropeanLanes> lanes_;
   std::vector<PathOption> options_;
-  std::vector<Scenario> scenarios_;
+  u32 scenario_count_ = 0;
+  /// For GPUs: the first to load makes them.
+  mutable std::vector<Scenario> scenarios_;
+  mutable std::mutex scenarios_mutex_;
   /// Some take long, and each is wanted at every commit. Infinite: not asked for yet. NaN: there is none.
   mutable std::vector<double> closed_forms_;
 };

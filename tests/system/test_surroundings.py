@@ -158,7 +158,7 @@ def test_what_a_cgroup_has_no_room_for_is_refused_with_the_sizes(controller):
     if subprocess.run([*limited, "true"], capture_output=True).returncode != 0:
         pytest.skip("cannot make namespaces")
     assert "805.3 MB, and 200.0 MB are free" in Started(limited + command("stream --cpu")).wait(2).error
-    book = Started(limited + command("price --cpu --n-options 1e5 --greeks", ranks=2)).wait(2)
+    book = Started(limited + command("price --cpu --n-options 2e5 --greeks", ranks=2)).wait(2)
     assert re.search(NEEDS, book.error)[2] == "100"
 
 
