@@ -7,6 +7,8 @@ namespace {
 
 /// Rounds start this short, while speeds are guesses, and end no shorter, or reducing would dominate.
 constexpr double shortest_round = 0.02;
+/// A lone worker has nobody to wait for, and each round's end drains its device.
+constexpr double first_round_alone = 0.1;
 constexpr double round_growth = 3;
 
 /// A share holds this much more than its worker should manage, so that the clock ends a round and nobody
@@ -26,7 +28,7 @@ Planner::Planner(const Layout& layout, RangeSet pending, std::vector<u64> stage_
       stage_ends_(std::move(stage_ends)),
       speeds_(std::move(speeds)),
       longest_round_(longest_round),
-      next_round_(std::min(shortest_round, longest_round)) {}
+      next_round_(std::min(speeds_.size() == 1 ? first_round_alone : shortest_round, longest_round)) {}
 
 std::vector<Range> Planner::lowest_units(u64 wanted) const {
   std::vector<Range> pool;
@@ -70,7 +72,8 @@ Plan Planner::plan(double seconds_left) const {
   // Near the end of the job or of its stages all is handed out, and the round stops short: what slow workers
   // leave is shared again.
   const double to_finish = static_cast<double>(size) / total_speed;
-  plan.seconds = std::min(plan.seconds, std::max(shortest_round, to_finish / spare_work));
+  if (speeds_.size() > 1)
+    plan.seconds = std::min(plan.seconds, std::max(shortest_round, to_finish / spare_work));
   const std::vector<double> wanted = wanted_so_far();
 
   RangeCursor cursor(pool);
