@@ -11,7 +11,7 @@ target_link_libraries(furrow_internals INTERFACE MPI::MPI_CXX spdlog::spdlog CLI
                       Boost::headers furrow_headers)
 target_link_libraries(furrow_runner PRIVATE furrow_internals)
 
-# Takes the sources whose paths match. Three batches of like size keep a small machine's cores busy.
+# Takes the sources whose paths match.
 macro(add_runner_batch name paths optimisation)
   set(batch ${sources})
   list(FILTER batch INCLUDE REGEX "${paths}")
@@ -20,9 +20,8 @@ macro(add_runner_batch name paths optimisation)
   set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/batches/${name}.cpp
                APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:${optimisation}>)
 endmacro()
-add_runner_batch(run "^(run|store)/" -O2)
-# A run's time does not go here, and -O1 builds sooner.
-add_runner_batch(front "^(cli|report)/" -O1)
+# All that uses JSON is one batch. A run's time does not go here, and -O1 builds sooner.
+add_runner_batch(front "^(cli|report|store)/|^run/(attempt|finished|format_1|loop|opening|outputs|recorder|sources|survey|task)" -O1)
 add_runner_batch(base "." -O2)
 
 # The runner comes twice, so that a job can be built where the CUDA Toolkit is not: furrow::cpu and furrow::cuda.

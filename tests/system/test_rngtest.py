@@ -1,6 +1,7 @@
 """The verdict must be trustworthy both ways."""
 
 import math
+import os
 import subprocess
 from pathlib import Path
 from shutil import which
@@ -81,10 +82,16 @@ def test_a_flawed_stream_fails_a_named_test(flaw, device):
 
 @pytest.mark.parametrize("engine", ["furrow", pytest.param("philox", marks=pytest.mark.cuda)])
 def test_a_sound_engine_rarely_fails_and_its_p_values_are_uniform(engine):
+    # The same 80 tests as at the default size, in a third of the time.
+    size = "" if os.environ.get("SLOW") else "--size 2000"
     failures, p_values = 0, {}
     for seed in range(100):
         failures += run(
-            f"rngtest --cpu --cpu-threads 1 --out {seed} --engine", engine, "--seed", 2 * seed, expect=None
+            f"rngtest --cpu --cpu-threads 1 {size} --out {seed} --engine",
+            engine,
+            "--seed",
+            2 * seed,
+            expect=None,
         ).code
         for row in read_csv(f"{seed}/results.csv"):
             p_values.setdefault((row["distribution"], row["test"]), []).append(float(row["p_value"]))
