@@ -137,6 +137,12 @@ def test_a_job_from_a_shell_under_srun_has_its_own_tasks_and_is_not_requeued(slu
     assert summary("run")["run"]["ranks"] == 1
 
 
+def test_a_users_own_batch_script_runs_furrow_alone_whatever_step_it_came_from(slurm):
+    sbatch = ["sbatch", "--parsable", "--output=log", f"--wrap={PROBE} {' '.join(QUICK_JOB)}"]
+    assert slurm.await_end(slurm.shell(*sbatch, SLURM_STEP_NUM_TASKS=4)) == ("COMPLETED", 0)
+    assert Path("run/results.csv").read_bytes() == probe_results(100)
+
+
 def test_scancel_saves_and_is_final(slurm):
     job = slurm.submit(*PROBE_JOB, PROBE_SLOWDOWN=1000)
     wait_until(lambda: units_done("run") > 0)
