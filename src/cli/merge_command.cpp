@@ -181,9 +181,11 @@ Outcome merge(const Context& context, const Path& out, bool fresh) {
     candidates.push_back(&*earlier);
     check_parts(candidates, parts, task);
     candidates.pop_back();
-    if (std::optional<FinishedRun> finished = find_finished(out, task, stored.files, true))
-      return std::move(finished->outcome);
-    if (shape.health_check && finished_summary(out)) {
+    if (finished_summary(out)) {
+      if (!shape.health_check) {
+        directory.release();  // Restoring deleted results takes a claim of its own.
+        return find_finished(out, task, stored.files, true).value().outcome;
+      }
       directory.replace_last_check(task.definition.job);
     } else if (!(earlier->done() - union_of(candidates)).empty()) {
       candidates.push_back(&*earlier);  // It has since been resumed, and has work of its own.

@@ -100,10 +100,14 @@ def test_merging_again_only_reads_the_merged_run():
     for shard in (0, 1):
         run(PI, f"--shard {shard}/2 --out run")
     run("merge run --out run")
+    whole = answer("run")
     Path("run/results.csv").write_text("edited")
     before = files_in("run")
     run("merge run --out run")
     assert files_in("run") == before
+    Path("run/results.csv").unlink()
+    run("merge run --out run")
+    assert answer("run") == whole
 
 
 def test_results_that_were_deleted_come_back_alone():
