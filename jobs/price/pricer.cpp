@@ -137,6 +137,10 @@ std::optional<double> Pricer::closed_form(std::size_t row) const {
   return std::isnan(value) ? std::nullopt : std::optional(value);
 }
 
+double Pricer::steps(std::size_t row, const u64* tally) const {
+  return static_cast<double>(tally[0]) * (is_plain(row) ? 1.0 : static_cast<double>(options_[row].steps));
+}
+
 bool Pricer::meets_target(const Estimate& estimate) const {
   return !method_.target_error || (estimate.price.std_error <= *method_.target_error && !estimate.few_paid);
 }

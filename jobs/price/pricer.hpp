@@ -23,6 +23,8 @@ class Pricer {
   /// For a row that has an estimate. None without --greeks.
   [[nodiscard]] std::vector<Measured> greeks(std::size_t row, const u64* tally) const;
   [[nodiscard]] std::optional<double> closed_form(std::size_t row) const;
+  /// The time steps simulated so far, over all of the row's paths.
+  [[nodiscard]] double steps(std::size_t row, const u64* tally) const;
 
   [[nodiscard]] bool meets_target(const Estimate& estimate) const;
   [[nodiscard]] u64 stage_end(std::size_t row, const u64* tally, u64 done) const;
