@@ -13,7 +13,7 @@
 
 namespace furrow::jobs::price {
 
-struct Unit {
+struct HeaderUnit {
   std::string_view columns;
   std::string_view words;
   double times = 1;
@@ -32,7 +32,7 @@ constexpr double percent = 100;
 constexpr double least_usual_vol_points = 2;
 
 /// A unit that is refused counts wherever it stands in a header. Of the others, the header's first counts.
-constexpr std::array units = std::to_array<Unit>({
+constexpr std::array units = std::to_array<HeaderUnit>({
     {.columns = times,
      .words =
          "business bus trading working workdays weekdays bd bdays hours hrs minutes mins seconds quarters",
@@ -64,7 +64,7 @@ bool spells(std::string_view word, std::string_view unit) {
          (unit.size() >= 4 && word.starts_with(unit));
 }
 
-const Unit* unit_in(std::string_view column, std::string_view header) {
+const HeaderUnit* unit_in(std::string_view column, std::string_view header) {
   std::vector<std::string> words = words_of(header);
   words.push_back(plain_letters(header));
   for (const std::string_view sign : {"%", "$", "€", "£", "¥"}) {
@@ -74,7 +74,7 @@ const Unit* unit_in(std::string_view column, std::string_view header) {
   const bool is_yield = plain_letters(header).find("yield") != std::string::npos;
   for (const bool is_refused : {true, false}) {
     for (const std::string& word : words) {
-      for (const Unit& unit : units) {
+      for (const HeaderUnit& unit : units) {
         if (unit.refusal.empty() == is_refused || !is_among(column, unit.columns) ||
             (is_yield && unit.columns == "dividend"))
           continue;
@@ -86,7 +86,7 @@ const Unit* unit_in(std::string_view column, std::string_view header) {
   return nullptr;
 }
 
-double converted(double number, const Unit& unit) {
+double converted(double number, const HeaderUnit& unit) {
   return unit.columns == fractions ? decimal_quotient(number, unit.over) : number * unit.times / unit.over;
 }
 
@@ -110,7 +110,7 @@ std::optional<double> years_of_tenor(std::string_view text) {
   const std::string_view name(end, text.end());
   if (error != std::errc() || !std::isfinite(count) || count < 0 || std::ranges::any_of(name, is_digit))
     return std::nullopt;
-  for (const Unit& unit : units) {
+  for (const HeaderUnit& unit : units) {
     if (unit.columns == times && unit.refusal.empty() && is_among(plain_letters(name), unit.words))
       return converted(count, unit);
   }
@@ -119,21 +119,21 @@ std::optional<double> years_of_tenor(std::string_view text) {
 
 RowInUnits::RowInUnits(const Row& row) : row_(&row) {
   for (const Column& column : book_columns()) {
-    if (const Unit* unit = unit_in(column.name, row.header(column.name))) stated_[column.name] = unit;
+    if (const HeaderUnit* unit = unit_in(column.name, row.header(column.name))) stated_[column.name] = unit;
   }
 }
 
-const Unit* RowInUnits::unit_of(std::string_view column) const {
+const HeaderUnit* RowInUnits::unit_of(std::string_view column) const {
   const auto found = stated_.find(column);
   if (found == stated_.end()) return nullptr;
-  const Unit* unit = found->second;
+  const HeaderUnit* unit = found->second;
   const bool row_says = has_percent_sign(row_->text(column)) ||
                         (column == "vol" && unit->over == percent && row_->has("vol_unit"));
   return row_says && unit->refusal.empty() ? nullptr : unit;
 }
 
 std::string_view RowInUnits::text(std::string_view column) const {
-  const Unit* unit = unit_of(column);
+  const HeaderUnit* unit = unit_of(column);
   const std::optional<double> number =
       unit != nullptr && unit->columns == fractions ? row_->try_number(column) : std::nullopt;
   if (!number) return row_->text(column);
@@ -142,13 +142,13 @@ std::string_view RowInUnits::text(std::string_view column) const {
 
 std::optional<double> RowInUnits::try_number(std::string_view column) const {
   const std::optional<double> number = row_->try_number(column);
-  const Unit* unit = unit_of(column);
+  const HeaderUnit* unit = unit_of(column);
   return number && unit != nullptr ? converted(*number, *unit) : number;
 }
 
 double RowInUnits::number(std::string_view column) const {
   const double number = row_->number(column);
-  const Unit* unit = unit_of(column);
+  const HeaderUnit* unit = unit_of(column);
   if (unit == nullptr || number == 0) return number;
   if (!unit->refusal.empty()) refuse(column, unit->refusal);
   // A spreadsheet may show 25% under such a header, and save 0.25.

@@ -21,7 +21,7 @@ double decimal_quotient(double number, double power_of_ten);
 /// From 30d, 2W, 6M or "1.5 years".
 std::optional<double> years_of_tenor(std::string_view text);
 
-struct Unit;
+struct HeaderUnit;
 
 /// A row in furrow's units. Under "Rate (%)" the cell 0.5 reads as 0.5%, and under "DTE" 73 reads as 0.2.
 class RowInUnits final : public Row {
@@ -63,10 +63,10 @@ class RowInUnits final : public Row {
 
  private:
   /// Null if the header states none, or if the row says otherwise.
-  [[nodiscard]] const Unit* unit_of(std::string_view column) const;
+  [[nodiscard]] const HeaderUnit* unit_of(std::string_view column) const;
 
   const Row* row_;
-  std::map<std::string, const Unit*, std::less<>> stated_;
+  std::map<std::string, const HeaderUnit*, std::less<>> stated_;
   mutable std::map<std::string, std::string> texts_;
 };
 
