@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -109,5 +110,36 @@ struct TableRules {
 TableLayout read_table(const InputFile& file, const std::vector<Column>& columns,
                        const std::vector<std::string>& renames, const std::function<void(const Row&)>& read,
                        const TableRules& rules = {});
+
+namespace detail {
+struct Sheet;
+}
+
+/// A table in parts, which threads can read side by side. The file, the columns and the rules must outlive
+/// it.
+class TableInParts {
+ public:
+  /// Throws InputError for what is wrong with the file as a whole, or with its header.
+  TableInParts(const InputFile& file, const std::vector<Column>& columns,
+               const std::vector<std::string>& renames, const TableRules& rules);
+  ~TableInParts();
+  TableInParts(const TableInParts&) = delete;
+  TableInParts& operator=(const TableInParts&) = delete;
+
+  [[nodiscard]] const TableLayout& layout() const;
+  [[nodiscard]] u64 rows() const;
+  [[nodiscard]] u64 parts() const;
+  /// The number of rows before the part.
+  [[nodiscard]] u64 first_row(u64 part) const;
+
+  /// Calls `read` for each row of the part. Throws an InputError at the first bad row, which does not say all
+  /// that read_all would.
+  void read_part(u64 part, const std::function<void(const Row&)>& read) const;
+  /// As read_table does.
+  void read_all(const std::function<void(const Row&)>& read) const;
+
+ private:
+  std::unique_ptr<const detail::Sheet> sheet_;
+};
 
 }  // namespace furrow

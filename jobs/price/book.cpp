@@ -2,11 +2,14 @@
 
 #include <spdlog/fmt/fmt.h>
 
+#include <atomic>
+#include <bit>
 #include <set>
 #include <unordered_map>
 
 #include "furrow/error.hpp"
 #include "furrow/memory.hpp"
+#include "furrow/parallel.hpp"
 #include "price/columns.hpp"
 #include "price/conventions.hpp"
 #include "price/plan.hpp"
@@ -48,6 +51,13 @@ class BookReader {
     return contract;
   }
 
+  /// Takes in what was seen in later rows of the same book.
+  void absorb(const BookReader& later) {
+    unknown_columns_.absorb(later.unknown_columns_);
+    mixed_units_.absorb(later.mixed_units_);
+    defaulted_.insert(later.defaulted_.begin(), later.defaulted_.end());
+  }
+
   [[nodiscard]] std::vector<std::string> defaulted() const { return {defaulted_.begin(), defaulted_.end()}; }
 
   /// The faults of whole columns, a line for each.
@@ -77,10 +87,99 @@ class BookReader {
   std::set<std::string> defaulted_;
 };
 
-u64 hash_of(const std::vector<Contract>& contracts) {
-  Hash hash;
-  for (const Contract& row : contracts) add_to(hash, row);
-  return hash.value();
+/// Makes a reader from the first row that it will read.
+using MakeReader = std::function<BookReader(const Row&)>;
+
+/// `number` counts from 1.
+std::string id_of(const Row& row, u64 number) {
+  const std::string_view id = row.text("id");
+  return id.empty() ? std::to_string(number) : std::string(id);
+}
+
+bool repeats_an_id(const std::vector<Contract>& contracts) {
+  // An open hash table of row numbers, from 1, that is half full at most.
+  std::vector<u32> slots = large_vector<u32>(std::bit_ceil(2 * contracts.size()));
+  std::atomic<bool> repeats = false;
+  for_each_block(contracts.size(), [&](u64 begin, u64 end) {
+    for (u64 row = begin; row < end && !repeats; ++row) {
+      const std::string& id = contracts[row].id;
+      for (u64 place = std::hash<std::string>()(id); !repeats; ++place) {
+        u32 held = 0;
+        if (std::atomic_ref(slots[place & (slots.size() - 1)])
+                .compare_exchange_strong(held, static_cast<u32>(row + 1)))
+          break;
+        if (contracts[held - 1].id == id) repeats = true;
+      }
+    }
+  });
+  return repeats;
+}
+
+/// Reads on all cores. Nothing if the book has any fault.
+std::optional<Book> read_sound_book(const TableInParts& table, const MakeReader& make_reader, Hash& hash) {
+  Book book{large_vector<Contract>(table.rows()), {}};
+  std::optional<BookReader> whole;
+  const auto read_part = [&](u64 part, u64 /*end*/) -> InOrder {
+    std::optional<BookReader> reader;
+    u64 end = table.first_row(part);
+    table.read_part(part, [&](const Row& row) {
+      if (!reader) reader.emplace(make_reader(row));
+      Contract& contract = book.contracts[end++] = reader->read(row);
+      contract.id = id_of(row, end);
+    });
+    return [&, part, end, seen = std::move(reader).value()] {
+      for (u64 row = table.first_row(part); row < end; ++row) add_to(hash, book.contracts[row]);
+      if (whole) return whole->absorb(seen);
+      whole.emplace(seen);
+    };
+  };
+  try {
+    for_each_block_in_order(table.parts(), read_part, 1);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+  const bool has_ids = std::ranges::count(table.layout().absent, "id") == 0;
+  if (!whole || !whole->faults("").empty() || (has_ids && repeats_an_id(book.contracts))) return std::nullopt;
+
+  if (!table.layout().ignored.empty()) book.notes.emplace_back("ignored_columns", table.layout().ignored);
+  if (!whole->defaulted().empty()) book.notes.emplace_back("defaulted_columns", whole->defaulted());
+  return book;
+}
+
+/// Reads in order, since what is said of a row depends on those above it.
+[[noreturn]] void refuse_book(const TableInParts& table, const MakeReader& make_reader,
+                              std::string_view file_name) {
+  std::optional<BookReader> reader;
+  std::unordered_map<std::string, u64> line_of_id;
+  u64 rows = 0;
+  const auto read_row = [&](const Row& row) {
+    if (!reader) reader.emplace(make_reader(row));
+    ++rows;
+    if (row.has_column("id")) {
+      if (const auto [first, is_new] = line_of_id.emplace(id_of(row, rows), row.line()); !is_new)
+        row.refuse("id", fmt::format("repeats the id {} of line {}", first->first, first->second));
+    }
+    reader->read(row);
+  };
+  // An unknown column is often why the rows are bad, so it is named first.
+  const auto unknown = [&] { return reader ? reader->faults(file_name) : ""; };
+  try {
+    table.read_all(read_row);
+  } catch (const InputError& error) {
+    if (unknown().empty()) throw;
+    throw InputError(fmt::format("{}\n{}", unknown(), error.what()));
+  }
+  throw InputError(unknown());
+}
+
+u64 lines_in(std::string_view text) {
+  constexpr u64 block_bytes = 1 << 20;
+  std::atomic<u64> lines = 0;
+  const auto count = [&](u64 begin, u64 end) {
+    lines += static_cast<u64>(std::ranges::count(text.substr(begin, end - begin), '\n'));
+  };
+  for_each_block(text.size(), count, block_bytes);
+  return lines;
 }
 
 /// Before the rows are read, by the least that they could take.
@@ -100,44 +199,20 @@ Book read_book(Options& options, const Method& method) {
   std::optional<Moment> today;
   if (options.has("valuation-date")) today = moment_of(options, "valuation-date", rules.format);
 
-  const auto lines = static_cast<u64>(std::ranges::count(file.bytes, '\n'));
+  const u64 lines = lines_in(file.bytes);
   if (lines > 0 && lines - 1 <= most_options) require_room_for(lines - 1, method);
 
-  Book book;
-  std::optional<BookReader> reader;
-  std::unordered_map<std::string, u64> line_of_id;
-  u64 rows = 0;
-  const auto read_row = [&](const Row& row) {
-    if (!reader) {
-      reader.emplace(row, method, today, file.bytes.find('%') != std::string::npos);
-      book.contracts.reserve(lesser(most_options, lines));
-      if (row.has_column("id")) line_of_id.reserve(book.contracts.capacity());
-    }
-    ++rows;
-    std::string id = row.has("id") ? std::string(row.text("id")) : std::to_string(rows);
-    if (row.has_column("id")) {
-      if (const auto [first, is_new] = line_of_id.emplace(id, row.line()); !is_new)
-        row.refuse("id", fmt::format("repeats the id {} of line {}", id, first->second));
-    }
-    book.contracts.push_back(reader->read(row));
-    book.contracts.back().id = std::move(id);
+  const std::vector<Column> columns = book_columns();
+  const TableInParts table(file, columns, options.list("column"), rules);
+  const bool has_percent_signs = file.bytes.find('%') != std::string::npos;
+  const MakeReader make_reader = [&](const Row& first) {
+    return BookReader(first, method, today, has_percent_signs);
   };
-  // An unknown column is often why the rows are bad, so it is named first.
-  const auto unknown = [&] { return reader ? reader->faults(file.name) : ""; };
-  TableLayout layout;
-  try {
-    layout = read_table(file, book_columns(), options.list("column"), read_row, rules);
-  } catch (const InputError& error) {
-    if (unknown().empty()) throw;
-    throw InputError(fmt::format("{}\n{}", unknown(), error.what()));
-  }
-  if (!unknown().empty()) throw InputError(unknown());
-
-  options.set_input_hash("book", hash_of(book.contracts));
-  if (!layout.ignored.empty()) book.notes.emplace_back("ignored_columns", layout.ignored);
-  if (reader && !reader->defaulted().empty())
-    book.notes.emplace_back("defaulted_columns", reader->defaulted());
-  return book;
+  Hash hash;
+  std::optional<Book> book = read_sound_book(table, make_reader, hash);
+  if (!book) refuse_book(table, make_reader, file.name);
+  options.set_input_hash("book", hash.value());
+  return std::move(*book);
 }
 
 /// Calls with spots in [5, 30], strikes in [1, 100] and maturities in [0.25, 10], at a rate of 2% and a vol
@@ -147,17 +222,18 @@ Book generate_book(u64 size) {
   const auto between = [](u32 word, double least, double most) {
     return least + (most - least) * uniform(word);
   };
-  Book book;
-  book.contracts.reserve(size);
-  for (u64 row = 1; row <= size; ++row) {
-    const RandomWords words = philox(key, row, 0);
-    book.contracts.push_back({.id = std::to_string(row),
-                              .spot = between(words[0], 5, 30),
-                              .strike = between(words[1], 1, 100),
-                              .maturity = between(words[2], 0.25, 10),
-                              .rate = 0.02,
-                              .vol = 0.3});
-  }
+  Book book{large_vector<Contract>(size), {}};
+  for_each_block(size, [&](u64 begin, u64 end) {
+    for (u64 row = begin; row < end; ++row) {
+      const RandomWords words = philox(key, row + 1, 0);
+      book.contracts[row] = {.id = std::to_string(row + 1),
+                             .spot = between(words[0], 5, 30),
+                             .strike = between(words[1], 1, 100),
+                             .maturity = between(words[2], 0.25, 10),
+                             .rate = 0.02,
+                             .vol = 0.3};
+    }
+  });
   return book;
 }
 

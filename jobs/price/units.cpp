@@ -118,7 +118,9 @@ std::optional<double> years_of_tenor(std::string_view text) {
 }
 
 RowInUnits::RowInUnits(const Row& row) : row_(&row) {
-  for (const Column& column : book_columns()) {
+  static const std::vector<Column> columns = book_columns();
+  for (const Column& column : columns) {
+    if (row.header(column.name).empty()) continue;
     if (const HeaderUnit* unit = unit_in(column.name, row.header(column.name))) stated_[column.name] = unit;
   }
 }
@@ -191,6 +193,17 @@ void MixedUnits::look_at(const Row& row, const Contract& contract) {
         R"(line {}, {:.60}: "{:.60}" has no %, unlike other cells of its row or column; write {:g}% or {:g}%{})",
         row.line(), row.header(watched.column), row.text(watched.column), value * percent, value,
         watched.column == "dividend" ? " if it is a yield; furrow prices no cash dividends" : "");
+  }
+}
+
+void MixedUnits::absorb(const MixedUnits& later) {
+  for (std::size_t place = 0; place < watched_.size(); ++place) {
+    Watched& own = watched_[place];
+    const Watched& other = later.watched_[place];
+    if (own.fault.empty() || (other.is_beside_percentage && !own.is_beside_percentage))
+      own.fault = other.fault;
+    own.has_percentage = own.has_percentage || other.has_percentage;
+    own.is_beside_percentage = own.is_beside_percentage || other.is_beside_percentage;
   }
 }
 

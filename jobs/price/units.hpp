@@ -76,6 +76,8 @@ class MixedUnits {
   explicit MixedUnits(const Row& row);
 
   void look_at(const Row& row, const Contract& contract);
+  /// Takes in what was seen in later rows of the same book.
+  void absorb(const MixedUnits& later);
 
   /// A line, with its end, for each column that has such a cell.
   [[nodiscard]] std::string faults(std::string_view file_name) const;

@@ -148,6 +148,12 @@ void UnknownColumns::look_at(const Row& row) {
   }
 }
 
+void UnknownColumns::absorb(const UnknownColumns& later) {
+  for (std::size_t place = 0; place < watched_.size(); ++place) {
+    if (watched_[place].fault.empty()) watched_[place].fault = later.watched_[place].fault;
+  }
+}
+
 std::string UnknownColumns::faults(std::string_view file_name) const {
   std::string lines;
   for (const Watched& watched : watched_) {

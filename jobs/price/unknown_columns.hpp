@@ -14,6 +14,8 @@ class UnknownColumns {
   explicit UnknownColumns(const Row& row);
 
   void look_at(const Row& row);
+  /// Takes in what was seen in later rows of the same book.
+  void absorb(const UnknownColumns& later);
 
   /// A line for each column that had a cell which may be a term. Empty if none had.
   [[nodiscard]] std::string faults(std::string_view file_name) const;

@@ -46,9 +46,15 @@ bool starts_with_day_or_month(std::string_view text) {
   return text.size() >= 8 && (digits == 1 || digits == 2) && (text[digits] == '/' || text[digits] == '-');
 }
 
+/// The decimal marks that some cells show.
+struct Marks {
+  bool point = false;
+  bool comma = false;
+};
+
 }  // namespace
 
-Body::Body(const std::vector<Column>& columns, const Header& header)
+Body::Body(const std::vector<Column>& columns, const Header& header, u64 most_rows)
     : header_(header), date_orders_(header.cursor.cells().size()) {
   std::size_t known_columns = 0;
   for (std::size_t column = 0; column < columns.size(); ++column) {
@@ -59,6 +65,8 @@ Body::Body(const std::vector<Column>& columns, const Header& header)
   }
   // An id may start with # too, so a comment must also leave most of the columns empty.
   widest_comment_ = std::max<std::size_t>(1, known_columns / 3);
+  cut_ = cut_into_parts(
+      header.cursor, [this](CsvCursor& row) { return next(row); }, most_rows);
 }
 
 bool Body::next(CsvCursor& row) const {
@@ -69,87 +77,100 @@ bool Body::next(CsvCursor& row) const {
   return false;
 }
 
-bool Body::has_more_rows_than(u64 limit) const {
-  u64 rows = 0;
-  for (CsvCursor row = header_.cursor; rows <= limit && next(row);) ++rows;
-  return rows > limit;
+char Body::decimal_mark() const {
+  return decimal_mark_.get([&] { return find_decimal_mark(numeric_places_); });
 }
 
-char Body::decimal_mark() {
-  if (!decimal_mark_) decimal_mark_ = find_decimal_mark(numeric_places_);
-  return *decimal_mark_;
-}
-
-char Body::decimal_mark_elsewhere() {
-  if (!decimal_mark_elsewhere_) {
+char Body::decimal_mark_elsewhere() const {
+  return decimal_mark_elsewhere_.get([&] {
     std::vector<std::size_t> places(header_.others.size());
     std::ranges::transform(header_.others, places.begin(), &OtherColumn::place);
-    decimal_mark_elsewhere_ = find_decimal_mark(places);
-  }
-  return *decimal_mark_elsewhere_;
+    return find_decimal_mark(places);
+  });
 }
 
 char Body::find_decimal_mark(const std::vector<std::size_t>& places) const {
-  bool point = false;
-  bool comma = false;
-  for (CsvCursor row = header_.cursor; next(row);) {
-    for (const std::size_t place : places) {
-      const std::string_view text = row.cell(place);
-      const bool has_comma = text.find(',') != std::string_view::npos;
-      if (text.empty() || (point && !has_comma && text.find('.') == text.rfind('.'))) continue;
-      const CellNumber number(text);
-      const bool by_point = number.read('.').has_value();
-      const bool by_comma = number.read(',').has_value();
-      point = point || (by_point && !by_comma);
-      comma = comma || (by_comma && !by_point);
+  const std::vector<Marks> marks = ask_parts([&](CsvCursor row) {
+    bool point = false;
+    bool comma = false;
+    while (next(row)) {
+      for (const std::size_t place : places) {
+        const std::string_view text = row.cell(place);
+        const auto is_mark = [](char c) { return c == '.' || c == ','; };
+        const std::string_view::const_iterator mark = std::ranges::find_if(text, is_mark);
+        if (mark == text.end() || (point && *mark == '.' && std::none_of(mark + 1, text.end(), is_mark)))
+          continue;
+        const CellNumber number(text);
+        const bool with_point = number.read('.').has_value();
+        const bool with_comma = number.read(',').has_value();
+        point = point || (with_point && !with_comma);
+        comma = comma || (with_comma && !with_point);
+      }
     }
-  }
-  if (point == comma) return point ? both_marks : no_mark;
-  return point ? '.' : ',';
+    return Marks{point, comma};
+  });
+  const bool by_point = std::ranges::any_of(marks, &Marks::point);
+  const bool by_comma = std::ranges::any_of(marks, &Marks::comma);
+  if (by_point == by_comma) return by_point ? both_marks : no_mark;
+  return by_point ? '.' : ',';
 }
 
-DateOrder Body::date_order(std::size_t place) {
-  std::optional<DateOrder>& order = date_orders_[place];
-  if (!order) order = find_date_order(place, place + 1);
-  if (!order) order = find_date_order(0, date_orders_.size()).value_or(DateOrder::unknown);
-  return *order;
+DateOrder Body::date_order(std::size_t place) const {
+  return date_orders_[place].get([&] {
+    const std::optional<DateOrder> own = find_date_order(place, place + 1);
+    return own ? *own : find_date_order(0, date_orders_.size()).value_or(DateOrder::unknown);
+  });
 }
 
 /// Nothing if no date shows an order, and unknown if they show both.
 std::optional<DateOrder> Body::find_date_order(std::size_t first, std::size_t end) const {
-  std::optional<DateOrder> order;
-  std::set<std::string, std::less<>> seen;
-  for (CsvCursor row = header_.cursor; next(row);) {
-    for (std::size_t place = first; place < end; ++place) {
-      const std::string_view day = row.cell(place).substr(0, row.cell(place).find_first_of(" T,"));
-      if (!starts_with_day_or_month(day) || !seen.emplace(day).second) continue;
-      const DateOrder shown = parse_date(day).shows;
-      if (shown == DateOrder::unknown) continue;
-      if (order && *order != shown) return DateOrder::unknown;
-      order = shown;
+  // A long table has few dates, and they parse slowly.
+  std::vector<std::set<std::string>> days_of_parts = ask_parts([&](CsvCursor row) {
+    std::set<std::string> seen;
+    while (next(row)) {
+      for (std::size_t place = first; place < end; ++place) {
+        const std::string_view day = row.cell(place).substr(0, row.cell(place).find_first_of(" T,"));
+        if (starts_with_day_or_month(day)) seen.insert(std::string(day));
+      }
     }
+    return seen;
+  });
+  std::set<std::string> days;
+  for (std::set<std::string>& more : days_of_parts) days.merge(more);
+
+  std::optional<DateOrder> order;
+  for (const std::string& day : days) {
+    const DateOrder shown = parse_date(day).shows;
+    if (shown == DateOrder::unknown) continue;
+    if (order && *order != shown) return DateOrder::unknown;
+    order = shown;
   }
   return order;
 }
 
 /// Some programs end every row but the header with a comma. It takes a row with no split number to show that.
-std::size_t Body::habitual_width() {
-  if (!habitual_width_) {
+std::size_t Body::find_habitual_width() const {
+  struct Habit {
     std::size_t narrowest = std::numeric_limits<std::size_t>::max();
     bool is_shown = false;
-    for (CsvCursor row = header_.cursor; next(row);) {
-      narrowest = std::min(narrowest, row.cells().size());
-      is_shown = is_shown || !has_pair(row, is_likely_one_number);
+  };
+  const std::vector<Habit> habits = ask_parts([&](CsvCursor row) {
+    Habit habit;
+    while (next(row)) {
+      habit.narrowest = std::min(habit.narrowest, row.cells().size());
+      habit.is_shown = habit.is_shown || !has_pair(row, is_likely_one_number);
     }
-    habitual_width_ = is_shown ? narrowest : 0;
-  }
-  return *habitual_width_;
+    return habit;
+  });
+  if (std::ranges::none_of(habits, &Habit::is_shown)) return 0;
+  return std::ranges::min(habits, {}, &Habit::narrowest).narrowest;
 }
 
-std::string Body::misfit(const CsvCursor& row) {
+std::string Body::misfit(const CsvCursor& row) const {
   const std::size_t headers = header_.cursor.cells().size();
   const std::size_t cells = row.cells().size();
   const bool by_commas = row.separator() == ',';
+  const auto habitual_width = [&] { return habitual_width_.get([&] { return find_habitual_width(); }); };
   if (row.filled_width() > headers ||
       (cells > headers && by_commas && cells > habitual_width() && has_pair(row, may_be_one_number))) {
     return fmt::format("{} cells under {} headers; quote any cell that has a '{}' in it{}", cells, headers,

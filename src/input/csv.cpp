@@ -24,7 +24,7 @@ std::string_view trimmed(std::string_view text) {
 }
 
 bool CsvCursor::next() {
-  while (!rest_.empty()) {
+  while (rest_.size() > beyond_reach_) {
     read_row();
     if (filled_width() > 0) return true;
   }

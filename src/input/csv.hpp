@@ -13,7 +13,13 @@ namespace furrow {
 
 class CsvCursor {
  public:
-  CsvCursor(std::string_view text, char separator) : rest_(text), separator_(separator) {}
+  /// It gives the rows that start within the first `reach` bytes.
+  CsvCursor(std::string_view text, char separator, u64 first_line = 1,
+            std::size_t reach = std::string_view::npos)
+      : rest_(text),
+        beyond_reach_(text.size() - lesser(reach, text.size())),
+        separator_(separator),
+        next_line_(first_line) {}
 
   /// Moves to the next row that has a cell with something in it. False at the end.
   bool next();
@@ -34,6 +40,9 @@ class CsvCursor {
   /// False if the text stops without one.
   [[nodiscard]] bool has_line_end() const { return has_line_end_; }
   [[nodiscard]] char separator() const { return separator_; }
+  /// The text after the row, and the line at which that starts.
+  [[nodiscard]] std::string_view rest() const { return rest_; }
+  [[nodiscard]] u64 next_line() const { return next_line_; }
 
  private:
   void read_row();
@@ -42,12 +51,13 @@ class CsvCursor {
   [[nodiscard]] bool ends_cell(char c) const { return c == separator_ || c == '\n' || c == '\r'; }
 
   std::string_view rest_;
+  std::size_t beyond_reach_;
   char separator_;
   std::vector<std::string_view> cells_;
   /// The cells that had doubled quotes. Shared, so that a copy of the cursor has them too.
   std::vector<std::shared_ptr<const std::string>> unescaped_;
   u64 line_ = 0;
-  u64 next_line_ = 1;
+  u64 next_line_;
   bool has_line_end_ = true;
 };
 

@@ -152,7 +152,9 @@ std::optional<double> parse_duration(std::string_view text) {
                                                         : parse_slurm_time(plain);
 }
 
-std::optional<double> parse_simple_number(std::string_view text) {
+std::optional<SimpleNumber> parse_simple_number(std::string_view text) {
+  const bool is_percentage = text.ends_with('%');
+  if (is_percentage) text.remove_suffix(1);
   const std::string_view size = text.substr(text.starts_with('-') ? 1 : 0);
   std::size_t point = 0;
   for (std::size_t at = 0; at < size.size(); ++at) {
@@ -162,8 +164,10 @@ std::optional<double> parse_simple_number(std::string_view text) {
       return std::nullopt;
     }
   }
-  const bool may_be_thousands = point >= 1 && point <= 3 && size.size() - point == 4 && size[0] != '0';
-  return may_be_thousands ? std::nullopt : parse_all<double>(text);
+  const std::optional<double> value =
+      is_percentage ? parse_all<double>(std::string(text).append("e-2")) : parse_all<double>(text);
+  if (!value) return std::nullopt;
+  return SimpleNumber{*value, point >= 1 && point <= 3 && size.size() - point == 4 && size[0] != '0'};
 }
 
 CellNumber::CellNumber(std::string_view text) : digits_(text) {

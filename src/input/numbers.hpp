@@ -25,9 +25,14 @@ std::optional<i64> parse_integer(std::string_view text);
 /// number is refused: Slurm reads it as minutes and most tools as seconds.
 std::optional<double> parse_duration(std::string_view text);
 
-/// The usual cell, quickly: digits, perhaps with a minus and with a point that cannot separate thousands.
-/// Nothing for any other text, which CellNumber reads.
-std::optional<double> parse_simple_number(std::string_view text);
+struct SimpleNumber {
+  double value;           ///< With the point as its decimal mark.
+  bool may_be_thousands;  ///< As in 18.500.
+};
+
+/// The usual cell, quickly: digits, perhaps with a minus, a point and a percent sign. Nothing for any other
+/// text, which CellNumber reads.
+std::optional<SimpleNumber> parse_simple_number(std::string_view text);
 
 /// A number from a table, before its decimal mark is known.
 class CellNumber {

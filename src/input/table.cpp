@@ -46,13 +46,54 @@ class ColumnIndex {
   std::array<std::vector<std::pair<std::string_view, std::size_t>>, 256> buckets_;
 };
 
+/// By column and text. A long book has few dates, and they parse slowly.
+using Moments = std::map<std::pair<std::size_t, std::string>, Moment>;
+
+}  // namespace
+
+/// What all of a table's rows share, on any thread.
+struct detail::Sheet {
+  Sheet(const InputFile& file, const std::vector<Column>& columns, const std::vector<std::string>& renames,
+        const TableRules& rules)
+      : file_name(file.name),
+        rules(rules),
+        header(find_header(file.name, text_of(file, rules.format, converted), columns, renames, rules)),
+        body(columns, header, rules.most_rows),
+        index(columns),
+        medians(columns.size()) {}
+
+  std::string_view file_name;
+  const TableRules& rules;
+  std::string converted;
+  Header header;
+  Body body;
+  ColumnIndex index;
+  std::vector<Lazy<double>> medians;
+  mutable std::mutex moments_mutex;
+  mutable Moments moments;
+};
+
+namespace {
+
 class TableRow final : public Row {
  public:
-  TableRow(const ColumnIndex& index, const Header& header, const TableRules& rules, Body& body)
-      : index_(index), header_(header), rules_(rules), body_(body), cursor_(header.cursor) {}
+  /// Before the row that follows the cursor's.
+  TableRow(const detail::Sheet& sheet, CsvCursor cursor)
+      : sheet_(sheet),
+        index_(sheet.index),
+        header_(sheet.header),
+        rules_(sheet.rules),
+        body_(sheet.body),
+        cursor_(std::move(cursor)) {}
 
   bool next() { return body_.next(cursor_); }
   [[nodiscard]] const CsvCursor& cursor() const { return cursor_; }
+
+  void give_to(const std::function<void(const Row&)>& read) const {
+    if (const std::string why = body_.misfit(cursor_); !why.empty())
+      throw RowFault(fmt::format("line {}: {}", line(), why));
+    read(*this);
+  }
 
   [[nodiscard]] u64 line() const override { return cursor_.line(); }
 
@@ -69,7 +110,9 @@ class TableRow final : public Row {
   [[nodiscard]] std::optional<double> try_number(std::string_view column) const override {
     const std::string_view cell = text(column);
     if (rules_.format.decimal_mark != ',') {
-      if (const std::optional<double> simple = parse_simple_number(cell)) return simple;
+      const std::optional<SimpleNumber> simple = parse_simple_number(cell);
+      if (simple && (!simple->may_be_thousands || mark_where_either_reads(column) == '.'))
+        return simple->value;
     }
     const CellNumber number(cell);
     const char mark = mark_of(column, number);
@@ -122,6 +165,10 @@ class TableRow final : public Row {
   [[nodiscard]] Moment moment(std::string_view column) const override {
     std::pair key(index_[column], std::string(text(column)));
     if (const auto known = moments_.find(key); known != moments_.end()) return known->second;
+    std::unique_lock lock(sheet_.moments_mutex);
+    if (const auto known = sheet_.moments.find(key); known != sheet_.moments.end())
+      return moments_[std::move(key)] = known->second;
+    lock.unlock();
     Date date = parse_date(key.second, rules_.format.date_order);
     if (const std::optional<std::size_t> place = source_of(column).place; date.needs_order && place) {
       if (Date ordered = parse_date(key.second, body_.date_order(*place)); ordered.fault.empty())
@@ -131,6 +178,8 @@ class TableRow final : public Row {
       const bool can_offer = date.needs_order && rules_.format.has_options;
       refuse(column, date.fault + (can_offer ? ", or give --date-order dmy or --date-order mdy" : ""));
     }
+    lock.lock();
+    sheet_.moments[key] = date.moment;
     return moments_[std::move(key)] = date.moment;
   }
 
@@ -160,19 +209,27 @@ class TableRow final : public Row {
   }
 
   [[nodiscard]] double median(std::string_view column) const override {
-    const auto [known, is_new] = medians_.emplace(index_[column], 0);
-    if (!is_new) return known->second;
-    std::vector<double> numbers;
-    for (TableRow row(index_, header_, rules_, body_); row.next();) {
-      if (const double number = row.try_number(column).value_or(0); number > 0) numbers.push_back(number);
-    }
-    if (numbers.empty()) return 0;
-    const auto middle = numbers.begin() + (std::ssize(numbers) - 1) / 2;
-    std::nth_element(numbers.begin(), middle, numbers.end());
-    return known->second = *middle;
+    return sheet_.medians[index_[column]].get([&] { return find_median(column); });
   }
 
  private:
+  [[nodiscard]] double find_median(std::string_view column) const {
+    const auto positives_in = [&](const CsvCursor& part) {
+      std::vector<double> numbers;
+      for (TableRow row(sheet_, part); row.next();) {
+        if (const double number = row.try_number(column).value_or(0); number > 0) numbers.push_back(number);
+      }
+      return numbers;
+    };
+    std::vector<double> numbers;
+    for (const std::vector<double>& more : body_.ask_parts(positives_in))
+      numbers.insert(numbers.end(), more.begin(), more.end());
+    if (numbers.empty()) return 0;
+    const auto middle = numbers.begin() + (std::ssize(numbers) - 1) / 2;
+    std::nth_element(numbers.begin(), middle, numbers.end());
+    return *middle;
+  }
+
   [[nodiscard]] const Source& source_of(std::string_view column) const {
     return header_.sources[index_[column]];
   }
@@ -180,14 +237,20 @@ class TableRow final : public Row {
   /// The decimal mark to read the cell with, or no_mark if nothing settles it.
   [[nodiscard]] char mark_of(std::string_view column, const CellNumber& number) const {
     const char given = rules_.format.decimal_mark;
-    const bool is_typed = source_of(column).constant.has_value();
-    if (given != Body::no_mark && !is_typed) return given;
+    if (given != Body::no_mark && !source_of(column).constant) return given;
     const std::optional<double> with_comma = number.read(',');
     if (!with_comma) return '.';
     const std::optional<double> with_point = number.read('.');
     if (!with_point || *with_point == *with_comma) return ',';
+    return mark_where_either_reads(column);
+  }
 
+  /// The same, for a cell that is one number with a decimal point and another with a decimal comma.
+  [[nodiscard]] char mark_where_either_reads(std::string_view column) const {
+    const char given = rules_.format.decimal_mark;
+    const bool is_typed = source_of(column).constant.has_value();
     char shown = given != Body::no_mark ? given : body_.decimal_mark();
+    if (shown == '.') return '.';
     const bool has_point = text(column).find('.') != std::string_view::npos;
     // Where no cell says otherwise, a point between commas or on the command line is a decimal point.
     if (shown == Body::no_mark && has_point && (is_typed || cursor_.separator() == ',')) return '.';
@@ -196,14 +259,13 @@ class TableRow final : public Row {
     return shown == Body::both_marks || (is_typed && shown == ',') ? Body::no_mark : shown;
   }
 
+  const detail::Sheet& sheet_;
   const ColumnIndex& index_;
   const Header& header_;
   const TableRules& rules_;
-  Body& body_;
+  const Body& body_;
   CsvCursor cursor_;
-  // By column. A long book has few dates, and they parse slowly.
-  mutable std::map<std::pair<std::size_t, std::string>, Moment> moments_;
-  mutable std::map<std::size_t, double> medians_;
+  mutable Moments moments_;  // Those of the sheet's that it has met, which need no lock.
 };
 
 bool looks_like_total(const CsvCursor& row) {
@@ -247,27 +309,36 @@ class Faults {
 
 }  // namespace
 
-TableLayout read_table(const InputFile& file, const std::vector<Column>& columns,
-                       const std::vector<std::string>& renames, const std::function<void(const Row&)>& read,
-                       const TableRules& rules) {
-  std::string storage;
-  const std::string_view text = text_of(file, rules.format, storage);
-  const Header header = find_header(file.name, text, columns, renames, rules);
-  Body body(columns, header);
-  const auto lines = [&](char end) { return static_cast<u64>(std::ranges::count(text, end)); };
-  if (text.size() > rules.most_rows && lines('\n') + lines('\r') > rules.most_rows &&
-      body.has_more_rows_than(rules.most_rows))
+TableInParts::TableInParts(const InputFile& file, const std::vector<Column>& columns,
+                           const std::vector<std::string>& renames, const TableRules& rules)
+    : sheet_(std::make_unique<detail::Sheet>(file, columns, renames, rules)) {
+  if (rows() > rules.most_rows)
     throw InputError(
         fmt::format("{} has more than {} rows, the limit; split it", file.name, rules.most_rows));
+  if (rows() == 0) throw InputError(fmt::format("{} has a header but no rows", file.name));
+}
 
-  const ColumnIndex index(columns);
-  Faults faults(file.name);
-  u64 rows = 0;
-  for (TableRow row(index, header, rules, body); row.next(); ++rows) {
+TableInParts::~TableInParts() = default;
+
+const TableLayout& TableInParts::layout() const { return sheet_->header.layout; }
+u64 TableInParts::rows() const { return sheet_->body.rows(); }
+u64 TableInParts::parts() const { return sheet_->body.parts().size(); }
+u64 TableInParts::first_row(u64 part) const { return sheet_->body.parts()[part].first_row; }
+
+void TableInParts::read_part(u64 part, const std::function<void(const Row&)>& read) const {
+  try {
+    for (TableRow row(*sheet_, sheet_->body.parts()[part].cursor); row.next();) row.give_to(read);
+  } catch (const RowFault& fault) {
+    throw InputError(fmt::format("{} {}", sheet_->file_name, fault.what()));
+  }
+}
+
+void TableInParts::read_all(const std::function<void(const Row&)>& read) const {
+  const Header& header = sheet_->header;
+  Faults faults(sheet_->file_name);
+  for (TableRow row(*sheet_, header.cursor); row.next();) {
     try {
-      if (const std::string why = body.misfit(row.cursor()); !why.empty())
-        throw RowFault(fmt::format("line {}: {}", row.line(), why));
-      read(row);
+      row.give_to(read);
     } catch (const RowFault& fault) {
       if (header.resembles(row.cursor())) {
         faults.add(
@@ -282,8 +353,14 @@ TableLayout read_table(const InputFile& file, const std::vector<Column>& columns
     }
   }
   faults.throw_any();
-  if (rows == 0) throw InputError(fmt::format("{} has a header but no rows", file.name));
-  return header.layout;
+}
+
+TableLayout read_table(const InputFile& file, const std::vector<Column>& columns,
+                       const std::vector<std::string>& renames, const std::function<void(const Row&)>& read,
+                       const TableRules& rules) {
+  const TableInParts table(file, columns, renames, rules);
+  table.read_all(read);
+  return table.layout();
 }
 
 }  // namespace furrow

@@ -7,9 +7,13 @@
 #include <boost/locale/utf.hpp>
 
 #include "furrow/error.hpp"
+#include "furrow/parallel.hpp"
 
 namespace furrow {
 namespace {
+
+constexpr std::size_t longest_character = 4;
+constexpr u64 checked_block_bytes = 1 << 18;
 
 /// `good` is the text before the fault.
 [[noreturn]] void refuse_bytes(const InputFile& file, const TableFormat& format, std::string_view good) {
@@ -33,7 +37,6 @@ std::string converted(const InputFile& file, const TableFormat& format) {
   }
   const std::unique_ptr<void, int (*)(iconv_t)> closer(converter, iconv_close);
 
-  constexpr std::size_t longest_character = 4;
   std::string text(longest_character * file.bytes.size(), '\0');
   char* from = const_cast<char*>(file.bytes.data());
   char* to = text.data();
@@ -57,12 +60,24 @@ std::string_view valid_start(std::string_view text) {
   return text;
 }
 
+/// The first place from `at` on that is not inside a character.
+std::size_t next_character(std::string_view text, std::size_t at) {
+  const std::size_t last = std::min(text.size(), at + longest_character - 1);
+  while (at < last && boost::locale::utf::utf_traits<char>::is_trail(text[at])) ++at;
+  return at;
+}
+
 }  // namespace
 
 std::string_view text_of(const InputFile& file, const TableFormat& format, std::string& storage) {
   const std::string_view text = format.encoding.empty() ? file.bytes : storage = converted(file, format);
-  if (const std::string_view good = valid_start(text); good.size() < text.size())
-    refuse_bytes(file, format, good);
+  const auto check = [&](u64 begin, u64 end) {
+    const std::size_t first = begin == 0 ? 0 : next_character(text, begin);
+    const std::string_view block = text.substr(first, next_character(text, end) - first);
+    if (const std::string_view good = valid_start(block); good.size() < block.size())
+      refuse_bytes(file, format, text.substr(0, first + good.size()));
+  };
+  for_each_block(text.size(), check, checked_block_bytes);
   constexpr std::string_view byte_order_mark = "\ufeff";
   return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
 }

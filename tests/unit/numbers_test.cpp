@@ -59,17 +59,18 @@ TEST(CellNumber, ReadsWhatSpreadsheetsShow) {
   }
 }
 
-TEST(SimpleNumber, HasNoOtherReading) {
+TEST(SimpleNumber, HasAnotherReadingOnlyWhereItSaysSo) {
   std::mt19937 random(1);
   int simple = 0;
   for (int trial = 0; trial < 20000; ++trial) {
     std::string text(random() % 8, ' ');
-    for (char& c : text) c = "00159..-"[random() % 8];
-    const std::optional<double> number = parse_simple_number(text);
+    for (char& c : text) c = "00159..-%"[random() % 9];
+    const std::optional<SimpleNumber> number = parse_simple_number(text);
     if (!number) continue;
     ++simple;
-    EXPECT_EQ(CellNumber(text).read('.'), number) << text;
-    EXPECT_EQ(CellNumber(text).read(',').value_or(*number), *number) << text;
+    EXPECT_EQ(CellNumber(text).read('.'), number->value) << text;
+    EXPECT_EQ(CellNumber(text).read(',').value_or(number->value) != number->value, number->may_be_thousands)
+        << text;
   }
   EXPECT_GT(simple, 1000);
 }
