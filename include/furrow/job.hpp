@@ -61,6 +61,10 @@ struct Shape {
   /// Files beside results.csv, which Job::write_file fills. seeds.txt is seeds.partial.txt until the job is
   /// whole.
   std::vector<std::string> files{};
+
+  /// For a job of many groups, whose host work is then spread over the cores. Each group is one row of
+  /// results.csv, which Job::row gives; that and Job::stage_end are called for different groups at once.
+  bool groups_are_rows = false;
 };
 
 /// The sum over the finished units, which may not be all of them.
@@ -107,6 +111,10 @@ class Job {
   /// The header and the rows of results.csv.
   [[nodiscard]] virtual std::vector<std::string> columns() const = 0;
   virtual void tabulate(const Totals& totals, const RowWriter& write) const = 0;
+  /// With Shape::groups_are_rows: the row that `tabulate` would give for the group.
+  [[nodiscard]] virtual std::vector<Value> row(const Totals& /*totals*/, std::size_t /*group*/) const {
+    throw std::logic_error("a job whose groups are rows must have Job::row");
+  }
 
   virtual void write_file(std::string_view /*name*/, const Totals& /*totals*/,
                           const TextWriter& /*write*/) const {}

@@ -9,6 +9,9 @@ struct Table {
   std::string title;
   std::vector<std::string> columns;
   std::vector<std::vector<Value>> rows{};
+  std::string note{};  ///< Stands under the title.
+  /// Whether the report shows this in place of the first rows of results.csv.
+  bool replaces_results = false;
 };
 
 struct Series {

@@ -1,53 +1,197 @@
 #include "price/exhibits.hpp"
 
-#include <map>
+#include <spdlog/fmt/fmt.h>
+
+#include <numbers>
+#include <numeric>
+
+#include "price/kinds.hpp"
+#include "price/overview.hpp"
 
 namespace furrow::jobs::price {
 namespace {
 
 constexpr std::size_t most_points = 1000;
-constexpr std::size_t most_furthest = 10;
+constexpr std::size_t most_rows_shown = 200;
+/// Fewer distances make no picture of their law.
+constexpr double least_for_histogram = 20;
+
+/// "0.6368 ± 0.0012": the error's two leading digits, and the value to the same place.
+std::string with_error(const Measured& measured) {
+  const double value = measured.value + 0.0;
+  const double error = measured.std_error;
+  if (std::isnan(value)) return "";
+  if (!(error > 0) || !std::isfinite(error)) return fmt::format("{:.8g} ± {:g}", value, error);
+  const int places = 1 - static_cast<int>(std::floor(std::log10(error)));
+  if (places < 0 || places > 8) return fmt::format("{:.8g} ± {:.2g}", value, error);
+  return fmt::format("{0:.{2}f} ± {1:.{2}f}", value, error, places);
+}
+
+std::string percentage(double share) { return fmt::format("{:.3g}%", 100 * share); }
+
+class Exhibits {
+ public:
+  Exhibits(const Pricer& pricer, const Totals& totals, const FlagsOf& flags_of)
+      : pricer_(pricer), totals_(totals), flags_of_(flags_of), overview_(overview_of(pricer, totals)) {}
+
+  [[nodiscard]] std::vector<Exhibit> all() const {
+    std::vector<Exhibit> exhibits;
+    const auto add = [&](Table table) {
+      if (!table.rows.empty()) exhibits.emplace_back(std::move(table));
+    };
+    add(first_prices());
+    add(first_greeks());
+    if (compared() >= least_for_histogram) {
+      exhibits.emplace_back(histogram());
+      add(coverage());
+    }
+    add(ranked("Furthest from their closed forms", overview_.furthest));
+    add(ranked("Largest errors", overview_.largest_errors));
+    add(ranked("Largest errors beside their prices", overview_.largest_relative_errors));
+    exhibits.emplace_back(error_against_paths());
+    add(work_by_kind());
+    return exhibits;
+  }
+
+ private:
+  [[nodiscard]] std::size_t rows() const { return pricer_.contracts().size(); }
+  [[nodiscard]] std::optional<Estimate> estimate_of(u64 row) const {
+    return pricer_.estimate(row, totals_.tally(row));
+  }
+  [[nodiscard]] double compared() const {
+    return std::accumulate(overview_.distances.begin(), overview_.distances.end(), 0.0);
+  }
+  [[nodiscard]] std::string title_of_first(std::string_view what) const {
+    return rows() > most_rows_shown ? fmt::format("{} of the first {} rows", what, most_rows_shown)
+                                    : std::string(what);
+  }
+
+  static Table price_table(std::string title) {
+    return {
+        std::move(title),
+        {"id", "product", "model", "price", "relative error", "closed form", "errors off", "paths", "flags"}};
+  }
+
+  [[nodiscard]] std::vector<Value> price_row(u64 row) const {
+    const Contract& contract = pricer_.contracts()[row];
+    const std::optional<Estimate> estimate = estimate_of(row);
+    const std::optional<double> closed_form = estimate ? pricer_.closed_form(row) : std::nullopt;
+    const std::optional<double> distance = estimate ? distance_of(*estimate, closed_form) : std::nullopt;
+    const bool has_value = estimate && estimate->price.value != 0;
+    return {contract.id,
+            std::string(products_[contract.product]),
+            std::string(models_[contract.model]),
+            estimate ? with_error(estimate->price) : "",
+            has_value ? percentage(estimate->price.std_error / std::fabs(estimate->price.value)) : "",
+            closed_form ? Value(*closed_form) : Value(),
+            distance ? fmt::format("{:+.2f}", *distance) : "",
+            paths_in(totals_.tally(row)),
+            estimate ? flags_of_(*estimate) : ""};
+  }
+
+  [[nodiscard]] Table first_prices() const {
+    Table table = price_table(title_of_first("Prices"));
+    table.note = "± is one standard error. Errors off is the price less its closed form, over that error.";
+    table.replaces_results = true;
+    for (u64 row = 0; row < lesser(rows(), most_rows_shown); ++row) table.rows.push_back(price_row(row));
+    return table;
+  }
+
+  [[nodiscard]] Table first_greeks() const {
+    Table table{title_of_first("Greeks"), {"id"}};
+    table.columns.insert(table.columns.end(), greek_names.begin(), greek_names.end());
+    for (u64 row = 0; row < lesser(rows(), most_rows_shown); ++row) {
+      if (!estimate_of(row)) continue;
+      std::vector<Value> cells = {pricer_.contracts()[row].id};
+      for (const Measured& greek : pricer_.greeks(row, totals_.tally(row)))
+        cells.emplace_back(with_error(greek));
+      if (cells.size() > 1) table.rows.push_back(std::move(cells));
+    }
+    return table;
+  }
+
+  [[nodiscard]] Table ranked(std::string title, const Highest& highest) const {
+    Table table = price_table(std::move(title));
+    for (const Highest::Entry& entry : highest.entries()) table.rows.push_back(price_row(entry.row));
+    return table;
+  }
+
+  [[nodiscard]] Plot histogram() const {
+    constexpr double bin_width = 1.0 / Overview::bins_in_error;
+    Series counted{"rows", Series::Style::bars};
+    Series expected{"the normal law", Series::Style::lines};
+    for (std::size_t bin = 0; bin < overview_.distances.size(); ++bin) {
+      const double low = static_cast<double>(bin) * bin_width - Overview::widest;
+      const double share =
+          (std::erf((low + bin_width) / std::numbers::sqrt2) - std::erf(low / std::numbers::sqrt2)) / 2;
+      counted.points.emplace_back(low + bin_width / 2, overview_.distances[bin]);
+      expected.points.emplace_back(low + bin_width / 2, compared() * share);
+    }
+    return {.title = "Distances from the closed forms",
+            .x_label = "errors off; the outer bars hold all that is further",
+            .y_label = "rows",
+            .series = {counted, expected}};
+  }
+
+  [[nodiscard]] Table coverage() const {
+    Table table{"Rows beyond a distance", {"errors off", "rows", "by the normal law"}};
+    table.note = fmt::format("Of the {:.0f} rows that have a closed form and an error bar.", compared());
+    for (int errors = 1; errors < Overview::widest; ++errors) {
+      const auto* middle = overview_.distances.data() + overview_.distances.size() / 2;
+      const int bins = errors * Overview::bins_in_error;
+      const double beyond = compared() - std::accumulate(middle - bins, middle + bins, 0.0);
+      const double expected = compared() * std::erfc(errors / std::numbers::sqrt2);
+      table.rows.push_back({i64{errors}, beyond, fmt::format("{:.1f}", expected)});
+    }
+    return table;
+  }
+
+  [[nodiscard]] Plot error_against_paths() const {
+    Series reported{"standard error"};
+    Series actual{"distance from the closed form"};
+    for (u64 row = 0; row < rows(); row += blocks_for(rows(), most_points)) {
+      const std::optional<Estimate> estimate = estimate_of(row);
+      if (!estimate || estimate->few_paid) continue;
+      const auto paths = static_cast<double>(paths_in(totals_.tally(row)));
+      reported.points.emplace_back(paths, estimate->price.std_error);
+      if (const std::optional<double> distance = distance_of(*estimate, pricer_.closed_form(row)))
+        actual.points.emplace_back(paths, std::fabs(*distance) * estimate->price.std_error);
+    }
+    Series trend{"RMS error, if it goes as 1/√paths", Series::Style::lines};
+    for (const double paths : {overview_.most_paths / 100, overview_.most_paths * 100})
+      trend.points.emplace_back(paths,
+                                std::sqrt(overview_.path_variances / greater(overview_.priced, 1.0) / paths));
+    return {"Error against paths", "paths", "error", true, true, {actual, reported, trend}};
+  }
+
+  [[nodiscard]] Table work_by_kind() const {
+    Table table{"Where the work went", {"product", "model", "rows", "paths", "time steps", "share"}};
+    table.note = "The share is of the time steps simulated, whose cost differs somewhat by kind.";
+    std::vector<std::pair<std::pair<std::size_t, std::size_t>, Overview::Work>> kinds(overview_.work.begin(),
+                                                                                      overview_.work.end());
+    std::ranges::stable_sort(kinds, std::greater(), [](const auto& kind) { return kind.second.steps; });
+    double steps = 0;
+    for (const auto& [kind, work] : kinds) steps += work.steps;
+    for (const auto& [kind, work] : kinds) {
+      table.rows.push_back({std::string(products_[kind.first]), std::string(models_[kind.second]), work.rows,
+                            fmt::format("{:.3g}", work.paths), fmt::format("{:.3g}", work.steps),
+                            percentage(work.steps / greater(steps, 1.0))});
+    }
+    return table;
+  }
+
+  const Pricer& pricer_;
+  const Totals& totals_;
+  const FlagsOf& flags_of_;
+  Overview overview_;
+  std::vector<std::string_view> products_ = Products::names();
+  std::vector<std::string_view> models_ = Models::names();
+};
 
 }  // namespace
 
-std::vector<Exhibit> price_exhibits(const Pricer& pricer, const Totals& totals) {
-  const std::size_t rows = pricer.contracts().size();
-  Series reported{"standard error"};
-  Series actual{"distance from the reference"};
-  std::multimap<double, std::vector<Value>, std::greater<>> furthest;
-  double variances = 0;
-  double priced = 0;
-  double most_paths = 1;
-  for (std::size_t row = 0; row < rows; ++row) {
-    const std::optional<Estimate> estimate = pricer.estimate(row, totals.tally(row));
-    if (!estimate) continue;
-    const auto [price, error] = estimate->price;
-    const auto paths = static_cast<double>(totals.tally(row)[PathTally::paths]);
-    const bool plotted = row % blocks_for(rows, most_points) == 0 && !estimate->few_paid;
-    variances += error * error * paths;
-    ++priced;
-    most_paths = greater(most_paths, paths);
-    if (plotted) reported.points.emplace_back(paths, error);
-
-    const std::optional<double> reference = pricer.closed_form(row);
-    if (!reference || error == 0 || estimate->few_paid) continue;
-    if (plotted) actual.points.emplace_back(paths, std::fabs(price - *reference));
-    const double distance = (price - *reference) / error;
-    furthest.emplace(std::fabs(distance), std::vector<Value>{pricer.contracts()[row].id, price, error,
-                                                             *reference, std::round(distance * 100) / 100});
-    if (furthest.size() > most_furthest) furthest.erase(std::prev(furthest.end()));
-  }
-
-  Series trend{"RMS error, if it goes as 1/√paths", Series::Style::lines};
-  for (const double paths : {most_paths / 100, most_paths * 100})
-    trend.points.emplace_back(paths, std::sqrt(variances / greater(priced, 1.0) / paths));
-  std::vector<Exhibit> exhibits = {
-      Plot{"Error against paths", "paths", "error", true, true, {actual, reported, trend}}};
-  Table table{"Furthest from their reference, of those that enough paths paid",
-              {"id", "price", "std_error", "reference", "standard errors off"}};
-  for (auto& [distance, row] : furthest) table.rows.push_back(std::move(row));
-  if (!table.rows.empty()) exhibits.emplace_back(std::move(table));
-  return exhibits;
+std::vector<Exhibit> price_exhibits(const Pricer& pricer, const Totals& totals, const FlagsOf& flags_of) {
+  return Exhibits(pricer, totals, flags_of).all();
 }
 
 }  // namespace furrow::jobs::price

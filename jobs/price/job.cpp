@@ -2,7 +2,9 @@
 
 #include <boost/algorithm/string/join.hpp>
 
+#include "furrow/parallel.hpp"
 #include "price/exhibits.hpp"
+#include "price/overview.hpp"
 
 namespace furrow::jobs {
 namespace price {
@@ -11,9 +13,15 @@ namespace {
 class PriceJob final : public Job {
  public:
   PriceJob(const Method& method, Book book)
-      : greeks_(method.greeks), notes_(std::move(book.notes)), pricer_(method, std::move(book.contracts)) {}
+      : greeks_(method.greeks), notes_(std::move(book.notes)), pricer_(method, std::move(book.contracts)) {
+    static_cast<void>(pricer_.closed_form(0));  // The first call sizes a cache, so it must be alone.
+  }
 
-  [[nodiscard]] Shape shape() const override { return pricer_.shape(); }
+  [[nodiscard]] Shape shape() const override {
+    Shape shape = pricer_.shape();
+    shape.groups_are_rows = true;
+    return shape;
+  }
   [[nodiscard]] Kernel load(Device& device) const override { return pricer_.load(device); }
   [[nodiscard]] u64 stage_end(std::size_t group, const u64* tally, u64 done) const override {
     return pricer_.stage_end(group, tally, done);
@@ -24,16 +32,25 @@ class PriceJob final : public Job {
     i64 flagged = 0;
     double compared = 0;
     double squared_errors = 0;
-    for (std::size_t row = 0; row < pricer_.contracts().size(); ++row) {
-      const std::optional<Estimate> estimate = pricer_.estimate(row, totals.tally(row));
-      if (!estimate) continue;
-      ++priced;
-      flagged += flags_of(*estimate).empty() ? 0 : 1;
-      if (const std::optional<double> reference = pricer_.closed_form(row)) {
-        squared_errors += (estimate->price.value - *reference) * (estimate->price.value - *reference);
-        ++compared;
+    for_each_block_in_order(pricer_.contracts().size(), [&](u64 begin, u64 end) -> InOrder {
+      i64 own_priced = 0;
+      i64 own_flagged = 0;
+      std::vector<double> errors;
+      for (u64 row = begin; row < end; ++row) {
+        const std::optional<Estimate> estimate = pricer_.estimate(row, totals.tally(row));
+        if (!estimate) continue;
+        ++own_priced;
+        own_flagged += flags_of(*estimate).empty() ? 0 : 1;
+        if (const std::optional<double> reference = pricer_.closed_form(row))
+          errors.push_back(estimate->price.value - *reference);
       }
-    }
+      return [&, own_priced, own_flagged, errors = std::move(errors)] {
+        priced += own_priced;
+        flagged += own_flagged;
+        compared += static_cast<double>(errors.size());
+        for (const double error : errors) squared_errors += error * error;
+      };
+    });
     return {{"options", priced},
             {"flagged", flagged},
             {"rms_error", compared > 0 ? Value(sqrt(squared_errors / compared)) : Value()}};
@@ -41,32 +58,40 @@ class PriceJob final : public Job {
 
   [[nodiscard]] std::vector<std::string> columns() const override {
     std::vector<std::string> columns = {"id", "price", "std_error", "reference", "paths", "flags"};
-    for (const std::string greek : {"delta", "gamma", "vega", "theta", "rho"}) {
+    for (const std::string greek : greek_names) {
       if (greeks_) columns.insert(columns.end(), {greek, greek + "_std_error"});
     }
     return columns;
   }
 
   void tabulate(const Totals& totals, const RowWriter& write) const override {
-    const std::size_t width = columns().size();
-    for (std::size_t row = 0; row < pricer_.contracts().size(); ++row) {
-      std::vector<Value> cells = {
-          pricer_.contracts()[row].id, {}, {}, {}, totals.tally(row)[PathTally::paths]};
-      if (const std::optional<Estimate> estimate = pricer_.estimate(row, totals.tally(row))) {
-        cells[1] = estimate->price.value;
-        cells[2] = estimate->price.std_error;
-        if (const std::optional<double> reference = pricer_.closed_form(row)) cells[3] = *reference;
-        cells.emplace_back(flags_of(*estimate));
-        for (const Measured& greek : pricer_.greeks(row, totals.tally(row)))
-          cells.insert(cells.end(), {greek.value, greek.std_error});
+    for (std::size_t group = 0; group < pricer_.contracts().size(); ++group) write(row(totals, group));
+  }
+
+  [[nodiscard]] std::vector<Value> row(const Totals& totals, std::size_t row) const override {
+    const u64* tally = totals.tally(row);
+    std::vector<Value> cells(width_);
+    cells[0] = pricer_.contracts()[row].id;
+    cells[4] = paths_in(tally);
+    const std::optional<Estimate> estimate = pricer_.estimate(row, tally);
+    if (!estimate) return cells;
+    cells[1] = estimate->price.value;
+    cells[2] = estimate->price.std_error;
+    if (const std::optional<double> reference = pricer_.closed_form(row)) cells[3] = *reference;
+    cells[5] = flags_of(*estimate);
+    std::size_t place = 6;
+    for (const Measured& greek : pricer_.greeks(row, tally)) {
+      if (!std::isnan(greek.value)) {
+        cells[place] = greek.value;
+        cells[place + 1] = greek.std_error;
       }
-      cells.resize(width);
-      write(cells);
+      place += 2;
     }
+    return cells;
   }
 
   [[nodiscard]] std::vector<Exhibit> exhibits(const Totals& totals) const override {
-    return price_exhibits(pricer_, totals);
+    return price_exhibits(pricer_, totals, [this](const Estimate& estimate) { return flags_of(estimate); });
   }
   [[nodiscard]] Fields notes() const override { return notes_; }
 
@@ -81,6 +106,7 @@ class PriceJob final : public Job {
   }
 
   bool greeks_;
+  std::size_t width_ = PriceJob::columns().size();
   Fields notes_;
   Pricer pricer_;
 };

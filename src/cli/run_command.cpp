@@ -1,5 +1,7 @@
 #include <spdlog/spdlog.h>
 
+#include <future>
+
 #include "cli/commands.hpp"
 #include "cli/config.hpp"
 #include "report/format.hpp"
@@ -59,6 +61,15 @@ bool show_if_finished(const Context& context, const std::string& refusal) {
   return true;
 }
 
+/// CUDA takes half a second to start, which a large input's reading hides. A small input is not worth it:
+/// its refusal, or its stored result, would wait for CUDA.
+std::future<void> start_devices_beside(const Options::Files& files, const DeviceRequest& devices) {
+  constexpr std::size_t large_bytes = 1 << 20;
+  const auto is_large = [](const auto& file) { return file.second.bytes.size() >= large_bytes; };
+  if (devices.cpu_only || std::ranges::none_of(files, is_large)) return {};
+  return std::async(std::launch::async, open_gpus_early, devices.gpu_ids, tasks_on_this_host());
+}
+
 }  // namespace
 
 StoredJob::StoredJob(const Context& context, const Path& directory, const Definition& definition, Shard shard)
@@ -101,6 +112,7 @@ ExitCode run_command(const Context& context) {
 
   std::optional<RunOptions> options;
   std::optional<Task> task;
+  std::future<void> starting_devices;
   try {
     cluster.on_root([&] {
       if (!missing_copy.empty()) throw InputError(missing_copy);
@@ -109,6 +121,7 @@ ExitCode run_command(const Context& context) {
       const JobType& job = line.job != nullptr ? *line.job : job_named(request.job);
       Options::Given given = overlay(line.given, request.given, job);
       options = take_run_options(given);
+      starting_devices = start_devices_beside(files, options->devices);
       task.emplace(job, given, files,
                    options->shard.value_or(Shard{request.stored_shard_index, request.stored_shard_count}));
     });

@@ -19,6 +19,9 @@ struct VisibleGpus {
 };
 
 VisibleGpus visible_gpus();
+/// Starts CUDA ahead of need, and opens the GPUs that this rank is sure to get. `ids` is --gpu-ids, and
+/// `ranks` share the host. It reports no error, which the first real use will meet again.
+void open_gpus_early(const std::vector<int>& ids, std::size_t ranks);
 /// Whether the machine has a GPU for this process, or Slurm has given it one, whatever CUDA says.
 bool gpu_is_expected();
 /// Empty in a build without CUDA.

@@ -1,5 +1,7 @@
 #include <spdlog/fmt/fmt.h>
 
+#include <set>
+
 #include "device/cuda.hpp"
 #include "device/devices.hpp"
 
@@ -23,6 +25,17 @@ VisibleGpus visible_gpus() {
       gpu.uuid += fmt::format("{:02x}", static_cast<unsigned char>(byte));
   }
   return visible;
+}
+
+void open_gpus_early(const std::vector<int>& ids, std::size_t ranks) {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) != cudaSuccess) return;
+  std::set<int> candidates(ids.begin(), ids.end());
+  for (int id = 0; ids.empty() && id < count; ++id) candidates.insert(id);
+  if (ranks > 1 && candidates.size() > 1) return;
+  for (const int id : candidates) {
+    if (id < count) static_cast<void>(cudaSetDevice(id));
+  }
 }
 
 std::string cuda_version() { return fmt::format("{}.{}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10); }

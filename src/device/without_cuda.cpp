@@ -5,6 +5,8 @@ namespace furrow {
 
 VisibleGpus visible_gpus() { return {{}, "this furrow was built without CUDA"}; }
 
+void open_gpus_early(const std::vector<int>& /*ids*/, std::size_t /*ranks*/) {}
+
 std::string cuda_version() { return {}; }
 
 std::unique_ptr<Executor> make_gpu_executor(int /*gpu*/, const Job& /*job*/, const Layout& /*layout*/,

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <cerrno>
 
@@ -18,6 +19,7 @@ constexpr std::size_t most_workers_shown = 256;
 
 constexpr std::string_view style = R"(
 body { font: 15px/1.45 system-ui, sans-serif; color: #222; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
+h2 + p { margin-top: 0; color: #555 }
 h2 { font-size: 1.1rem; margin: 2rem 0 0.5rem }
 div, pre { overflow: auto; max-height: 46rem }
 pre { background: #f4f4f4; padding: 0.6rem; white-space: pre-wrap }
@@ -46,7 +48,7 @@ std::string element(std::string_view tag, const std::string& text) {
 }
 
 std::string html_of(const Table& table) {
-  std::string html = "<div><table>\n<tr>";
+  std::string html = (table.note.empty() ? "" : element("p", table.note)) + "<div><table>\n<tr>";
   for (const std::string& column : table.columns) html += element("th", column);
   for (const std::vector<Value>& row : table.rows) {
     html += "</tr>\n<tr>";
@@ -80,6 +82,22 @@ Table table_of(std::string title, const Json& objects, std::vector<std::string> 
       const Json value = object.value(key, Json(""));
       row.emplace_back(value.is_number_float() ? text_of(value.get<double>(), 3) : text_in(value));
     }
+  }
+  return table;
+}
+
+Table table_of_phases(const Json& phases) {
+  constexpr std::array<std::pair<const char*, const char*>, 5> labels = {{{"reading", "reading and planning"},
+                                                                          {"starting", "starting devices"},
+                                                                          {"computing", "computing"},
+                                                                          {"saving", "waiting for saves"},
+                                                                          {"writing", "writing results"}}};
+  double total = 0;
+  for (const auto& [phase, label] : labels) total += phases.value(phase, 0.0);
+  Table table{"Where the time of the last attempt went", {"phase", "time", "share"}};
+  for (const auto& [phase, label] : labels) {
+    const double seconds = phases.value(phase, 0.0);
+    table.rows.push_back({label, format_duration(seconds), fmt::format("{:.1f}%", 100 * seconds / total)});
   }
   return table;
 }
@@ -128,6 +146,7 @@ std::string report_page(const Json& summary, const Json& config, std::vector<Exh
     overview.rows.push_back(
         {name, note.is_array() ? Value(note.get<std::vector<std::string>>()) : Value(text_in(note))});
   exhibits.insert(exhibits.begin(), std::move(overview));
+  if (run.contains("phases")) exhibits.emplace_back(table_of_phases(run.at("phases")));
   add_timeline(run, exhibits);
   if (run.contains("workers")) {
     exhibits.emplace_back(table_of("Workers of the last attempt", run.at("workers"),

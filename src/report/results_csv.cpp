@@ -1,7 +1,10 @@
 #include "report/results_csv.hpp"
 
+#include <spdlog/fmt/compile.h>
 #include <spdlog/fmt/fmt.h>
 
+#include <algorithm>
+#include <array>
 #include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <charconv>
@@ -12,11 +15,17 @@
 namespace furrow {
 namespace {
 
-std::string quoted_text(std::string text) {
-  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, 1, '\'');
+void append_quoted(std::string& line, std::string_view text) {
   // Semicolons and tabs too: some spreadsheets split at them, which would start a cell in the middle of this.
-  if (text.find_first_of(",\"\r\n;\t") == std::string::npos) return text;
-  return '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';
+  const bool needs_quotes = std::ranges::any_of(
+      text, [](char c) { return c == ',' || c == '"' || c == '\r' || c == '\n' || c == ';' || c == '\t'; });
+  if (needs_quotes) line += '"';
+  if (text.substr(0, 1).find_first_of("=+-@\t\r") == 0) line += '\'';
+  if (needs_quotes) {
+    line += boost::replace_all_copy(std::string(text), "\"", "\"\"") + '"';
+  } else {
+    line += text;
+  }
 }
 
 }  // namespace
@@ -37,15 +46,21 @@ std::string text_of(const Value& value, int digits) {
       value);
 }
 
-std::string csv_line(const std::vector<Value>& row) {
-  std::string line;
+void append_csv_line(std::string& text, const std::vector<Value>& row) {
   for (const Value& value : row) {
-    if (&value != row.data()) line += ',';
-    const bool is_text =
-        std::holds_alternative<std::string>(value) || std::holds_alternative<std::vector<std::string>>(value);
-    line += is_text ? quoted_text(text_of(value)) : text_of(value);
+    if (&value != row.data()) text += ',';
+    if (const auto* number = std::get_if<double>(&value)) {
+      std::array<char, 32> digits{};
+      text.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), *number + 0.0));
+    } else if (const auto* words = std::get_if<std::string>(&value)) {
+      append_quoted(text, *words);
+    } else if (std::holds_alternative<std::vector<std::string>>(value)) {
+      append_quoted(text, text_of(value));
+    } else {
+      text += text_of(value);
+    }
   }
-  return line + '\n';
+  text += '\n';
 }
 
 void read_results(std::string_view text, const std::function<void(const std::vector<Value>&)>& take) {

@@ -70,11 +70,11 @@ u64 agreed_probe(Cluster& cluster, Team& team, const Crew& crew, u64 stored) {
 class Books {
  public:
   Books(Cluster& cluster, const Task& task, const Options::Files& files, const RunOptions& options,
-        const Path& path)
+        const Path& path, const Phases& phases)
       : cluster_(cluster),
         directory_(path),
         recorder_(task, files, directory_, open_run(directory_, task, files, options.fresh),
-                  options.checkpoint_every) {
+                  options.checkpoint_every, phases) {
     cluster.on_abandon([this](const std::string& message) {
       recorder_.fail(message);
       directory_.release();
@@ -99,6 +99,7 @@ struct Attempt {
   const RunOptions& options;
   const Invocation& invocation;
   const Crew& crew;
+  const Phases& phases;
   // Rank 0 alone has these.
   Path directory{};
   std::optional<Books> books{};
@@ -193,7 +194,7 @@ struct Attempt {
     std::vector<Range> pending;
     cluster.on_root([&] {
       require_memory(task.layout.tally_bytes(), fmt::format("a job of {} tallies", task.layout.groups()));
-      as_user_input([&] { books.emplace(cluster, task, files, options, directory); });
+      as_user_input([&] { books.emplace(cluster, task, files, options, directory, phases); });
       pending = recorder()->pending().ranges();
       if (task.layout.shape().survey || pending.empty()) begin();
     });
@@ -238,6 +239,8 @@ ExitCode present(const Outcome& outcome, bool as_json, const std::string& progra
 
 ExitCode run_attempt(Cluster& cluster, Task& task, const Options::Files& files, const RunOptions& options,
                      const Invocation& invocation) {
+  Phases phases(invocation.started);
+  phases.end("reading");
   check_agreement(cluster, task, options);
   cluster.set_watchdog(options.watchdog);
   Crew crew{.views = exchange_views(cluster, options.devices)};
@@ -258,7 +261,7 @@ ExitCode run_attempt(Cluster& cluster, Task& task, const Options::Files& files, 
         task.layout.shape().survey ? "mpi" : choose_reduction(options.reduce, crew.views, crew.workers);
   });
 
-  Attempt attempt{cluster, task, files, options, invocation, crew};
+  Attempt attempt{cluster, task, files, options, invocation, crew, phases};
   try {
     return attempt.run();
   } catch (const SharedFailure& failure) {

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "furrow/parallel.hpp"
+
 namespace furrow {
 namespace {
 
@@ -32,20 +34,28 @@ class WordReader {
   std::span<const u64> words_;
 };
 
-void append(std::vector<u64>& words, std::span<const u64> more) {
-  words.insert(words.end(), more.begin(), more.end());
-}
-
 }  // namespace
+
+template <class Visit>
+void Ledger::for_each_place(u64 count, const Visit& visit) const {
+  // A group's work here is brief, and fewer are not worth a thread.
+  constexpr u64 block_size = 4096;
+  const auto visit_block = [&](u64 begin, u64 end) {
+    for (u64 place = begin; place < end; ++place) visit(place);
+  };
+  if (!layout_.shape().groups_are_rows) return visit_block(0, count);
+  for_each_block(count, visit_block, block_size);
+}
 
 Ledger::Ledger(const Job& job, const Layout& layout)
     : job_(job),
       layout_(layout),
-      tallies_(layout.groups() * layout.tally_words()),
+      tallies_(large_vector<u64>(layout.groups() * layout.tally_words())),
       records_(layout.shape().max_records) {
   if (!layout.shape().staged) return;
-  for (u64 group = 0; group < layout.groups(); ++group)
-    stage_ends_.push_back(std::max<u64>(1, ask_stage_end(group, 0)));
+  stage_ends_.resize(layout.groups());
+  for_each_place(layout.groups(),
+                 [&](u64 group) { stage_ends_[group] = std::max<u64>(1, ask_stage_end(group, 0)); });
 }
 
 std::span<u64> Ledger::tally(u64 group) {
@@ -56,33 +66,51 @@ u64 Ledger::ask_stage_end(u64 group, u64 done) {
   return std::clamp(job_.stage_end(group, tally(group).data(), done), done, layout_.units_of(group).size());
 }
 
-void Ledger::file_group(u64 group) {
-  if (done_.contains(layout_.units_of(group))) {
-    open_groups_.erase(group);
-    if (!needs_new_journal_) unsaved_groups_.push_back(group);
-  } else {
-    open_groups_.insert(group);
+std::vector<u64> Ledger::open_groups() const {
+  std::vector<u64> groups;
+  for (const Range& range : done_.ranges()) {
+    for (const u64 edge : {range.begin, range.end}) {
+      if (edge == layout_.units() || (!groups.empty() && edge < layout_.units_of(groups.back()).end))
+        continue;
+      if (const u64 group = layout_.group_of(edge); layout_.units_of(group).begin != edge)
+        groups.push_back(group);
+    }
   }
+  return groups;
 }
 
 std::vector<Stage> Ledger::add(const RoundTotal& round) {
   if (!(done_ & round.units).empty()) throw std::logic_error("a unit was computed twice");
   done_ = done_ | round.units;
 
-  std::vector<Stage> stages;
-  std::vector<Range> skipped;
-  for (std::size_t place = 0; place < round.tallies.groups.size(); ++place) {
-    const u64 group = round.tallies.groups[place];
+  enum class State : char { open, stage_ended, finished, last_stage_ended };
+  const std::vector<u64>& groups = round.tallies.groups;
+  std::vector<State> states(groups.size());
+  for_each_place(groups.size(), [&](u64 place) {
+    const u64 group = groups[place];
     add_words(round.tallies.tally(place), tally(group).data());
-    const Range units = layout_.units_of(group);
-    if (stage_ends_.empty() || !done_.contains({units.begin, units.begin + stage_ends_[group]})) continue;
+    const u64 first = layout_.units_of(group).begin;
+    if (stage_ends_.empty() || !done_.contains({first, first + stage_ends_[group]})) {
+      states[place] = is_finished(group) ? State::finished : State::open;
+      return;
+    }
     const u64 end = ask_stage_end(group, stage_ends_[group]);
     stage_ends_[group] = end > stage_ends_[group] ? end : 0;
-    stages.push_back({group, stage_ends_[group]});
-    if (stage_ends_[group] == 0) skipped.push_back(units);
+    states[place] = stage_ends_[group] == 0 ? State::last_stage_ended : State::stage_ended;
+  });
+
+  std::vector<Stage> stages;
+  std::vector<Range> skipped;
+  for (std::size_t place = 0; place < groups.size(); ++place) {
+    const u64 group = groups[place];
+    const State state = states[place];
+    if (state == State::stage_ended || state == State::last_stage_ended)
+      stages.push_back({group, stage_ends_[group]});
+    if (state == State::last_stage_ended) skipped.push_back(layout_.units_of(group));
+    if ((state == State::finished || state == State::last_stage_ended) && !needs_new_journal_)
+      unsaved_groups_.push_back(group);
   }
   done_ = done_ | RangeSet(std::move(skipped));
-  for (const u64 group : round.tallies.groups) file_group(group);
 
   records_.add(round.records);
   journal_records_ += round.records.size();
@@ -98,7 +126,6 @@ void Ledger::add(const Snapshot& stored) {
   const auto add_group = [&](WordReader& words) {
     const u64 group = words.next_below(layout_.groups());
     add_words(words.take(layout_.tally_words()), tally(group).data());
-    file_group(group);
     return group;
   };
 
@@ -120,18 +147,24 @@ void Ledger::add(const Snapshot& stored) {
 
 Snapshot Ledger::take_snapshot() {
   Snapshot snapshot{.done = done_, .new_journal = std::exchange(needs_new_journal_, false)};
-  for (const u64 group : open_groups_) {
-    snapshot.open_groups.push_back(group);
-    append(snapshot.open_groups, tally(group));
-    snapshot.open_groups.push_back(stage_ends_.empty() ? 0 : stage_ends_[group]);
-  }
+  const std::size_t words = layout_.tally_words();
+  const auto put_group = [&](u64 group, u64* entry) {
+    *entry = group;
+    return std::ranges::copy(tally(group), entry + 1).out;
+  };
+  const std::vector<u64> open = open_groups();
+  snapshot.open_groups = large_vector<u64>(open.size() * (words + 2));
+  for_each_place(open.size(), [&](u64 place) {
+    *put_group(open[place], &snapshot.open_groups[place * (words + 2)]) =
+        stage_ends_.empty() ? 0 : stage_ends_[open[place]];
+  });
 
   std::vector<u64> groups = std::exchange(unsaved_groups_, {});
   std::vector<Record> records = std::exchange(unsaved_records_, {});
   if (snapshot.new_journal) {
     groups.clear();
     layout_.groups_of(done_).for_each([&](u64 group) {
-      if (!open_groups_.contains(group)) groups.push_back(group);
+      if (is_finished(group)) groups.push_back(group);
     });
     records = records_.best();
     journal_records_ = records.size();
@@ -139,14 +172,14 @@ Snapshot Ledger::take_snapshot() {
   if (groups.empty() && records.empty()) return snapshot;
 
   std::vector<u64>& journal = snapshot.journal;
-  journal.reserve(2 + groups.size() * (1 + layout_.tally_words()) + records.size() * max_record_words);
-  journal.push_back(groups.size());
-  for (const u64 group : groups) {
-    journal.push_back(group);
-    append(journal, tally(group));
-  }
-  journal.push_back(records.size());
-  for (const Record& record : records) append(journal, record.items);
+  const std::size_t records_at = 1 + groups.size() * (words + 1);
+  journal = large_vector<u64>(records_at + 1 + records.size() * max_record_words);
+  journal[0] = groups.size();
+  for_each_place(groups.size(),
+                 [&](u64 place) { put_group(groups[place], &journal[1 + place * (words + 1)]); });
+  journal[records_at] = records.size();
+  u64* next = journal.data() + records_at + 1;
+  for (const Record& record : records) next = std::ranges::copy(record.items, next).out;
   return snapshot;
 }
 

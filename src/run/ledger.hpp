@@ -1,8 +1,6 @@
 // Rank 0's account of a job: which units are done, and the sum of what they gave.
 #pragma once
 
-#include <set>
-
 #include "run/best_records.hpp"
 #include "run/planner.hpp"
 #include "run/tally_list.hpp"
@@ -35,13 +33,22 @@ class Ledger {
   /// After adding the one stored run whose journal the next snapshots go on with.
   void extend_journal() { needs_new_journal_ = false; }
 
+  /// Of the groups that have been finished since the last snapshot.
+  [[nodiscard]] u64 unsaved_bytes() const {
+    return unsaved_groups_.size() * layout_.tally_words() * sizeof(u64);
+  }
   /// What the store must write to hold all of this, given that it wrote the snapshots before.
   Snapshot take_snapshot();
 
  private:
   [[nodiscard]] std::span<u64> tally(u64 group);
   [[nodiscard]] u64 ask_stage_end(u64 group, u64 done);
-  void file_group(u64 group);
+  [[nodiscard]] bool is_finished(u64 group) const { return done_.contains(layout_.units_of(group)); }
+  /// Those that are partly done.
+  [[nodiscard]] std::vector<u64> open_groups() const;
+  /// Calls `visit` for 0 to `count`, on all cores if the job allows it. Each stands for another group.
+  template <class Visit>
+  void for_each_place(u64 count, const Visit& visit) const;
 
   const Job& job_;
   const Layout& layout_;
@@ -49,7 +56,6 @@ class Ledger {
   std::vector<u64> tallies_;
   std::vector<u64> stage_ends_;
   BestRecords records_;
-  std::set<u64> open_groups_;
 
   // Since the last snapshot.
   std::vector<u64> unsaved_groups_;

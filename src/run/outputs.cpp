@@ -2,6 +2,7 @@
 
 #include <spdlog/fmt/fmt.h>
 
+#include "furrow/parallel.hpp"
 #include "report/gnuplot.hpp"
 #include "report/html.hpp"
 #include "report/results_csv.hpp"
@@ -30,6 +31,25 @@ void fill(Table& table, const std::function<void(const RowWriter&)>& tabulate) {
   }
 }
 
+/// Makes the lines on all cores.
+void write_groups(const Job& job, const Totals& totals, const TextWriter& write, Preview& preview,
+                  const std::function<void()>& after_rows) {
+  const auto make_lines = [&](u64 begin, u64 end) -> InOrder {
+    std::string lines;
+    for (u64 group = begin; group < end; ++group) {
+      const std::vector<Value> row = job.row(totals, group);
+      append_csv_line(lines, row);
+      if (begin == 0) preview.add(row);
+    }
+    return [&, end, lines = std::move(lines)] {
+      write(lines);
+      preview.total_rows = end;
+      after_rows();
+    };
+  };
+  for_each_block_in_order(totals.tallies.size() / totals.tally_words, make_lines);
+}
+
 std::string script_name(std::string title) {
   std::replace_if(
       title.begin(), title.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
@@ -51,15 +71,25 @@ std::optional<Preview> write_results(RunDirectory& directory, RunDirectory::Batc
 
   Preview preview{.file = directory.path() / name_of(results_name)};
   const TextWriter write = open(results_name);
-  const RowWriter write_row = [&](const std::vector<Value>& row) {
-    write(csv_line(row));
-    preview.add(row);
+  const auto check_patience = [&] {
     if (preview.total_rows > certain_rows && seconds_since(start) > patience) throw EnoughRows();
+  };
+  std::string line;
+  const RowWriter write_row = [&](const std::vector<Value>& row) {
+    line.clear();
+    append_csv_line(line, row);
+    write(line);
+    preview.add(row);
+    check_patience();
   };
   try {
     const std::vector<std::string> columns = job.columns();
     write_row({columns.begin(), columns.end()});
-    job.tabulate(totals, write_row);
+    if (shape.groups_are_rows) {
+      write_groups(job, totals, write, preview, check_patience);
+    } else {
+      job.tabulate(totals, write_row);
+    }
   } catch (const EnoughRows&) {
     batch.pop_back();
     return std::nullopt;
@@ -69,17 +99,26 @@ std::optional<Preview> write_results(RunDirectory& directory, RunDirectory::Batc
   return preview;
 }
 
-void write_report(RunDirectory& directory, const Job& job, const Totals& totals, const Json& summary,
-                  const Json& config) {
+std::vector<Exhibit> exhibits_of(const Job& job, const Totals& totals) {
   std::vector<Exhibit> exhibits = job.exhibits(totals);
+  const auto has_results = [](const Exhibit& exhibit) {
+    const auto* table = std::get_if<Table>(&exhibit);
+    return table != nullptr && table->replaces_results;
+  };
+  if (std::ranges::any_of(exhibits, has_results)) return exhibits;
+  Table results{"Results", job.columns()};
+  fill(results, [&](const RowWriter& write) { job.tabulate(totals, write); });
+  exhibits.emplace_back(std::move(results));
+  return exhibits;
+}
+
+void write_report(RunDirectory& directory, std::vector<Exhibit> exhibits, const Json& summary,
+                  const Json& config) {
   for (const Exhibit& exhibit : exhibits) {
     const auto* plot = std::get_if<Plot>(&exhibit);
     if (plot == nullptr || !plot->keep_script) continue;
     directory.write(script_name(plot->title), gnuplot_script(*plot));
   }
-  Table results{"Results", job.columns()};
-  fill(results, [&](const RowWriter& write) { job.tabulate(totals, write); });
-  exhibits.emplace_back(std::move(results));
   directory.write(report_name, report_page(summary, config, std::move(exhibits)));
 }
 

@@ -19,8 +19,11 @@ struct Outcome {
 std::optional<Preview> write_results(RunDirectory& directory, RunDirectory::Batch& batch, const Job& job,
                                      const Shape& shape, const Totals& totals, bool whole, double patience);
 
+/// The job's own, and the start of its results.
+std::vector<Exhibit> exhibits_of(const Job& job, const Totals& totals);
+
 /// `config` is the content of job.json.
-void write_report(RunDirectory& directory, const Job& job, const Totals& totals, const Json& summary,
+void write_report(RunDirectory& directory, std::vector<Exhibit> exhibits, const Json& summary,
                   const Json& config);
 /// The same from the directory's results alone, for a job that cannot be made again.
 void write_plain_report(RunDirectory& directory, const Json& summary, const Json& config);

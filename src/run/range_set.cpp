@@ -5,7 +5,7 @@
 namespace furrow {
 
 RangeSet::RangeSet(std::vector<Range> ranges) {
-  std::sort(ranges.begin(), ranges.end(), [](Range a, Range b) { return a.begin < b.begin; });
+  if (!std::ranges::is_sorted(ranges, {}, &Range::begin)) std::ranges::sort(ranges, {}, &Range::begin);
   for (const Range& range : ranges) {
     if (range.begin >= range.end) continue;
     if (ranges_.empty() || ranges_.back().end < range.begin) {
@@ -30,8 +30,8 @@ bool RangeSet::contains(Range range) const {
 }
 
 RangeSet RangeSet::operator|(const RangeSet& other) const {
-  std::vector<Range> both = ranges_;
-  both.insert(both.end(), other.ranges_.begin(), other.ranges_.end());
+  std::vector<Range> both(ranges_.size() + other.ranges_.size());
+  std::ranges::merge(ranges_, other.ranges_, both.begin(), {}, &Range::begin, &Range::begin);
   return RangeSet(std::move(both));
 }
 

@@ -19,13 +19,14 @@ constexpr u64 most_groups_for_running_result = 4096;
 }  // namespace
 
 Recorder::Recorder(const Task& task, const Options::Files& files, RunDirectory& directory,
-                   std::optional<Checkpoint> stored, double checkpoint_every)
+                   std::optional<Checkpoint> stored, double checkpoint_every, Phases phases)
     : task_(task),
       files_(files),
       directory_(directory),
       definition_(stored ? stored->definition : task.definition),
       ledger_(*task.job, task.layout),
       history_(stored ? stored->history : Json(), task.layout.items_per_unit()),
+      phases_(std::move(phases)),
       probe_(stored ? stored->probe : 0),
       saver_(checkpoint_every) {
   if (!stored) return;
@@ -58,9 +59,15 @@ void Recorder::begin(const Crew& crew, const std::function<void()>& when_saved) 
 
 void Recorder::start_clock(const std::string& progress_mode) {
   has_computed_ = true;
+  phases_.end("starting");
   first_launch_ = Clock::now();
   units_done_at_start_ = ledger_.done().size();
   progress_.emplace(progress_mode);
+}
+
+void Recorder::stop_clock() {
+  phases_.end("computing");
+  progress_.reset();
 }
 
 std::vector<Stage> Recorder::add_round(const RoundTotal& round, std::span<const WorkReport> reports) {
@@ -90,7 +97,7 @@ void Recorder::start_commit(const std::optional<Totals>& totals, std::function<v
 }
 
 void Recorder::commit_if_due() {
-  if (saver_.is_due()) start_commit(quick_totals());
+  if (saver_.is_due(ledger_.unsaved_bytes())) start_commit(quick_totals());
 }
 
 Outcome Recorder::finish(double patience) {
@@ -100,6 +107,7 @@ Outcome Recorder::finish(double patience) {
   history_.end_attempt(status);
   start_commit(quick_totals());
   if (!complete) saver_.wait();  // A kill may be moments away, and nothing must compete with the save.
+  phases_.end("saving");
   if (has_computed_ && is_whole()) directory_.refuse_foreign_files(final_names(shape));
 
   const std::vector<SurveyedDevice> devices = history_.surveyed_devices();
@@ -107,10 +115,18 @@ Outcome Recorder::finish(double patience) {
   RunDirectory::Batch batch;
   std::optional<Preview> preview =
       write_results(directory_, batch, *task_.job, shape, all, is_whole(), complete ? INFINITY : patience);
+  for (Replacement& file : batch) file.start_sync();
   Json summary = summarise(status, preview ? all : quick_totals());
+  std::vector<Exhibit> exhibits = preview ? exhibits_of(*task_.job, all) : std::vector<Exhibit>();
+  const auto end_phase = [&](const std::string& phase) {
+    phases_.end(phase);
+    if (has_computed_) summary["run"]["phases"] = phases_.seconds();
+  };
+  end_phase("writing");
   saver_.wait();
+  end_phase("saving");
   if (preview) {
-    write_report(directory_, *task_.job, all, summary, definition_.config);
+    write_report(directory_, std::move(exhibits), summary, definition_.config);
   } else {
     directory_.remove(report_name);
     spdlog::info("there are too many results so far to write while stopping; `report` writes them");
@@ -118,6 +134,9 @@ Outcome Recorder::finish(double patience) {
   for (const std::string& name : final_names(shape)) {
     if (is_whole() || !preview) directory_.remove(partial_name(name));
   }
+  end_phase("drawing");
+  for (Replacement& file : batch) file.sync();
+  end_phase("saving");
   directory_.add_to(batch, summary_name).write(file_text(summary));
   {
     const std::lock_guard lock(summary_mutex_);
@@ -146,7 +165,7 @@ void Recorder::rewrite_report() {
     write_results(directory_, batch, *task_.job, task_.layout.shape(), all, false, INFINITY);
     directory_.publish(batch);
   }
-  write_report(directory_, *task_.job, all, summary, definition_.config);
+  write_report(directory_, exhibits_of(*task_.job, all), summary, definition_.config);
 }
 
 /// Nothing where the result would take long.

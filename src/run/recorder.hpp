@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/history.hpp"
+#include "report/phases.hpp"
 #include "report/progress.hpp"
 #include "run/ledger.hpp"
 #include "run/outputs.hpp"
@@ -14,7 +15,7 @@ class Recorder {
  public:
   /// `stored` is the task's run in `directory`, if there is one.
   Recorder(const Task& task, const Options::Files& files, RunDirectory& directory,
-           std::optional<Checkpoint> stored, double checkpoint_every = INFINITY);
+           std::optional<Checkpoint> stored, double checkpoint_every = INFINITY, Phases phases = Phases());
 
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
   [[nodiscard]] RangeSet pending() const { return task_.scope() - ledger_.done(); }
@@ -29,7 +30,7 @@ class Recorder {
   void begin(const Crew& crew, const std::function<void()>& when_saved);
   /// Just before the first launch.
   void start_clock(const std::string& progress_mode);
-  void stop_clock() { progress_.reset(); }
+  void stop_clock();
 
   std::vector<Stage> add_round(const RoundTotal& round, std::span<const WorkReport> reports);
   /// Starts a commit in the background. It never waits for the one before.
@@ -59,6 +60,7 @@ class Recorder {
   Definition definition_;
   Ledger ledger_;
   History history_;
+  Phases phases_;
   u64 probe_;
   bool definition_saved_ = false;
   bool has_computed_ = false;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <future>
 
+#include "furrow/portable.hpp"
 #include "run/clock.hpp"
 
 namespace furrow {
@@ -16,9 +17,10 @@ class Saver {
   Saver(const Saver&) = delete;
   Saver& operator=(const Saver&) = delete;
 
-  /// Whether the last save has ended, and is old enough. Throws what that save threw.
-  bool is_due();
-  /// Waits for the save before.
+  /// Whether the last save has ended, and either is old enough or has left much unsaved. Throws what that
+  /// save threw.
+  bool is_due(u64 unsaved_bytes);
+  /// Returns at once. It follows the save before, and fails if that does.
   void start(std::function<void()> save);
   /// Throws what the save threw.
   void wait();
@@ -26,7 +28,7 @@ class Saver {
   void wait_at_most(Seconds patience);
 
  private:
-  void warn_if_slow();
+  void warn_if_slow(Clock::time_point started);
 
   double interval_;
   Clock::time_point started_;

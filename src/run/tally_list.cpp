@@ -16,8 +16,12 @@ void TallyList::add(TallyList later) {
     *this = std::move(later);
     return;
   }
-  for (std::size_t place = 0; place < later.groups.size(); ++place)
-    add(later.groups[place], later.tally(place));
+  if (later.groups.empty()) return;
+  // Only the first can be a group that is here.
+  add(later.groups.front(), later.tally(0));
+  groups.insert(groups.end(), later.groups.begin() + 1, later.groups.end());
+  words.insert(words.end(), later.words.begin() + static_cast<std::ptrdiff_t>(tally_words),
+               later.words.end());
 }
 
 void TallyList::widen_to(const RangeSet& all) {

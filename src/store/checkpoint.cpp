@@ -3,9 +3,9 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <bit>
-#include <boost/crc.hpp>
 
 #include "furrow/error.hpp"
+#include "store/checksum.hpp"
 #include "store/run_files.hpp"
 
 namespace furrow {
@@ -18,16 +18,6 @@ constexpr std::string_view magic = "furrow checkpoint\n";
 struct Damage : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
-
-/// The CRC-32 of some bytes and then `more`, given that of the first ones.
-u32 extend_checksum(u32 checksum, std::string_view more) {
-  // Boost takes the register's starting value unreflected.
-  u32 remainder = 0;
-  for (int bit = 0; bit < 32; ++bit) remainder |= (~checksum >> bit & 1U) << (31 - bit);
-  boost::crc_32_type crc(remainder);
-  crc.process_bytes(more.data(), more.size());
-  return crc.checksum();
-}
 
 template <class Word, class Bytes>
 std::vector<Word> words_in(const Bytes& bytes) {

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <spdlog/fmt/fmt.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +12,8 @@
 #include <random>
 #include <system_error>
 #include <utility>
+
+#include "furrow/parallel.hpp"
 
 namespace furrow {
 namespace {
@@ -38,6 +41,11 @@ void File::fail(const char* call) const {
 
 std::string File::read(u64 most) const {
   std::string bytes;
+  // The size is only a hint: a pipe has none, and a file may grow.
+  if (struct stat facts{}; fstat(descriptor_, &facts) == 0 && S_ISREG(facts.st_mode)) {
+    bytes.reserve(lesser(most, static_cast<u64>(facts.st_size)));
+    touch_pages(bytes.data(), bytes.capacity());
+  }
   std::string chunk(lesser<u64>(most, chunk_bytes), '\0');
   while (bytes.size() < most) {
     const ssize_t count = ::read(descriptor_, chunk.data(), lesser<u64>(chunk.size(), most - bytes.size()));
@@ -121,9 +129,17 @@ void Replacement::write(std::string_view bytes) {
   file_.write(bytes);
 }
 
+void Replacement::start_sync() {
+  if (sync_.valid()) return;
+  sync_ = std::async(std::launch::async, [this] {
+    file_.write(std::exchange(buffer_, {}));
+    file_.sync();
+  });
+}
+
 void Replacement::sync() {
-  file_.write(std::exchange(buffer_, {}));
-  file_.sync();
+  start_sync();
+  sync_.get();
 }
 
 void Replacement::put_in_place() {

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <future>
 #include <span>
 #include <string>
 #include <string_view>
@@ -78,6 +79,8 @@ class Replacement {
   [[nodiscard]] const Path& target() const { return target_; }
 
   void write(std::string_view bytes);
+  /// Starts `sync` in the background. Nothing more may be written.
+  void start_sync();
   /// Puts what was written on the disk, still under its temporary name.
   void sync();
   /// To outlast a loss of power, sync comes before it and a sync of the directory after.
@@ -88,6 +91,7 @@ class Replacement {
   Path temporary_;
   File file_;
   std::string buffer_;
+  std::shared_future<void> sync_;  // Last, so that it ends before the file is closed.
 };
 
 }  // namespace furrow

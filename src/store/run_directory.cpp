@@ -170,9 +170,8 @@ Replacement& RunDirectory::add_to(Batch& batch, std::string_view name) {
 }
 
 void RunDirectory::publish(Batch& batch) {
-  std::vector<std::function<void()>> syncs;
-  for (Replacement& file : batch) syncs.emplace_back([&file] { file.sync(); });
-  sync_together(syncs);
+  for (Replacement& file : batch) file.start_sync();
+  for (Replacement& file : batch) file.sync();
   claim_.check();
   std::set<Path> folders;
   for (Replacement& file : batch) {
