@@ -1,0 +1,1 @@
+"""Prices and Greeks by deterministic methods that share nothing with furrow."""
