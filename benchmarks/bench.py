@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import books
 import checks
+import coverage
 import prices
 import runner
 import seeds
@@ -31,6 +32,7 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     runner.cpu_ranks,
     runner.cpu_slow_worker,
     runner.cpu_small_job,
+    coverage.coverage,
     prices.sobol_error,
     prices.time_to_error,
     prices.large_book,
