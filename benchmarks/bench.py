@@ -24,6 +24,7 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     runner.gpu_bare,
     books.gpu_target_error,
     books.gpu_book_ranks,
+    books.gpu_large_book,
     books.gpu_reduction,
     prices.cpu_european,
     prices.cpu_quantlib,

@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import json
 import os
 import random
 import shutil
@@ -21,6 +22,7 @@ from measure import (
     run,
     seconds_of,
     timed,
+    whole_cost,
 )
 
 HESTON = {"heston_v0": 0.04, "heston_kappa": 1.5, "heston_theta": 0.06, "heston_xi": 0.9, "heston_rho": -0.7}
@@ -95,6 +97,20 @@ def gpu_book_ranks() -> Figures:
         several, one = beside_one_rank(ranks, job)
         work = f"200,000 mixed rows with Greeks, {ranks} ranks on one GPU"
         yield Figure(work, several, "s", "one rank", one, at_most=1.2 if ranks == 2 else None)
+
+
+def gpu_large_book() -> Figures:
+    asian: dict[str, object] = {"vol": 0.25, "product": "asian", "fixings": 52, "average": "arithmetic"}
+    job = f"{book_of(10**6, [asian, *EUROPEAN, *EUROPEAN])} --paths 1e4 {ONE_GPU}"
+    for more, most_seconds, most_megabytes in (("", 3, 1000), (" --greeks", None, None)):
+        seconds, megabytes = whole_cost(job + more)
+        (saved,) = Path().glob("*/summary.json")
+        phases = json.loads(saved.read_text(encoding="utf-8"))["run"]["phases"]
+        shutil.rmtree(saved.parent)
+        yield Figure(f"1e6 rows at 1e4 paths{more}, start to exit", seconds, "s", at_most=most_seconds)
+        yield Figure("the same run, peak memory", megabytes, "MB", at_most=most_megabytes)
+        for phase, spent in (phases | {"exiting": seconds - sum(phases.values())}).items():
+            yield Figure(f"the same run, {phase}", spent, "s")
 
 
 def gpu_reduction() -> Figures:

@@ -19,13 +19,17 @@ Layout::Layout(Shape shape) : shape_(std::move(shape)), starts_(std::exchange(sh
   starts_.push_back(units);
 }
 
-u64 Layout::group_of(u64 unit) const {
+u64 Layout::group_of(u64 unit, u64 near) const {
+  for (u64 group = near; group < std::min(near + 2, groups()); ++group) {
+    if (starts_[group] <= unit && unit < starts_[group + 1]) return group;
+  }
   return static_cast<u64>(std::upper_bound(starts_.begin(), starts_.end(), unit) - starts_.begin()) - 1;
 }
 
 RangeSet Layout::groups_of(const RangeSet& units) const {
   std::vector<Range> groups;
-  for (const Range& range : units.ranges()) groups.push_back(groups_of(range));
+  for (const Range& range : units.ranges())
+    groups.push_back(groups_of(range, groups.empty() ? 0 : groups.back().end - 1));
   return RangeSet(std::move(groups));
 }
 
@@ -33,7 +37,8 @@ std::vector<Piece> Layout::pieces_of(std::span<const Range> ranges) const {
   std::vector<Piece> pieces;
   u64 before = 0;
   for (Range range : ranges) {
-    for (u64 group = group_of(range.begin); range.begin < range.end; ++group) {
+    const u64 near = pieces.empty() ? 0 : pieces.back().first.group;
+    for (u64 group = group_of(range.begin, near); range.begin < range.end; ++group) {
       const u64 units = std::min(range.end, starts_[group + 1]) - range.begin;
       pieces.push_back({{group, range.begin - starts_[group]}, units, before});
       before += units;
@@ -43,9 +48,7 @@ std::vector<Piece> Layout::pieces_of(std::span<const Range> ranges) const {
   return pieces;
 }
 
-u64 Layout::end_of_groups(u64 unit, u64 groups) const {
-  return starts_[std::min(group_of(unit) + groups, this->groups())];
-}
+u64 Layout::end_of_groups(u64 first, u64 count) const { return starts_[std::min(first + count, groups())]; }
 
 Range Layout::part(Shard shard) const {
   const auto boundary = [&](u64 index) {

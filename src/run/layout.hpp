@@ -29,17 +29,19 @@ class Layout {
   [[nodiscard]] double items_per_unit() const { return shape_.items / static_cast<double>(units()); }
 
   [[nodiscard]] Range units_of(u64 group) const { return {starts_[group], starts_[group + 1]}; }
-  [[nodiscard]] u64 group_of(u64 unit) const;
-  [[nodiscard]] Range groups_of(Range units) const {
-    return {group_of(units.begin), group_of(units.end - 1) + 1};
+  /// It needs no search if the answer is `near` or the next group, as it is in a walk over a stage's ranges.
+  [[nodiscard]] u64 group_of(u64 unit, u64 near = 0) const;
+  [[nodiscard]] Range groups_of(Range units, u64 near = 0) const {
+    const u64 first = group_of(units.begin, near);
+    return {first, group_of(units.end - 1, first) + 1};
   }
   [[nodiscard]] RangeSet groups_of(const RangeSet& units) const;
 
   /// Ascending ranges, cut where groups end.
   [[nodiscard]] std::vector<Piece> pieces_of(std::span<const Range> ranges) const;
 
-  /// The first unit that is more than `groups` groups on from `unit`, or the end.
-  [[nodiscard]] u64 end_of_groups(u64 unit, u64 groups) const;
+  /// Where `count` groups end, or all of them, from the group `first` on.
+  [[nodiscard]] u64 end_of_groups(u64 first, u64 count) const;
 
   /// An equal part of the units; of the groups, if the job has stages.
   [[nodiscard]] Range part(Shard shard) const;

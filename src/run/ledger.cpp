@@ -72,7 +72,8 @@ std::vector<u64> Ledger::open_groups() const {
     for (const u64 edge : {range.begin, range.end}) {
       if (edge == layout_.units() || (!groups.empty() && edge < layout_.units_of(groups.back()).end))
         continue;
-      if (const u64 group = layout_.group_of(edge); layout_.units_of(group).begin != edge)
+      if (const u64 group = layout_.group_of(edge, groups.empty() ? 0 : groups.back());
+          layout_.units_of(group).begin != edge)
         groups.push_back(group);
     }
   }

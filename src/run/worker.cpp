@@ -40,11 +40,13 @@ std::vector<Range> Worker::next_launch(RangeCursor& share, double seconds) const
   const ExecutorTraits& traits = executor_->traits();
   u64 units = greater(count_up_to(speed() * std::min(seconds, traits.launch_seconds), ~u64{0}), traits.width);
   std::vector<Range> ranges;
+  u64 group = 0;
   for (u64 pieces = launch_pieces(layout_); !share.empty() && units > 0 && pieces > 0;) {
-    const u64 most = layout_.end_of_groups(share.position(), pieces) - share.position();
+    group = layout_.group_of(share.position(), group);
+    const u64 most = layout_.end_of_groups(group, pieces) - share.position();
     const Range range = ranges.emplace_back(share.take_range(std::min(units, most)));
     units -= range.size();
-    pieces -= layout_.groups_of(range).size();
+    pieces -= layout_.groups_of(range, group).size();
   }
   return ranges;
 }
@@ -55,8 +57,8 @@ Harvest Worker::work(std::span<const Range> share, double seconds, const Record&
   const Clock::time_point started = Clock::now();
   Harvest harvest{{}, {layout_.tally_words()}, BestRecords(layout_.shape().max_records, cutoff)};
   // Only pages that are used cost anything, and growing would copy them.
-  u64 groups = 0;
-  for (const Range& range : share) groups += layout_.groups_of(range).size();
+  const u64 groups =
+      share.empty() ? 0 : layout_.groups_of(Range{share.front().begin, share.back().end}).size();
   harvest.tallies.words.reserve(std::min(groups * layout_.tally_words(), most_round_words));
   RangeCursor rest(share);
   std::deque<Flight> flights;

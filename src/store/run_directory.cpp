@@ -114,16 +114,18 @@ void RunDirectory::open_journal() {
 /// Puts the journal's new words and the checkpoint's file on the disk.
 void RunDirectory::write_checkpoint(Checkpoint& checkpoint, Replacement& file) {
   const std::string_view words = bytes_of(checkpoint.progress.journal);
-  std::vector<std::function<void()>> syncs = {[&] { file.sync(); }};
+  std::vector<std::function<void()>> syncs = {[&] {
+    checkpoint.journal = journal_;
+    checkpoint.journal.extend(words);
+    file.write(encode(checkpoint));
+    file.sync();
+  }};
   if (!words.empty()) {
     if (!journal_file_) open_journal();
     journal_file_->write(words);
     syncs.emplace_back([&] { journal_file_->sync(); });
     if (journal_.bytes == 0) syncs.emplace_back([&] { sync_directory(path_); });
   }
-  checkpoint.journal = journal_;
-  checkpoint.journal.extend(words);
-  file.write(encode(checkpoint));
   sync_together(syncs);
 }
 

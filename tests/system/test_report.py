@@ -2,6 +2,8 @@
 
 import html
 import json
+import math
+import random
 import re
 import shlex
 import subprocess
@@ -10,7 +12,7 @@ from shutil import which
 
 import pytest
 from harness import answer, compute, read_csv, run, summary, write_csv
-from pricing import PLAIN
+from pricing import PLAIN, black_scholes
 
 IDS = ["<script>document.title='ran'</script>", "=1+1", "`touch ran` 'x\" </svg>"]
 JOBS = {
@@ -64,6 +66,70 @@ def test_a_browser_shows_the_plots_without_errors_wide_and_narrow(name):
         assert all(height > 100 for height in page["plots"])
         assert name != "price" or all(text in page["text"] for text in IDS)
     assert not Path("ran").exists()
+
+
+def tables_in(directory):
+    """Each table's rows, by its title."""
+    tables = {}
+    for part in (directory / "report.html").read_text().split("<h2>")[1:]:
+        lines = [re.findall("<t[hd]>(.*?)</t[hd]>", line) for line in part.split("<tr>")[1:]]
+        rows = [dict(zip(lines[0], map(html.unescape, line), strict=False)) for line in lines[1:]]
+        tables[part.split("</h2>")[0]] = rows
+    return tables
+
+
+def test_the_report_measures_and_ranks_all_the_rows_of_a_long_book():
+    draw = random.Random(5).uniform
+    options = [
+        PLAIN | {"spot": round(draw(90, 130), 2), "vol": round(draw(0.1, 0.5), 2)} for _ in range(1500)
+    ]
+    directory = compute("price --cpu --paths 2000 --book", write_csv("book.csv", options))
+    tables, rows = tables_in(directory), read_csv(directory / "results.csv")
+    errors = {row["id"]: float(row["std_error"]) for row in rows}
+    relative = {row["id"]: errors[row["id"]] / float(row["price"]) for row in rows}
+    off = {
+        row["id"]: (float(row["price"]) - black_scholes(option)) / errors[row["id"]]
+        for row, option in zip(rows, options, strict=True)
+    }
+
+    shown = {row["id"]: float(row["errors off"]) for row in tables["Prices of the first 200 rows"]}
+    assert shown == pytest.approx(dict(list(off.items())[:200]), abs=0.0051)
+    for title, scores in (
+        ("Furthest from their closed forms", off),
+        ("Largest errors", errors),
+        ("Largest errors beside their prices", relative),
+    ):
+        highest = sorted(scores.items(), key=lambda item: -abs(item[1]))[:10]
+        assert [row["id"] for row in tables[title]] == [name for name, _ in highest]
+    beyond = tables["Rows beyond a distance"]
+    assert [int(row["rows"]) for row in beyond] == [
+        sum(abs(z) > k for z in off.values()) for k in (1, 2, 3, 4)
+    ]
+    assert float(beyond[1]["by the normal law"]) == pytest.approx(1500 * 0.0455, abs=0.1)
+
+
+def test_the_report_rounds_each_greek_where_its_error_begins():
+    directory = compute(JOBS["price"])
+    for shown, row in zip(tables_in(directory)["Greeks"], read_csv(directory / "results.csv"), strict=True):
+        for greek in ("delta", "gamma", "vega", "theta", "rho"):
+            value, error = map(float, shown[greek].split(" ± "))
+            assert error == pytest.approx(float(row[f"{greek}_std_error"]), rel=0.051)
+            assert math.isclose(value, float(row[greek]), rel_tol=1e-7, abs_tol=0.051 * error)
+
+
+def test_the_report_says_where_the_time_and_the_work_went():
+    asian = PLAIN | {"product": "asian", "average": "arithmetic", "fixings": 18}
+    directory = compute("price --cpu --paths 1000 --book", write_csv("book.csv", [PLAIN, PLAIN, asian]))
+    tables = tables_in(directory)
+    assert [(row["product"], row["rows"], row["share"]) for row in tables["Where the work went"]] == [
+        ("asian", "1", "90%"),
+        ("european", "2", "10%"),
+    ]
+    shares = [float(row["share"].rstrip("%")) for row in tables["Where the time of the last attempt went"]]
+    assert len(shares) == 5 and sum(shares) == pytest.approx(100, abs=0.3)
+    account = summary(directory)["run"]
+    assert set(account["phases"]) == {"reading", "starting", "computing", "saving", "writing", "drawing"}
+    assert account["phases"]["computing"] >= account["compute_seconds"]
 
 
 def test_an_id_stays_text_in_a_spreadsheet():
