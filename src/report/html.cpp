@@ -18,7 +18,7 @@ constexpr int shown_digits = 8;
 constexpr std::size_t most_workers_shown = 256;
 
 constexpr std::string_view style = R"(
-body { font: 15px/1.45 system-ui, sans-serif; color: #222; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 15px/1.45 system-ui, sans-serif; color: #222; max-width: 74rem; margin: 2rem auto; padding: 0 1rem }
 h2 + p { margin-top: 0; color: #555 }
 h2 { font-size: 1.1rem; margin: 2rem 0 0.5rem }
 div, pre { overflow: auto; max-height: 46rem }
@@ -26,6 +26,7 @@ pre { background: #f4f4f4; padding: 0.6rem; white-space: pre-wrap }
 svg { min-width: 30rem; max-width: 46rem }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { text-align: left; white-space: nowrap; padding: 0.15rem 1rem 0.15rem 0; border-bottom: 1px solid #e4e4e4 }
+table:not(.grid) th { position: sticky; top: 0; background: #fff }
 table:not(:has(th)) td + td { white-space: normal }
 .grid th { font: 10px monospace; border: 0; padding: 0 4px; text-align: right; white-space: pre }
 .grid tr:first-child th { padding: 4px 0; vertical-align: bottom }
