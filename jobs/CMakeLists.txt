@@ -10,9 +10,8 @@ endforeach()
 
 if(FURROW_WITH_CUDA)
   target_link_libraries(furrow_common PRIVATE CUDA::curand)
-  # Left alone, nvcc takes too few for the first and too many for the others.
-  set_source_files_properties(price/european.cu price/path_pseudo.cu price/path_sobol.cu
-                              PROPERTIES COMPILE_OPTIONS -maxrregcount=128)
+  # Left alone, nvcc takes too few.
+  set_source_files_properties(price/european.cu PROPERTIES COMPILE_OPTIONS -maxrregcount=128)
 endif()
 target_link_libraries(furrow_pi PUBLIC furrow_common)
 target_link_libraries(furrow_rngtest PUBLIC furrow_common)
@@ -26,7 +25,7 @@ foreach(folder common ${jobs})
   endif()
   set(batch "")
   foreach(source ${sources})
-    file(STRINGS ${source} launches REGEX "[.>]bind\\(|for_each_index\\(|launch_on_cpu\\(|vectorised\\(")
+    file(STRINGS ${source} launches REGEX "[.>]bind\\(|for_each_index\\(|bind_paths<.*>\\(const|launch_on_cpu\\(|vectorised\\(")
     if(launches OR source MATCHES "\\.cu$")
       target_sources(furrow_${folder} PRIVATE ${source})
     else()

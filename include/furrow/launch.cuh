@@ -61,9 +61,12 @@ template <class Body>
 __global__ void run_units_on_gpu(const FURROW_GRID_CONSTANT Body body,
                                  const FURROW_GRID_CONSTANT Launch launch) {
   const u64 block_units = blockDim.x / threads_per_unit<Body>;
+  // The shuffle shows the compiler that a warp agrees on its unit, and so on all that follows from it.
+  const unsigned place_in_block =
+      ByWarp<Body> ? __shfl_sync(whole_warp, threadIdx.x / warp_size, 0) : threadIdx.x;
   for (u64 block_start = blockIdx.x * block_units; block_start < launch.units;
        block_start += gridDim.x * block_units) {
-    const u64 offset = block_start + threadIdx.x / threads_per_unit<Body>;
+    const u64 offset = block_start + place_in_block;
     const auto [unit, piece] = unit_at(lesser(offset, launch.units - 1), launch);
     if constexpr (HasOwnTally<Body>) {
       Array<u64, Body::tally_words> tally{};

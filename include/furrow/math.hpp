@@ -158,7 +158,9 @@ FURROW_INLINE double clamped_to(double limit, double x) {
 FURROW_INLINE bool is_moderate(double x) { return (bits_as<u64>(x) >> 52) - 3 < 2040; }
 
 /// sign log(x) + offset, for a sign of 1 or -1. Neither costs anything in here.
-FURROW_INLINE double signed_log(double x, double sign, double offset = -0.0) {
+template <int Terms = 8>
+FURROW_INLINE double signed_log(double x, double sign, double offset = -0.0,
+                                const Array<double, Terms>& series = coefficients().log) {
   // A double's bits are nearly linear in its logarithm: they give a k with x 2^(k/32) in [0.989, 1.073].
 #ifdef __CUDA_ARCH__
   const int whole_k = (0x3ff03fff - __double2hiint(x)) >> 15;
@@ -171,7 +173,7 @@ FURROW_INLINE double signed_log(double x, double sign, double offset = -0.0) {
   const double k = (0x1p52 + bias) - bits_as<double>(bits_as<u64>(0x1p52) | bias_less_k);
 #endif
   const double r = fma(x, power_of_two_in_32nds(static_cast<u64>(whole_k)), -1.0);
-  const double ratio = fma(polynomial(r, coefficients().log), r, 1.0);
+  const double ratio = fma(polynomial(r, series), r, 1.0);
   return fma(sign * r, ratio, fma(k, sign * -ln_2 / 32, offset));
 }
 

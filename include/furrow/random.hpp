@@ -86,17 +86,35 @@ struct NormalPair {
 
 namespace detail {
 
-/// The Box-Muller transform. The uniform makes the radius, 22 low bits an angle in one quadrant, and the next
-/// two the signs.
-FURROW_INLINE NormalPair<double> box_muller(double u, u64 bits) {
-  const double x = bits_as<double>(bits_as<u64>(0x1p30) | (bits & 0x3fffff)) - (0x1p30 + 0.5 - 0x1p-23);
-  // cos ± sin is √2 times the sine and cosine of the angle plus an eighth of a turn: the radius leaves √2
-  // out.
-  const SinCos angle = sincos_reduced(x);
+/// The top 40 of the 64 bits.
+FURROW_INLINE double box_muller_uniform(u32 high, u32 low) {
+#ifdef __CUDA_ARCH__
+  // nvcc takes twice the instructions for the plain form.
+  const double shifted = __hiloint2double(static_cast<int>(__byte_perm(high, 0x40b00000, 0x7643)),
+                                          static_cast<int>(__byte_perm(low, high, 0x6543)));
+#else
+  const auto shifted = bits_as<double>(bits_as<u64>(0x1p12) | (u64{high} << 32 | low) >> 24);
+#endif
+  return shifted - (0x1p12 - 0x1p-41);
+}
+
+/// 22 low bits make an angle within half a quarter turn of 0, in quarter turns.
+FURROW_INLINE double box_muller_angle(u64 bits) {
+  return bits_as<double>(bits_as<u64>(0x1p30) | (bits & 0x3fffff)) - (0x1p30 + 0.5 - 0x1p-23);
+}
+
+/// The next two bits are the signs.
+FURROW_INLINE NormalPair<double> with_signs(double radius, double first, double second, u64 bits) {
   constexpr u64 sign = u64{1} << 63;
-  return {sqrt_of_moderate(signed_log(u, -1)),
-          bits_as<double>(bits_as<u64>(angle.cos + angle.sin) ^ (bits << 40 & sign)),
-          bits_as<double>(bits_as<u64>(angle.cos - angle.sin) ^ (bits << 41 & sign))};
+  return {radius, bits_as<double>(bits_as<u64>(first) ^ (bits << 40 & sign)),
+          bits_as<double>(bits_as<u64>(second) ^ (bits << 41 & sign))};
+}
+
+/// The Box-Muller transform. cos ± sin is √2 times the sine and cosine of the angle plus an eighth of a turn,
+/// so the radius leaves √2 out.
+FURROW_INLINE NormalPair<double> box_muller(double u, u64 bits) {
+  const SinCos angle = sincos_reduced(box_muller_angle(bits));
+  return with_signs(sqrt_of_moderate(signed_log(u, -1)), angle.cos + angle.sin, angle.cos - angle.sin, bits);
 }
 
 }  // namespace detail
@@ -111,15 +129,7 @@ FURROW_INLINE NormalPair<Real> normal_pair(u32 high, u32 low);
 /// 40 bits make the radius and 24 the angle.
 template <>
 FURROW_INLINE NormalPair<double> normal_pair(u32 high, u32 low) {
-  const u64 bits = u64{high} << 32 | low;
-#ifdef __CUDA_ARCH__
-  // nvcc takes twice the instructions for the plain form.
-  const double shifted = __hiloint2double(static_cast<int>(__byte_perm(high, 0x40b00000, 0x7643)),
-                                          static_cast<int>(__byte_perm(low, high, 0x6543)));
-#else
-  const auto shifted = bits_as<double>(bits_as<u64>(0x1p12) | bits >> 24);
-#endif
-  return detail::box_muller(shifted - (0x1p12 - 0x1p-41), bits);
+  return detail::box_muller(detail::box_muller_uniform(high, low), low);
 }
 
 /// 32 bits make the radius and 23 the angle.

@@ -12,7 +12,7 @@
 #include "furrow/parallel.hpp"
 #include "price/columns.hpp"
 #include "price/conventions.hpp"
-#include "price/plan.hpp"
+#include "price/pricer.hpp"
 #include "price/symbols.hpp"
 #include "price/terms.hpp"
 #include "price/units.hpp"
@@ -44,7 +44,7 @@ class BookReader {
     special_terms_.check(row, contract);
     conventions_.check(row, watches_path(contract));
     read_own_terms(row, contract);
-    if (products_met_.insert(contract.product).second) note_defaults(row, product_columns(contract));
+    if (products_met_.insert(contract.product.place()).second) note_defaults(row, product_columns(contract));
     check_symbols(row, contract, today_);
     check_fit(row, contract, method_);
     if (may_mix_units_) mixed_units_.look_at(row, contract);
@@ -83,7 +83,7 @@ class BookReader {
   RowInUnits units_;
   MixedUnits mixed_units_;
   bool may_mix_units_;
-  std::set<std::uint8_t> products_met_;
+  std::set<u32> products_met_;
   std::set<std::string> defaulted_;
 };
 
@@ -184,8 +184,7 @@ u64 lines_in(std::string_view text) {
 
 /// Before the rows are read, by the least that they could take.
 void require_room_for(u64 rows, const Method& method) {
-  const u64 plain = is_plain_european(Contract{}, method) ? rows : 0;
-  require_memory(static_cast<double>(rows * sizeof(Contract)) + pricing_bytes(rows, plain, method),
+  require_memory(static_cast<double>(rows * sizeof(Contract)) + pricing_bytes(rows, method),
                  fmt::format("a book of {} rows with these options", rows));
 }
 
@@ -226,12 +225,14 @@ Book generate_book(u64 size) {
   for_each_block(size, [&](u64 begin, u64 end) {
     for (u64 row = begin; row < end; ++row) {
       const RandomWords words = philox(key, row + 1, 0);
-      book.contracts[row] = {.id = std::to_string(row + 1),
-                             .spot = between(words[0], 5, 30),
-                             .strike = between(words[1], 1, 100),
-                             .maturity = between(words[2], 0.25, 10),
-                             .rate = 0.02,
-                             .vol = 0.3};
+      book.contracts[row] = {{.spot = between(words[0], 5, 30),
+                              .strike = between(words[1], 1, 100),
+                              .maturity = between(words[2], 0.25, 10),
+                              .rate = 0.02,
+                              .vol = 0.3},
+                             std::to_string(row + 1),
+                             {},
+                             {}};
     }
   });
   return book;

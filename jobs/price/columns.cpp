@@ -85,7 +85,7 @@ std::vector<Column> book_columns() {
                              "years_to_expiry", "years_to_maturity"});
     }
   }
-  for (const auto& kinds : {Products::columns(), Models::columns()}) {
+  for (const auto& kinds : {AnyProduct::columns(), AnyModel::columns()}) {
     for (const std::vector<std::string>& names : kinds) {
       for (const std::string& name : names) {
         if (std::ranges::find(columns, name, &Column::name) == columns.end())
@@ -105,7 +105,8 @@ bool is_void(std::string_view cell) {
 
 SpecialTerms::SpecialTerms(const Row& row) {
   for (const bool is_of_model : {false, true}) {
-    const std::vector<std::vector<std::string>> kinds = is_of_model ? Models::columns() : Products::columns();
+    const std::vector<std::vector<std::string>> kinds =
+        is_of_model ? AnyModel::columns() : AnyProduct::columns();
     for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
       for (const std::string& column : kinds[kind]) {
         if (!row.has_column(column)) continue;
@@ -119,7 +120,7 @@ SpecialTerms::SpecialTerms(const Row& row) {
 
 void SpecialTerms::check(const Row& row, const Contract& contract) const {
   for (const Term& term : terms_) {
-    const u32 kind = term.is_of_model ? contract.model : contract.product;
+    const u32 kind = term.is_of_model ? contract.model.place() : contract.product.place();
     if ((term.readers >> kind & 1) != 0 || is_neutral(row, contract, term.column)) continue;
     refuse(row, contract, term);
   }
@@ -127,15 +128,16 @@ void SpecialTerms::check(const Row& row, const Contract& contract) const {
 
 void SpecialTerms::refuse(const Row& row, const Contract& contract, const Term& term) {
   const std::string_view what = term.is_of_model ? "model" : "product";
-  const std::vector<std::string_view> names = term.is_of_model ? Models::names() : Products::names();
+  const std::vector<std::string_view> names = term.is_of_model ? AnyModel::names() : AnyProduct::names();
   std::vector<std::string_view> readers;
   for (std::size_t kind = 0; kind < names.size(); ++kind) {
     if ((term.readers >> kind & 1) != 0) readers.push_back(names[kind]);
   }
   const std::string conflict =
-      row.has(what) ? fmt::format("the row's is {}, which furrow cannot combine with it; change the {}",
-                                  names[term.is_of_model ? contract.model : contract.product], what)
-                    : fmt::format("the row names no {}; name it", what);
+      row.has(what)
+          ? fmt::format("the row's is {}, which furrow cannot combine with it; change the {}",
+                        names[term.is_of_model ? contract.model.place() : contract.product.place()], what)
+          : fmt::format("the row names no {}; name it", what);
   const std::string_view header = row.header(term.column);
   row.refuse(
       term.column,

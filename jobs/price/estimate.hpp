@@ -1,15 +1,12 @@
 // From a row's tally to its price, its Greeks and their errors.
 #pragma once
 
-#include <string>
 #include <vector>
 
-#include "furrow/portable.hpp"
+#include "price/method.hpp"
+#include "price/products/product.hpp"
 
 namespace furrow::jobs::price {
-
-/// Fewer events than this do not support an error bar.
-inline constexpr double enough_paths = 30;
 
 struct Measured {
   double value;
@@ -20,21 +17,45 @@ struct Estimate {
   Measured price;
   bool few_paid = false;
   bool heavy_tail = false;
-  bool step_bias = false;
 };
 
-/// Whether too few paths are expected beyond this normal, around which most of the payoff's variance lies.
-bool is_too_rare(double normal, double paths);
+/// What a row's sums mean, and what their spread cannot show. Sizes are in the units of the sums.
+struct Reading {
+  using EachSeries = Array<double, all_series>;
 
-struct Method;
-struct PathOption;
-struct Plan;
+  FixedSum sum;
+  FixedSum sum_of_squares;
+  /// A figure is its part of `sure`, plus the mean of its series times this.
+  EachSeries factors;
+  Sure sure;
 
-/// For a tally with two samples or more, and for Sobol two replicates.
-Estimate path_estimate(const Plan& plan, const Method& method, const PathOption& option, const u64* tally);
-/// For a method with Greeks, and the same tallies.
-std::vector<Measured> path_greeks(const Plan& plan, const Method& method, const PathOption& option,
-                                  const u64* tally);
+  /// About what one path adds, where it does.
+  EachSeries path_sizes;
+  /// What a path gains or loses at a jump in the payoff, and the most chance that it has of meeting that.
+  EachSeries jumps{};
+  double jump_chance = 0;
+  double resolution = 0;   ///< Of the price of a path that pays.
+  double bias = 0;         ///< Relative.
+  double vast = HUGE_VAL;  ///< Paths with a Greek of this size are at a kink.
+  /// The two normals of a pair cannot both be small, which makes their covariance this times -mean².
+  double pair_repulsion = 0;
+  double tail_deviation = 0;
+  double control_tail_deviation = 0;
+  double unseen = 0;  ///< The most that a payoff too rare to draw is worth, in money.
+
+  double bias_per_gap = 0;  ///< 0: the row has no check.
+  bool has_fine_check = false;
+  bool has_control = false;
+  bool is_certain = false;
+  bool is_one_signed = true;  ///< Whether the price's series is, so that its moments say how many paths paid.
+};
+
+/// Whether it has two samples or more, and for Sobol two replicates.
 bool supports_estimate(const Method& method, const u64* tally);
+
+Estimate estimate_of(const Terms& terms, const Method& method, const Reading& reading, const u64* tally);
+/// For a method with Greeks. One that does not exist is NaN.
+std::vector<Measured> greeks_of(const Terms& terms, const Method& method, const Reading& reading,
+                                const u64* tally);
 
 }  // namespace furrow::jobs::price

@@ -1,4 +1,4 @@
-// The host's side of a European option: what its lanes need, and the price that their tally gives.
+// The host's side of a European option under Black-Scholes: what its kernel needs, and what its tally means.
 #pragma once
 
 #include "price/contract.hpp"
@@ -10,10 +10,12 @@ namespace furrow::jobs::price {
 /// The largest vol × √maturity whose squared payoffs fit the precision.
 constexpr double largest_deviation(bool single_precision) { return single_precision ? 5 : 25; }
 
-EuropeanLanes european_lanes(const Contract& contract, u64 seed);
+/// Whether the row goes to the European kernels. The engine takes those at the ends of the range.
+bool is_plain_european(const Contract& contract);
 
-/// For a tally of two paths or more.
-Estimate european_estimate(const Contract& contract, const EuropeanLanes& lanes, const u64* tally,
-                           bool single_precision);
+EuropeanRow european_row(const Contract& contract, const Method& method);
+Reading european_reading(const Terms& terms, const Method& method);
+
+Kernel bind_europeans(const Device& device, const Method& method, const EuropeanBook& book);
 
 }  // namespace furrow::jobs::price

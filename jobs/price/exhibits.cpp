@@ -79,8 +79,8 @@ class Exhibits {
     const std::optional<double> distance = estimate ? distance_of(*estimate, closed_form) : std::nullopt;
     const bool has_value = estimate && estimate->price.value != 0;
     return {contract.id,
-            std::string(products_[contract.product]),
-            std::string(models_[contract.model]),
+            std::string(products_[contract.product.place()]),
+            std::string(models_[contract.model.place()]),
             estimate ? with_error(estimate->price) : "",
             has_value ? percentage(estimate->price.std_error / std::fabs(estimate->price.value)) : "",
             closed_form ? Value(*closed_form) : Value(),
@@ -184,8 +184,8 @@ class Exhibits {
   const Totals& totals_;
   const FlagsOf& flags_of_;
   Overview overview_;
-  std::vector<std::string_view> products_ = Products::names();
-  std::vector<std::string_view> models_ = Models::names();
+  std::vector<std::string_view> products_ = AnyProduct::names();
+  std::vector<std::string_view> models_ = AnyModel::names();
 };
 
 }  // namespace

@@ -100,7 +100,6 @@ class PriceJob final : public Job {
     std::vector<std::string> flags;
     if (estimate.few_paid) flags.emplace_back("few-paid");
     if (!pricer_.meets_target(estimate)) flags.emplace_back("target-missed");
-    if (estimate.step_bias) flags.emplace_back("step-bias");
     if (estimate.heavy_tail) flags.emplace_back("heavy-tail");
     return boost::join(flags, " ");
   }
@@ -119,7 +118,7 @@ JobType price_job() {
   for (Option& option : price::method_options()) options.push_back(std::move(option));
   return {
       .name = "price",
-      .version = 1,
+      .version = 2,
       .description = "Price a book of options by Monte Carlo",
       .examples = {"price --paths 1e6", "price --book book.csv --paths 1e8 --greeks --out runs/book",
                    "price --book book.csv --sampler sobol --control --target-error 1e-3",

@@ -29,10 +29,10 @@ double exp_times_cdf(double power, double x) {
   return x <= -series_limit ? scaled_tail(power, -x) : exp(power) * normal_cdf(x);
 }
 
-Legs lognormal_legs(const Contract& contract, double asset, double deviation) {
-  const double discount = discount_of(contract);
-  const double cash = contract.strike * discount;
-  const double sign = contract.sign();
+Legs lognormal_legs(const Terms& terms, double asset, double deviation) {
+  const double discount = discount_of(terms);
+  const double cash = terms.strike * discount;
+  const double sign = terms.sign();
   if (deviation == 0 || cash == 0 || asset < 1e-250 * cash)
     return sign * (asset - cash) > 0 ? Legs{asset, discount} : Legs{0, 0};
   const double d1 = log_of_moderate(lesser(asset / cash, 1e300)) / deviation + deviation / 2;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "furrow/math.hpp"
-#include "price/contract.hpp"
+#include "price/terms_of_all.hpp"
 
 namespace furrow::jobs::price {
 
@@ -13,11 +13,9 @@ double normal_cdf(double x);
 /// e^power normal_cdf(x), where either factor alone may leave a double's range.
 double exp_times_cdf(double power, double x);
 
-inline double discount_of(const Contract& contract) { return exp(-contract.rate * contract.maturity); }
+inline double discount_of(const Terms& terms) { return exp(-terms.rate * terms.maturity); }
 /// Today's value of the asset at maturity.
-inline double asset_of(const Contract& contract) {
-  return contract.spot * exp(-contract.dividend * contract.maturity);
-}
+inline double asset_of(const Terms& terms) { return terms.spot * exp(-terms.dividend * terms.maturity); }
 
 /// Formulas that divide by the vol take no less than this.
 inline constexpr double least_formula_vol = 1e-7;
@@ -27,17 +25,16 @@ struct Legs {
   double asset;
   double unit;  ///< One unit of cash.
 
-  [[nodiscard]] double vanilla(const Contract& contract) const {
-    return greater(0.0, contract.sign() * (asset - contract.strike * unit));
+  [[nodiscard]] double vanilla(const Terms& terms) const {
+    return greater(0.0, terms.sign() * (asset - terms.strike * unit));
   }
 };
 
 /// For a final price whose logarithm is normal with this deviation, and which is worth `asset` today.
-Legs lognormal_legs(const Contract& contract, double asset, double deviation);
+Legs lognormal_legs(const Terms& terms, double asset, double deviation);
 
-inline double black_scholes(const Contract& contract) {
-  return lognormal_legs(contract, asset_of(contract), contract.vol * sqrt(contract.maturity))
-      .vanilla(contract);
+inline double black_scholes(const Terms& terms) {
+  return lognormal_legs(terms, asset_of(terms), terms.vol * sqrt(terms.maturity)).vanilla(terms);
 }
 
 }  // namespace furrow::jobs::price

@@ -1,7 +1,7 @@
 #include "price/method.hpp"
 
+#include "price/engine/span.hpp"
 #include "price/european_kernel.hpp"
-#include "price/samplers.hpp"
 
 namespace furrow::jobs::price {
 
@@ -11,17 +11,15 @@ Method::Method(Options& options)
       antithetic(options.flag("antithetic")),
       control(options.flag("control")),
       greeks(options.flag("greeks")),
-      seed(options.seed("seed")),
-      steps_per_year(options.count("steps-per-year", 1, SobolSampler::most_steps)) {
+      seed(options.seed("seed")) {
+  if (options.has("steps-per-year")) steps_per_year = options.count("steps-per-year", 1, most_steps);
   // A replicate has 2^32 Sobol points.
-  const u64 most_paths = sobol ? u64{replicates()} << 32 : FixedSum::max_terms * paths_per_lane;
+  const u64 most_paths = sobol ? u64{replicates()} << 32 : FixedSum::max_terms * EuropeanBook::unit_samples;
   const u64 paths = options.count_or_product("paths", "n-samples-per-thread", "n-threads-per-option",
                                              u64{2} * twins(), most_paths);
   samples = blocks_for(paths, u64{replicates()} * twins());
   if (options.has("target-error")) target_error = options.real("target-error", 1e-15, 1e15);
 }
-
-u32 Method::replicates() const { return sobol ? SobolSampler::replicates : PseudoSampler::replicates; }
 
 std::vector<Option> method_options() {
   using Kind = Option::Kind;
@@ -54,8 +52,7 @@ std::vector<Option> method_options() {
       {.name = "control", .help = "Correct each price by a quantity whose mean is known", .kind = Kind::flag},
       {.name = "steps-per-year",
        .placeholder = "N",
-       .help = "For rows that cannot be simulated exactly",
-       .fallback = "32"},
+       .help = "Fix the steps of rows that cannot be simulated exactly; by default each chooses its own"},
       {.name = "seed", .placeholder = "N", .help = "Seed of the random numbers", .fallback = "1"},
       {.name = "precision",
        .placeholder = "f64|f32",

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "furrow/options.hpp"
+#include "price/tally.hpp"
 
 namespace furrow::jobs::price {
 
@@ -17,14 +18,19 @@ struct Method {
   bool control;
   bool greeks;
   u64 seed;
-  u64 steps_per_year;
+  std::optional<u64> steps_per_year;  ///< Nothing: each row chooses.
   std::optional<double> target_error;
   u64 samples;  ///< In each replicate.
 
-  [[nodiscard]] u32 replicates() const;
+  [[nodiscard]] bool is_plain() const { return !sobol && !antithetic && !control && !greeks; }
+  [[nodiscard]] u32 replicates() const { return sobol ? sobol_replicates : 1; }
   [[nodiscard]] u32 twins() const { return antithetic ? 2 : 1; }
+  [[nodiscard]] TallyLayout layout() const {
+    return {greeks ? int{all_series} : is_plain() ? 1 : controlled_series, replicates()};
+  }
+  [[nodiscard]] u64 all_samples() const { return samples * replicates(); }
   /// --paths, rounded up to whole samples in every replicate.
-  [[nodiscard]] u64 paths() const { return samples * replicates() * twins(); }
+  [[nodiscard]] u64 paths() const { return all_samples() * twins(); }
 };
 
 std::vector<Option> method_options();

@@ -11,7 +11,7 @@ namespace {
 void add_row(Overview& overview, const Pricer& pricer, u64 row, const u64* tally) {
   const Contract& contract = pricer.contracts()[row];
   const auto paths = static_cast<double>(paths_in(tally));
-  Overview::Work& work = overview.work[{contract.product, contract.model}];
+  Overview::Work& work = overview.work[{contract.product.place(), contract.model.place()}];
   work = {work.rows + 1, work.paths + paths, work.steps + pricer.steps(row, tally)};
 
   const std::optional<Estimate> estimate = pricer.estimate(row, tally);

@@ -2,161 +2,187 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
 
 #include "furrow/memory.hpp"
-#include "price/path_launch.hpp"
-#include "price/sobol_table.hpp"
+#include "furrow/parallel.hpp"
+#include "price/engine/path_kernel.hpp"
 
 namespace furrow::jobs::price {
 namespace {
 
 constexpr u64 most_tally_words = u64{1} << 30;
-/// Enough for an error bar to size the next stage by.
+/// Enough for an error bar to be trusted.
 constexpr u64 first_stage_samples = 4096;
+/// From here on, a stage's samples take longer than a round's end, so it pays to overshoot less.
+constexpr u64 long_stage_samples = 1 << 18;
+constexpr u64 rows_in_a_block = 512;
 
 }  // namespace
 
+double pricing_bytes(u64 rows, const Method& method) {
+  return static_cast<double>(rows *
+                             (sizeof(Seat) + sizeof(EuropeanRow) + method.layout().words() * sizeof(u64)));
+}
+
 Pricer::Pricer(const Method& method, std::vector<Contract> contracts)
-    : method_(method), contracts_(std::move(contracts)) {
-  const std::size_t rows = contracts_.size();
-  if (rows * tally_layout(method).words() > most_tally_words) {
+    : method_(method), contracts_(std::move(contracts)), closed_forms_(contracts_.size(), INFINITY) {
+  const auto check_size = [this] {
+    if (contracts_.size() * tally_words() <= most_tally_words) return;
     throw InputError("with these options a book may have " +
-                     std::to_string(most_tally_words / tally_layout(method).words()) + " rows; split it");
+                     std::to_string(most_tally_words / tally_words()) + " rows; split it");
+  };
+  check_size();
+  seat_rows();
+  plan_rows();
+  check_size();
+}
+
+void Pricer::seat_rows() {
+  seats_.resize(contracts_.size());
+  for_each_block(contracts_.size(), [this](u64 begin, u64 end) {
+    for (u64 row = begin; row < end; ++row)
+      seats_[row].kernel = is_plain_european(contracts_[row]) ? Seat::european : 0;
+  });
+  u32 europeans = 0;
+  u32 others = 0;
+  for (Seat& seat : seats_)
+    seat.place = (seat.kernel == Seat::european ? europeans++ : others++) & Seat::last_place;
+  require_memory(pricing_bytes(seats_.size(), method_) +
+                     static_cast<double>(others * (sizeof(PathRow) + sizeof(PathNotes) + 2 * sizeof(Span))),
+                 "pricing " + std::to_string(seats_.size()) + " rows with these options");
+  europeans_.resize(europeans);
+  path_rows_.resize(others);
+  path_notes_.resize(others);
+}
+
+void Pricer::plan_rows() {
+  std::vector<std::vector<Span>> block_spans(blocks_for(seats_.size(), rows_in_a_block));
+  for_each_block(
+      seats_.size(),
+      [&](u64 begin, u64 end) {
+        for (u64 row = begin; row < end; ++row) {
+          Seat& seat = seats_[row];
+          if (seat.kernel == Seat::european) {
+            europeans_[seat.place] = european_row(contracts_[row], method_);
+          } else {
+            plan_row(contracts_[row], method_, path_rows_[seat.place], path_notes_[seat.place],
+                     block_spans[begin / rows_in_a_block]);
+            seat.kernel = path_rows_[seat.place].model.place() & Seat::european;
+          }
+        }
+      },
+      rows_in_a_block);
+
+  std::size_t spans = 0;
+  for (const std::vector<Span>& block : block_spans) spans += block.size();
+  spans_.reserve(spans);
+  for (const std::vector<Span>& block : block_spans) spans_.insert(spans_.end(), block.begin(), block.end());
+  u32 first_span = 0;
+  for (PathRow& row : path_rows_) {
+    row.first_span = std::exchange(first_span, first_span + row.spans);
+    models_in_use_ |= 1U << row.model.place();
+    has_checks_ = has_checks_ || row.check != Grid::price;
   }
-  const auto plain = static_cast<std::size_t>(
-      std::count_if(contracts_.begin(), contracts_.end(),
-                    [&](const Contract& contract) { return is_plain_european(contract, method); }));
-  require_memory(pricing_bytes(rows, plain, method),
-                 "pricing " + std::to_string(rows) + " rows with these options");
-  lanes_.resize(plain > 0 ? rows : 0);
-  options_.resize(plain < rows ? rows : 0);
-  for (std::size_t row = 0; row < rows; ++row) {
-    if (is_plain(row)) {
-      lanes_[row] = european_lanes(contracts_[row], method.seed);
-    } else {
-      options_[row] = path_option(Plan(contracts_[row], method), method, scenario_count_);
-      scenario_count_ += options_[row].scenarios;
-    }
-  }
+}
+
+u64 Pricer::unit_samples(std::size_t row) const {
+  return is_european(row) ? EuropeanBook::unit_samples
+                          : u64{path_rows_[seats_[row].place].unit_batches} * batch_paths;
 }
 
 Shape Pricer::shape() const {
-  Shape shape{.group_units = {},
-              .tally_words = static_cast<int>(tally_layout(method_).words()),
-              .item_name = "paths",
-              .items = static_cast<double>(contracts_.size()) * static_cast<double>(method_.paths()),
-              .staged = method_.target_error.has_value(),
-              // The path kernels' registers leave room for a quarter of a GPU's threads.
-              .gpu_threads_per_unit = options_.empty() ? 1U : 4U,
-              .same_on_all_devices = !method_.single_precision || lanes_.empty()};
-  for (std::size_t row = 0; row < contracts_.size(); ++row)
-    shape.group_units.push_back(blocks_for(method_.samples, lane_samples(row)) * method_.replicates());
-  return shape;
-}
-
-Kernel Pricer::bind_paths(const Device& device, const PathOption* options, const Scenario* scenarios,
-                          const u32* directions) const {
-  const PathTally layout = tally_layout(method_);
-  return method_.sobol ? price::bind_paths(
-                             device,
-                             PathKernel<SobolSampler>{
-                                 options, scenarios, {directions}, layout, method_.samples, method_.twins()})
-                       : price::bind_paths(
-                             device, PathKernel<PseudoSampler>{
-                                         options, scenarios, {}, layout, method_.samples, method_.twins()});
-}
-
-Kernel Pricer::load_all_rows(Device& device, const u32* directions) const {
-  if (const std::lock_guard lock(scenarios_mutex_); scenarios_.empty()) {
-    require_memory(static_cast<double>(scenario_count_ * sizeof(Scenario)), "preparing this book for a GPU");
-    scenarios_.reserve(scenario_count_);
-    for (std::size_t row = 0; row < contracts_.size(); ++row) {
-      if (!is_plain(row)) add_scenarios(Plan(contracts_[row], method_), method_, scenarios_);
-    }
+  Shape shape{
+      .group_units = std::vector<u64>(seats_.size()),
+      .tally_words = static_cast<int>(tally_words()),
+      .item_name = "paths",
+      .items = static_cast<double>(contracts_.size()) * static_cast<double>(method_.paths()),
+      .staged = method_.target_error.has_value(),
+      // The engine's unit takes a warp, and its registers leave room for a quarter of a GPU's threads.
+      .gpu_threads_per_unit = path_rows_.empty() ? 1U : 4 * 32U,
+      .same_on_all_devices = !method_.single_precision || !method_.is_plain() || europeans_.empty()};
+  for (std::size_t row = 0; row < seats_.size(); ++row) {
+    shape.group_units[row] = is_european(row)
+                                 ? blocks_for(method_.samples, unit_samples(row)) * method_.replicates()
+                                 : blocks_for(method_.all_samples(), unit_samples(row));
   }
-  return bind_paths(device, device.upload<PathOption>(options_), device.upload<Scenario>(scenarios_),
-                    directions);
-}
-
-/// With Greeks a row has 3 kB of scenarios. A CPU thread makes them when it comes to the row, which shares
-/// that work out, and keeps them in its cache.
-Kernel Pricer::load_row_by_row(const Device& device, const u32* directions) const {
-  return [this, &device, directions, held_row = ~u64{0},
-          scenarios = std::vector<Scenario>()](const Launch& launch) mutable {
-    for (const Piece& piece : launch.pieces()) {
-      const u64 row = piece.first.group;
-      if (is_plain(row)) continue;
-      if (std::exchange(held_row, row) != row) {
-        scenarios.clear();
-        add_scenarios(Plan(contracts_[row], method_), method_, scenarios);
-      }
-      PathOption option = options_[row];
-      option.first_scenario = 0;
-      bind_paths(device, &option, scenarios.data(),
-                 directions)(launch.over({0, piece.first.index}, piece.units, launch.tally_of(row)));
-    }
-  };
+  return shape;
 }
 
 Kernel Pricer::load(Device& device) const {
   std::vector<Kernel> kernels;
-  if (!lanes_.empty()) {
-    const EuropeanLanes* lanes = device.upload<EuropeanLanes>(lanes_);
-    kernels.push_back(method_.single_precision ? device.bind(EuropeanKernel<float>{lanes, method_.samples})
-                                               : device.bind(EuropeanKernel<double>{lanes, method_.samples}));
+  const Seat* seats = device.upload<Seat>(seats_);
+  if (!path_rows_.empty()) {
+    const PathBook book{seats,
+                        device.upload<PathRow>(path_rows_),
+                        device.upload<Span>(spans_),
+                        method_.sobol ? upload_sobol_tables(device) : SobolTables{},
+                        method_.layout(),
+                        method_.all_samples(),
+                        method_.twins()};
+    for (u32 models = models_in_use_; models != 0; models &= models - 1) {
+      kernels.push_back(AnyModel::blank(lowest_bit(models)).visit([&]<class Model>(const Model& /*model*/) {
+        return bind_paths<Model>(device, book);
+      }));
+    }
   }
-  if (!options_.empty()) {
-    const u32* directions = method_.sobol ? device.upload<u32>(sobol_directions()) : nullptr;
-    kernels.push_back(device.is_gpu() ? load_all_rows(device, directions)
-                                      : load_row_by_row(device, directions));
-  }
+  if (!europeans_.empty())
+    kernels.push_back(
+        bind_europeans(device, method_, {seats, device.upload<EuropeanRow>(europeans_), method_.samples}));
   return [kernels](const Launch& launch) {
     for (const Kernel& kernel : kernels) kernel(launch);
   };
 }
 
+Reading Pricer::reading(std::size_t row) const {
+  if (is_european(row)) return european_reading(contracts_[row], method_);
+  return reading_of(contracts_[row], method_, path_rows_[seats_[row].place], path_notes_[seats_[row].place]);
+}
+
 std::optional<Estimate> Pricer::estimate(std::size_t row, const u64* tally) const {
   if (!supports_estimate(method_, tally)) return std::nullopt;
-  if (is_plain(row)) return european_estimate(contracts_[row], lanes_[row], tally, method_.single_precision);
-  return path_estimate(Plan(contracts_[row], method_), method_, options_[row], tally);
+  return estimate_of(contracts_[row], method_, reading(row), tally);
 }
 
 std::vector<Measured> Pricer::greeks(std::size_t row, const u64* tally) const {
   if (!method_.greeks) return {};
-  return path_greeks(Plan(contracts_[row], method_), method_, options_[row], tally);
+  return greeks_of(contracts_[row], method_, reading(row), tally);
 }
 
 std::optional<double> Pricer::closed_form(std::size_t row) const {
-  closed_forms_.resize(contracts_.size(), INFINITY);
   double& value = closed_forms_[row];
   if (std::isinf(value)) {
-    value = Plan(contracts_[row], method_).closed_form().value_or(NAN);
+    const Contract& contract = contracts_[row];
+    value =
+        contract.product
+            .visit([&](const auto& product) { return product.closed_form(contract, market_of(contract)); })
+            .value_or(NAN);
     if (std::isinf(value)) value = NAN;
   }
   return std::isnan(value) ? std::nullopt : std::optional(value);
 }
 
 double Pricer::steps(std::size_t row, const u64* tally) const {
-  return static_cast<double>(tally[0]) * (is_plain(row) ? 1.0 : static_cast<double>(options_[row].steps));
+  const u64 paths = tally[TallyLayout::paths];
+  if (is_european(row)) return static_cast<double>(paths);
+  const PathRow& own = path_rows_[seats_[row].place];
+  return method_.twins() *
+         steps_taken(own, std::span(spans_).subspan(own.first_span, own.spans), paths / method_.twins());
 }
 
 bool Pricer::meets_target(const Estimate& estimate) const {
   return !method_.target_error || (estimate.price.std_error <= *method_.target_error && !estimate.few_paid);
 }
 
-/// A stage aims a tenth past what the error so far asks for, but trusts it for an eightfold step at most.
-/// Sobol points are even only in powers of two, and their error falls faster, so they double.
+/// The stages' ends are fixed, and the target says only at which to stop. So a run with a tighter target
+/// passes through all the same ones. They double, and later grow by quarters. Sobol points are even only in
+/// powers of two.
 u64 Pricer::stage_end(std::size_t row, const u64* tally, u64 done) const {
-  const std::optional<Estimate> so_far = done == 0 ? std::nullopt : estimate(row, tally);
-  if (!so_far)
-    return greater<u64>(2 * done,
-                        greater<u64>(first_stage_samples / lane_samples(row), method_.replicates()));
-  if (meets_target(*so_far)) return done;
-  if (method_.sobol) return 2 * done;
-  const double ratio = so_far->price.std_error / method_.target_error.value_or(1);
-  const double growth = so_far->few_paid ? 8 : lesser(1.1 * ratio * ratio, 8.0);
-  return static_cast<u64>(std::ceil(static_cast<double>(done) * growth));
+  if (done == 0)
+    return greater<u64>(first_stage_samples / unit_samples(row), is_european(row) ? method_.replicates() : 1);
+  if (const std::optional<Estimate> so_far = estimate(row, tally); so_far && meets_target(*so_far))
+    return done;
+  if (method_.sobol || done * unit_samples(row) < long_stage_samples) return 2 * done;
+  return done + greater<u64>(std::bit_floor(done) / 4, 1);
 }
 
 }  // namespace furrow::jobs::price

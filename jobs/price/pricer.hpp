@@ -1,15 +1,16 @@
-// A book, made ready for the two kernels, and what their tallies say of each row.
+// A book, made ready for the kernels, and what their tallies say of each row.
 #pragma once
 
-#include <mutex>
-
 #include "furrow/job.hpp"
-#include "price/book.hpp"
+#include "price/engine/plan.hpp"
 #include "price/european.hpp"
-#include "price/plan.hpp"
 
 namespace furrow::jobs::price {
 
+/// The least memory that rows take once they are read: what the kernels need, and the tallies.
+double pricing_bytes(u64 rows, const Method& method);
+
+/// Different rows may be asked about at the same time.
 class Pricer {
  public:
   Pricer(const Method& method, std::vector<Contract> contracts);
@@ -30,25 +31,23 @@ class Pricer {
   [[nodiscard]] u64 stage_end(std::size_t row, const u64* tally, u64 done) const;
 
  private:
-  [[nodiscard]] bool is_plain(std::size_t row) const { return is_plain_european(contracts_[row], method_); }
-  [[nodiscard]] u64 lane_samples(std::size_t row) const {
-    return is_plain(row) ? paths_per_lane : options_[row].lane_samples;
-  }
+  void seat_rows();
+  void plan_rows();
 
-  [[nodiscard]] Kernel bind_paths(const Device& device, const PathOption* options, const Scenario* scenarios,
-                                  const u32* directions) const;
-  [[nodiscard]] Kernel load_all_rows(Device& device, const u32* directions) const;
-  [[nodiscard]] Kernel load_row_by_row(const Device& device, const u32* directions) const;
+  [[nodiscard]] bool is_european(std::size_t row) const { return seats_[row].kernel == Seat::european; }
+  [[nodiscard]] u64 tally_words() const { return method_.layout().words() * (has_checks_ ? 2 : 1); }
+  [[nodiscard]] u64 unit_samples(std::size_t row) const;
+  [[nodiscard]] Reading reading(std::size_t row) const;
 
   Method method_;
   std::vector<Contract> contracts_;
-  // Each has an entry for every row, or none if no row is its kernel's.
-  std::vector<EuropeanLanes> lanes_;
-  std::vector<PathOption> options_;
-  u32 scenario_count_ = 0;
-  /// For GPUs: the first to load makes them.
-  mutable std::vector<Scenario> scenarios_;
-  mutable std::mutex scenarios_mutex_;
+  std::vector<Seat> seats_;
+  std::vector<EuropeanRow> europeans_;
+  std::vector<PathRow> path_rows_;
+  std::vector<PathNotes> path_notes_;
+  std::vector<Span> spans_;
+  u32 models_in_use_ = 0;  ///< A bit for each that the engine needs.
+  bool has_checks_ = false;
   /// Some take long, and each is wanted at every commit. Infinite: not asked for yet. NaN: there is none.
   mutable std::vector<double> closed_forms_;
 };

@@ -3,7 +3,6 @@
 #include <spdlog/fmt/fmt.h>
 
 #include "price/european.hpp"
-#include "price/plan.hpp"
 #include "price/words.hpp"
 
 namespace furrow::jobs::price {
@@ -16,11 +15,11 @@ bool is_vanilla(std::string_view product) {
 
 /// The product or the model. The first is the default.
 template <class List>
-std::uint8_t kind_in(const Row& row, std::string_view column) {
+List kind_in(const Row& row, std::string_view column) {
   static const std::vector<std::string_view> names = List::names();
   const std::string_view text = row.text(column);
   const bool is_default = text.empty() || (column == "product" && (is_vanilla(text)));
-  return is_default ? 0 : static_cast<std::uint8_t>(choice_in(row, column, names));
+  return List::blank(is_default ? 0 : static_cast<u32>(choice_in(row, column, names)));
 }
 
 void read_fixings(const Row& row, Contract& contract) {
@@ -30,10 +29,10 @@ void read_fixings(const Row& row, Contract& contract) {
     return;
   }
   const double count = row.number("fixings");
-  if (count < 1 || count > SobolSampler::most_steps || count != std::floor(count)) {
+  if (count < 1 || count > most_steps || count != std::floor(count)) {
     row.refuse("fixings",
                fmt::format("is not a whole number from 1 to {}; leave it empty for continuous monitoring",
-                           SobolSampler::most_steps));
+                           most_steps));
   }
   contract.fixings = static_cast<u32>(count);
   contract.first_fixing = row.has("first_fixing") ? plain_number(row, "first_fixing", 0, contract.maturity)
@@ -43,13 +42,9 @@ void read_fixings(const Row& row, Contract& contract) {
 }
 
 bool is_past_unwatched_barrier(const Contract& contract) {
-  return contract.fixings != 0 && with_product(contract, [&]<class Kind>(const Kind& kind) {
-           if constexpr (std::is_same_v<Kind, Barrier>) {
-             return kind.is_past(contract) && !kind.is_hit(contract);
-           } else {
-             return false;
-           }
-         });
+  if (!contract.product.is<Barrier>()) return false;
+  const auto& barrier = contract.product.as<Barrier>();
+  return barrier.is_past(contract) && !barrier.is_hit(contract);
 }
 
 }  // namespace
@@ -59,60 +54,66 @@ Contract contract_in(const Row& row, std::optional<Moment> today) {
   if (type != "call" && type != "c" && type != "put" && type != "p")
     row.refuse("type", "is neither call nor put");
 
-  return {.id = {},
-          .product = kind_in<Products>(row, "product"),
-          .model = kind_in<Models>(row, "model"),
-          .is_call = type[0] == 'c',
-          .spot = plain_number(row, "spot", smallest_price, largest_price),
-          .maturity = maturity_in(row, today),
-          .rate = rate_in(row, "rate"),
-          .dividend = dividend_in(row)};
+  const auto product = kind_in<AnyProduct>(row, "product");
+  const auto model = kind_in<AnyModel>(row, "model");
+  const Terms terms{.is_call = type[0] == 'c',
+                    .spot = plain_number(row, "spot", smallest_price, largest_price),
+                    .maturity = maturity_in(row, today),
+                    .rate = rate_in(row, "rate"),
+                    .dividend = dividend_in(row)};
+  return {terms, {}, product, model};
 }
 
 void read_own_terms(const Row& row, Contract& contract) {
-  contract.model_terms =
-      with_model(contract, [&](const auto& kind) { return Parcel<4>::of(kind.read(row, contract)); });
-  contract.product_terms = with_product(contract, [&](const auto& kind) {
+  contract.model = contract.model.visit([&](const auto& kind) { return AnyModel(kind.read(row, contract)); });
+  contract.product = contract.product.visit([&](const auto& kind) {
     if (kind.needs_strike || row.has("strike"))
       contract.strike = plain_number(row, "strike", 0, largest_price);
     if (kind.watches_path) read_fixings(row, contract);
-    Parcel<4> terms;
-    std::copy_n(Parcel<6>::of(kind.read(row, contract)).numbers.items, 4, terms.numbers.items);
-    return terms;
+    return AnyProduct(kind.read(row, contract));
   });
 }
 
 void check_fit(const Row& row, const Contract& contract, const Method& method) {
-  const Plan plan(contract, method);
-  const double limit = largest_deviation(method.single_precision && is_plain_european(contract, method));
+  const bool is_black_scholes = contract.model.is<BlackScholes>();
+  const ModelTraits model = contract.model.visit([&](const auto& kind) { return kind.traits(contract); });
+  const double limit = largest_deviation(method.single_precision && method.is_plain() && is_black_scholes &&
+                                         contract.product.is<European>());
   const std::string_view years = row.has("maturity") ? "maturity" : "expiry";
-  if (plan.model.deviation > limit) {
+  if (model.deviation > limit) {
     row.refuse(
-        contract.model == 0 ? "vol" : years,
+        is_black_scholes ? "vol" : years,
         fmt::format("puts the vol times the root of the maturity above {:g}, the limit in this precision",
                     limit));
   }
-  if (plan.schedule.steps() > SobolSampler::most_steps) {
-    row.refuse(years, fmt::format("needs {} steps, and the limit is {}; lower --steps-per-year",
-                                  plan.schedule.steps(), SobolSampler::most_steps));
-  }
+  const double steps = std::ceil(static_cast<double>(method.steps_per_year.value_or(0)) * contract.maturity);
+  const bool takes_steps =
+      model.steps_per_year != 0 || (contract.product.is<Asian>() && contract.fixings == 0);
+  if (takes_steps && steps > most_steps)
+    row.refuse(years, fmt::format("needs {:.0f} steps, and the limit is {}; lower --steps-per-year", steps,
+                                  most_steps));
 }
 
 bool watches_path(const Contract& contract) {
-  return with_product(contract, [](const auto& kind) { return kind.watches_path; });
+  return contract.product.visit([](const auto& kind) { return kind.watches_path; });
 }
 
 std::vector<std::string> product_columns(const Contract& contract) {
-  return with_product(contract, [](const auto& kind) { return kind.columns(); });
+  return contract.product.visit([](const auto& kind) { return kind.columns(); });
 }
 
 void add_to(Hash& hash, const Contract& row) {
-  hash.add(row.id).add(u64{row.product}).add(u64{row.model}).add(u64{row.is_call}).add(u64{row.fixings});
+  hash.add(row.id)
+      .add(u64{row.product.place()})
+      .add(u64{row.model.place()})
+      .add(u64{row.is_call})
+      .add(u64{row.fixings});
   for (const double number :
        {row.spot, row.strike, row.maturity, row.rate, row.dividend, row.vol, row.first_fixing})
     hash.add(number);
-  for (const double number : row.product_terms.numbers.items) hash.add(number);
-  for (const double number : row.model_terms.numbers.items) hash.add(number);
+  const auto numbers = [](const auto& kind) { return kind.numbers(); };
+  for (const double number : row.product.visit(numbers)) hash.add(number);
+  for (const double number : row.model.visit(numbers)) hash.add(number);
   // Stored runs that took such a row for hit have the hash without this, so their work is never added to.
   if (is_past_unwatched_barrier(row)) hash.add("not hit");
 }

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "pi/batches.hpp"
+#include "price/engine/path_kernel.hpp"
 #include "price/european_kernel.hpp"
-#include "price/path_launch.hpp"
 #include "rngtest/order.hpp"
 #include "rngtest/own_values.hpp"
 #include "slime/scan_kernel.hpp"
@@ -30,9 +30,9 @@ class Cpu final : public Device {
 };
 
 /// The path kernels take long to compile, so they are borrowed from the price job.
-template <class Sampler>
-void paths(price::PathKernel<Sampler> body, Launch launch) {
-  price::bind_paths(Cpu(), body)(launch);
+template <class Model, class Sampler, bool Greeks>
+void paths(price::PathKernel<Model, Sampler, Greeks> body, Launch launch) {
+  price::bind_paths<Model>(Cpu(), body.book)(launch);
 }
 
 template <class Body>
@@ -100,6 +100,30 @@ void add_stream(std::vector<HostKernel>& kernels) {
       steps<Apply<Real, Function::nstream>>, sum<Product<Real>>, sum<Wrong<Real>>>(kernels);
 }
 
+template <int Count>
+void add_europeans(std::vector<HostKernel>& kernels) {
+  using namespace price;
+  add<units<EuropeanKernel<double, Count, 1>>, units<EuropeanKernel<double, Count, 2>>,
+      units<SobolEuropeanKernel<Count, 1>>, units<SobolEuropeanKernel<Count, 2>>>(kernels);
+}
+
+template <class Model>
+void add_paths(std::vector<HostKernel>& kernels) {
+  using namespace price;
+  add<paths<Model, PseudoSampler, false>, paths<Model, PseudoSampler, true>,
+      paths<Model, SobolSampler, false>, paths<Model, SobolSampler, true>>(kernels);
+}
+
+void add_price(std::vector<HostKernel>& kernels) {
+  using namespace price;
+  add<units<EuropeanKernel<double, 1, 1>>, units<EuropeanKernel<float, 1, 1>>>(kernels);
+  add_europeans<controlled_series>(kernels);
+  add_europeans<all_series>(kernels);
+  add_paths<BlackScholes>(kernels);
+  add_paths<Heston>(kernels);
+  add_paths<Merton>(kernels);
+}
+
 void add_rngtest(std::vector<HostKernel>& kernels) {
   using namespace rngtest;
   add<steps<MakeWords>, steps<MakeReals<float>>, steps<MakeReals<double>>, steps<KeepPairs>,
@@ -114,8 +138,7 @@ std::span<const HostKernel> host_kernels() {
     std::vector<HostKernel> kernels;
     add<steps<AddToWord>, steps<stream::Clear>>(kernels);
     add<units<PiKernel>, steps<ScorePoints>, cells<SortPoints>, cells<SortScores>>(kernels);
-    add<units<price::EuropeanKernel<double>>, units<price::EuropeanKernel<float>>,
-        paths<price::PseudoSampler>, paths<price::SobolSampler>>(kernels);
+    add_price(kernels);
     add<units<slime::ScanKernel>, units<slime::SolveKernel>, units<slime::PlaceKernel>,
         units<slime::FarmKernel>>(kernels);
     add_rngtest(kernels);

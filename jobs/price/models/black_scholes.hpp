@@ -1,68 +1,116 @@
 // Geometric Brownian motion. This file also shows what any model provides.
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "price/cells.hpp"
+#include "price/engine/move.hpp"
 #include "price/lognormal.hpp"
-#include "price/samplers.hpp"
 
 namespace furrow::jobs::price {
 
 /// What the planning of a row needs to know of its model.
 struct ModelTraits {
-  double deviation;       ///< Of the final price's logarithm, roughly.
-  double tail_deviation;  ///< That of a lognormal price whose upper tail is as hard to sample.
-  double least_steps_per_year = 0;
-  bool exact_steps = true;   ///< At its steps' ends, however long they are.
-  bool exact_bridge = true;  ///< Between them too.
-  bool is_smooth = true;     ///< Whether a small change of an input moves every path a little.
+  double deviation;           ///< Of the final price's logarithm, roughly.
+  double tail_deviation;      ///< That of a lognormal price whose upper tail is as hard to sample.
+  double first_vol;           ///< The most that the vol is likely to be in the first days.
+  double steps_per_year = 0;  ///< That its first paths want. 0: a step is exact, however long.
+  double bias = 0;            ///< A relative error that no steps remove.
 };
 
-/// A model's members are its terms, and are all doubles.
+/// The logarithm of the mean of e^(tilt × growth from now on), which is linear in the model's own factor.
+struct Cumulant {
+  double constant = 0;
+  double slope = 0;
+  double total = 0;     ///< At today's value of that factor.
+  double own_tilt = 0;  ///< What the slope asks of the factor's normals.
+};
+
 struct BlackScholes {
   static constexpr const char* name = "black-scholes";
-  static constexpr u32 factors = 1;
+  static constexpr bool has_own_factor = false;
   static std::vector<std::string> columns() { return {"vol"}; }
 
-  /// Also sets the contract's vol.
-  static BlackScholes read(const Row& row, Contract& contract) {
-    contract.vol = vol_in(row, "vol");
+  /// Also sets the row's vol.
+  static BlackScholes read(const Row& row, Terms& terms) {
+    terms.vol = vol_in(row, "vol");
     return {};
   }
 
-  [[nodiscard]] static ModelTraits traits(const Contract& contract) {
-    const double deviation = contract.vol * sqrt(contract.maturity);
-    return {deviation, deviation};
+  /// What a book's hash takes of it.
+  [[nodiscard]] static std::array<double, 4> numbers() { return {}; }
+
+  [[nodiscard]] static ModelTraits traits(const Terms& terms) {
+    const double deviation = terms.vol * sqrt(terms.maturity);
+    return {deviation, deviation, terms.vol};
   }
 
-  [[nodiscard]] static std::optional<Legs> legs(const Contract& contract) {
-    return lognormal_legs(contract, asset_of(contract), traits(contract).deviation);
+  [[nodiscard]] static std::optional<Legs> legs(const Terms& terms) {
+    return lognormal_legs(terms, asset_of(terms), traits(terms).deviation);
   }
 
-  /// Up to nine doubles that move paths by a step of one length.
-  struct Stepper {
-    double drift;
-    double deviation;
+  /// From one that starts `years` later. It may be infinite.
+  [[nodiscard]] static Cumulant cumulant(const Terms& terms, double tilt, double years,
+                                         const Cumulant& later) {
+    const double total =
+        later.total + years * tilt * (terms.rate - terms.dividend + (tilt - 1) * terms.vol * terms.vol / 2);
+    return {.constant = total, .total = total};
+  }
 
-    /// Called before the first step.
-    FURROW_INLINE void start(Paths& /*paths*/) const {}
+  /// A batch of paths under it. `Now` is a Today.
+  template <class Now>
+  class Paths {
+   public:
+    using Variance = Number<Now::vol_slope | Now::time_slope, double>;
+    using Years = typename Now::Years;
 
-    template <class Sampler>
-    FURROW_INLINE void step(u32 index, Sampler& sampler, Paths& paths, Move& move) const {
-      const Batch normal = sampler.normals(index, first_factor);
-      for_each_path([&](int path) FURROW_INLINE_LAMBDA {
-        paths.growth[path] = fma(deviation, normal[path], paths.growth[path] + drift);
-        move.before_jump[path] = paths.growth[path];
-        move.variance[path] = deviation * deviation;
-      });
+    /// Of each path's likelihood, over its chance of being drawn.
+    Batch log_weight = all_paths(0);
+
+    FURROW_BATCHED Paths(const BlackScholes& /*model*/, const Now& today) : today_(today) {}
+
+    /// Starts a span, whose legs each take `steps`.
+    FURROW_BATCHED void enter(const Span& /*span*/, const Years& years, u32 /*steps*/) {
+      years_ = years;
+      deviation_ = today_.vol() * root(years);
+      mean_ = fma(-0.5 * deviation_, deviation_, today_.carry() * years);
     }
-  };
 
-  [[nodiscard]] static Stepper stepper(const Contract& contract, double years) {
-    return {(contract.rate - contract.dividend - contract.vol * contract.vol / 2) * years,
-            contract.vol * sqrt(years)};
-  }
+    /// Draws what the model must for the next leg.
+    template <class Sampler>
+    FURROW_BATCHED auto next(const Tilt& /*tilt*/, Sampler& /*sampler*/) const {
+      return move_of(mean_, deviation_ * deviation_, deviation_);
+    }
+
+    /// Whether the weights count in a row with no tilt.
+    [[nodiscard]] FURROW_BATCHED static bool has_weights() { return false; }
+
+    // These are of the last move.
+
+    [[nodiscard]] FURROW_BATCHED const Years& years() const { return years_; }
+    /// The logarithm of its mean factor, where a stretch takes that along.
+    [[nodiscard]] FURROW_BATCHED double carried() const {
+      return value_of(today_.carry()) * value_of(years_);
+    }
+    template <class Move>
+    [[nodiscard]] FURROW_BATCHED auto bridge(const Move& move) const {
+      return bridge_of(move.variance, Zero{}, years_);
+    }
+
+    /// After a bridge: makes the jumps that ended it, and returns whether there were any.
+    template <class Sampler>
+    FURROW_BATCHED static bool jump(typename Now::Growth& /*growth*/, const Tilt& /*tilt*/,
+                                    Sampler& /*sampler*/) {
+      return false;
+    }
+
+   private:
+    Now today_;
+    Years years_{};
+    Variance deviation_{};
+    Number<slopes_of<Variance> | Now::rate_slope, double> mean_{};
+  };
 };
 
 }  // namespace furrow::jobs::price

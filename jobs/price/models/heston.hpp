@@ -1,4 +1,5 @@
-// Heston's model (1993), by Andersen's quadratic-exponential scheme with his martingale correction (2008).
+// Heston's model (1993). The variance takes Andersen's quadratic-exponential steps (2008). Given them, a
+// leg's growth is normal, so it needs one normal however many steps it has.
 #pragma once
 
 #include "price/models/black_scholes.hpp"
@@ -7,88 +8,191 @@ namespace furrow::jobs::price {
 
 struct Heston {
   static constexpr const char* name = "heston";
-  static constexpr u32 factors = 2;
+  static constexpr bool has_own_factor = true;
   static std::vector<std::string> columns() {
     return {"heston_v0", "heston_kappa", "heston_theta", "heston_xi", "heston_rho"};
   }
+
+  /// Greeks need some of the price's noise to be its own.
+  static constexpr double largest_rho_for_greeks = 0.99995;
 
   double kappa;
   double theta;
   double xi;
   double rho;
 
-  static Heston read(const Row& row, Contract& contract);
-  [[nodiscard]] ModelTraits traits(const Contract& contract) const;
-  [[nodiscard]] std::optional<Legs> legs(const Contract& contract) const;
+  static Heston read(const Row& row, Terms& terms);
+  [[nodiscard]] std::array<double, 4> numbers() const { return {kappa, theta, xi, rho}; }
+  [[nodiscard]] ModelTraits traits(const Terms& terms) const;
+  [[nodiscard]] std::optional<Legs> legs(const Terms& terms) const;
+  [[nodiscard]] Cumulant cumulant(const Terms& terms, double tilt, double years, const Cumulant& later) const;
 
-  /// From the variance v, the next one has the mean `decay` v + `inflow` and the variance `spread` v +
-  /// `least_spread`.
-  struct Stepper {
-    double first_variance;
-    double decay;
-    double inflow;
-    double spread;
-    double least_spread;
-    double drift;
-    double coupling;    ///< Andersen's K2 + K4 / 2.
-    double own_weight;  ///< His K3 and K4.
-    double half_years;
+  template <class Now>
+  class Paths;
+};
 
-    FURROW_INLINE void start(Paths& paths) const { paths.model_memory = all_paths(first_variance); }
+/// Where the variance can reach 0, its derivative along a path has an infinite variance. So as a path nears
+/// 0, it hands that derivative over to its likelihood (as in Bismut's formula), and the mean stays the same.
+template <class Now>
+class Heston::Paths {
+ public:
+  using Variance = Number<Now::vol_slope | Now::time_slope>;
+  using Years = typename Now::Years;
 
-    template <class Sampler>
-    FURROW_INLINE void step(u32 index, Sampler& sampler, Paths& paths, Move& move) const {
-      const Batch shock = sampler.normals(index, first_factor);
-      const Batch quantile = sampler.uniforms(index, model_uniform);
-      for_each_path([&](int path) FURROW_INLINE_LAMBDA {
-        const double variance = paths.model_memory[path];
-        const Next next = next_variance(variance, shock[path], quantile[path]);
-        paths.model_memory[path] = next.variance;
-        move.variance[path] = variance + next.variance;
-        paths.growth[path] += fma(coupling, next.variance, drift - next.log_mean);
-      });
-      const Batch own = sampler.normals(index, second_factor);
-      for_each_path([&](int path) FURROW_INLINE_LAMBDA {
-        const double variance = fma(own_weight, move.variance[path], tiny);
-        paths.growth[path] += fma(sqrt_of_moderate(variance), own[path], -0.5 * variance);
-        move.before_jump[path] = paths.growth[path];
-        move.variance[path] *= half_years;
-      });
+  Variance log_weight = widened<Variance>(0.0);
+
+  FURROW_BATCHED Paths(const Heston& model, const Now& today)
+      : model_(model), today_(today), variance_(widened<Variance>(today.vol() * today.vol())) {
+    if (Now::has_greeks) model_.rho = detail::clamped_to(largest_rho_for_greeks, model.rho);
+  }
+
+  FURROW_BATCHED void enter(const Span& /*span*/, const Years& years, u32 steps) {
+    years_ = years;
+    steps_ = steps;
+    const auto [kappa, theta, xi, rho] = model_;
+    const Years step = years * (1.0 / steps);
+    const Years fall = kappa * step;
+    decay_ = exp(-fall);
+    const Years decayed = value_of(fall) < 1e-3
+                              ? step * (1.0 - fall * (0.5 - fall * (1.0 / 6 - fall * (1.0 / 24))))
+                              : (1.0 - decay_) * (1 / kappa);
+    inflow_ = fma(theta * kappa, decayed, tiny);
+    spread_ = xi * xi * decay_ * decayed;
+    least_spread_ = 0.5 * xi * xi * theta * kappa * decayed * decayed;
+
+    // A step's integral of the variance is taken as linear in its two ends, with the right mean.
+    end_weight_ = decayed * inverse(1.0 + decay_);
+    const Years explained = 2.0 * end_weight_ * inverse(step);
+    least_integral_ = max(theta * years * (1.0 - explained), tiny);
+    coupling_ = (xi == 0 ? 0 : rho / xi) * fma(kappa, end_weight_, 1.0);
+    own_share_ = max(fma(-rho * rho, explained, 1.0), 0.0);
+  }
+
+  template <class Sampler>
+  FURROW_BATCHED auto next(const Tilt& tilt, Sampler& sampler) {
+    Variance ends = -variance_;
+    Variance surprises = widened<Variance>(0.0);
+    for (u32 step = 0; step < steps_; ++step) {
+      ends = fma(2.0, variance_, ends);
+      surprises += take_step(tilt, sampler);
     }
+    integral_ = fma(end_weight_, ends + variance_, least_integral_);
+    const Variance variance = own_share_ * integral_;
+    return move_of(fma(coupling_, surprises, fma(-0.5, integral_, today_.carry() * years_)), variance,
+                   root(variance + tiny));
+  }
 
-    struct Next {
-      double variance;
-      double log_mean;  ///< The logarithm of the mean of e^(coupling × variance).
-    };
+  [[nodiscard]] FURROW_BATCHED static bool has_weights() { return Now::has_greeks; }
+  [[nodiscard]] FURROW_BATCHED const Years& years() const { return years_; }
+  [[nodiscard]] FURROW_BATCHED static double carried() { return 0; }
 
-    /// The two branches share a division and a logarithm.
-    [[nodiscard]] FURROW_INLINE Next next_variance(double variance, double shock, double quantile) const {
-      constexpr double switching_ratio = 1.5;
-      const double mean = fma(decay, variance, inflow);
-      const double square = mean * mean;
-      const double scatter = fma(spread, variance, least_spread);
-      const bool quadratic = scatter <= switching_ratio * square;
+  /// The variance moves with the price, by rho xi for each unit of growth. Between two ends at 0 it is not 0.
+  template <class Move>
+  [[nodiscard]] FURROW_BATCHED auto bridge(const Move& /*move*/) const {
+    return bridge_of(integral_, model_.rho * model_.xi / 4 * years_, years_);
+  }
 
-      // The square of a normal whose squared mean is `centre` and whose variance is `width`.
-      const double centre = sqrt_of_moderate(greater(fma(-0.5, scatter, square), tiny * tiny));
-      const double width = greater(mean - centre, 0.0);
-      double next =
-          fma(shock, fma(width, shock, 2 * sqrt_of_moderate(fma(width, centre, tiny * tiny))), centre);
-      double rest = fma(-2 * coupling, width, 1.0);
-      // Or 0, or else an exponential with the mean `scale`. A CPU's vectors need both branches.
-      if (!on_gpu || !quadratic) {
-        const double inverse = 1 / mean;
-        const double scale = 0.5 * (scatter + square) * inverse;
-        next = pick(quadratic, next, -scale * log_of_moderate(quantile * scale * inverse));
-        rest = pick(quadratic, rest, fma(-coupling, scale, 1.0));
-      }
-      const double ratio = coupling * pick(quadratic, centre, mean) / rest;
-      const double logarithm = log_of_moderate(pick(quadratic, rest, 1 + ratio));
-      return {greater(next, 0.0), pick(quadratic, fma(-0.5, logarithm, ratio), logarithm)};
+  template <class Sampler>
+  FURROW_BATCHED static bool jump(typename Now::Growth& /*growth*/, const Tilt& /*tilt*/,
+                                  Sampler& /*sampler*/) {
+    return false;
+  }
+
+ private:
+  /// Returns the next variance less its mean.
+  template <class Sampler>
+  FURROW_BATCHED Variance take_step(const Tilt& tilt, Sampler& sampler) {
+    constexpr double switching_ratio = 1.5;
+    const Variance mean = fma(decay_, variance_, inflow_);
+    const Variance scatter = fma(spread_, variance_, least_spread_);
+    const Variance square = mean * mean;
+    const Mask is_near_zero = value_of(scatter) > switching_ratio * value_of(square);
+    Batch normal = sampler.normals(model_factor);
+    const Batch quantile = sampler.uniforms();
+
+    // The square of a normal whose squared mean is `centre` and whose variance is `width`.
+    const Variance centre = root(max(fma(-0.5, scatter, square), 0.25 * square));
+    const Variance width = mean - centre;
+    const Variance deviation = root(max(fma(-2.0 * width, width, scatter), tiny * tiny));
+    // The variance's own tilt, for each unit of it.
+    Batch pull;
+    if (tilt.is_on) {
+      pull = fma(model_.rho, tilt.size, tilt.own_size) * (model_.xi == 0 ? 0 : 1 / model_.xi);
+      shift_normals(normal, pick(is_near_zero, 0.0, pull * value_of(deviation)), log_weight);
     }
-  };
+    const Batch excess = fma(normal, normal, -1.0);
+    Variance surprise = fma(deviation, normal, width * excess);
 
-  [[nodiscard]] Stepper stepper(const Contract& contract, double years) const;
+    Variance score{};
+    if constexpr (Now::has_greeks) {
+      // Above Feller's ratio of 3/4 the derivative is tame. Below, this rate leaves the weights a fourth
+      // moment.
+      const double rate = 8 * model_.kappa * model_.theta < 3 * model_.xi * model_.xi ? 4 : 0;
+      const Batch share_per_width = rate * inverse(max(rate * width.value, centre.value));
+      const Batch share = share_per_width * width.value;
+      const Batch per_centre = share * normal * inverse(deviation.value);
+      const Batch per_width = 0.5 * share_per_width * excess;
+      score = changes(
+          [&](auto by) { return fma(per_centre, slope_of(centre, by), per_width * slope_of(width, by)); });
+      surprise += changes([&](auto by) { return -share * (slope_of(surprise, by) + slope_of(mean, by)); });
+    }
+    if (any(is_near_zero))
+      step_from_near_zero(is_near_zero, mean, scatter + square, quantile, tilt.is_on ? &pull : nullptr,
+                          surprise, score);
+    if constexpr (Now::has_greeks) log_weight += score;
+    variance_ = max(mean + surprise, 0.0);
+    return surprise;
+  }
+
+  /// To 0, or else to an exponential with the mean `scale`. All of the derivative goes to the likelihood.
+  FURROW_BATCHED void step_from_near_zero(const Mask& applies, const Variance& mean,
+                                          const Variance& mean_square, const Batch& quantile,
+                                          const Batch* pull, Variance& surprise, Variance& score) {
+    const Batch per_mean = inverse(value_of(mean));
+    const Batch scale = 0.5 * value_of(mean_square) * per_mean;
+    const Batch odds = scale * per_mean;  // 1 over the chance of not going to 0.
+    Batch size = -logarithm(quantile * odds);
+    if (pull != nullptr) {
+      const Batch stretch = inverse(max(min(fma(-scale, *pull, 1.0), 1.25), 0.25));
+      const Batch more = (1.0 - stretch) * logarithm(quantile);
+      size += more;
+      log_weight += pick(applies, logarithm(stretch) - more, 0.0);
+    }
+    surprise = pick(applies, scale * max(size, 0.0) - mean, surprise);
+    if constexpr (Now::has_greeks) {
+      const Mask leaves_zero = size > 0.0;
+      const Batch per_odds = pick(leaves_zero, -1.0, inverse(max(odds - 1.0, 0.25)));
+      const Batch per_scale = pick(leaves_zero, size - 1.0, 0.0);
+      const Batch by_square = (per_odds + per_scale) * inverse(mean_square.value);
+      const Batch by_mean = -fma(2.0, per_odds, per_scale) * per_mean;
+      score = pick(applies, changes([&](auto by) {
+                     return fma(by_square, slope_of(mean_square, by), by_mean * slope_of(mean, by));
+                   }),
+                   score);
+    }
+  }
+
+  template <class Make>
+  FURROW_BATCHED static Variance changes(const Make& make) {
+    return nudge<slopes_of<Variance>>(make);
+  }
+
+  Heston model_;
+  Now today_;
+  Variance variance_;
+  Variance integral_{};  ///< Of the variance, over the last leg.
+  u32 steps_ = 0;
+  Years years_{};
+  // From the variance v, the next has the mean `decay` v + `inflow` and the variance `spread` v +
+  // `least_spread`.
+  Years decay_{};
+  Years inflow_{};
+  Years spread_{};
+  Years least_spread_{};
+  Years end_weight_{};
+  Years least_integral_{};
+  Years coupling_{};   ///< The growth that a unit of surprise brings.
+  Years own_share_{};  ///< Of the integral, that is left for the leg's own normal.
 };
 
 }  // namespace furrow::jobs::price

@@ -1,10 +1,175 @@
-// Options that a barrier knocks out or in. A path carries its chance of not having hit, given its steps'
-// ends.
+// Options that a barrier knocks out or in.
 #pragma once
 
-#include "price/products/product.hpp"
+#include "price/products/european.hpp"
 
 namespace furrow::jobs::price {
+
+struct BarrierTerms {
+  FinalPayoff vanilla;
+  double above_barrier;
+  double side;  ///< 1: the barrier is below.
+  double rebate;
+  bool knocks_in;
+  bool has_vanilla_control;  ///< Otherwise the control is the final price.
+
+  [[nodiscard]] FURROW_BATCHED bool pays_at_hit() const { return rebate != 0 && !knocks_in; }
+
+  template <class Blur>
+  [[nodiscard]] FURROW_BATCHED Batch control(double spot, const Batch& growth, const Blur& blur) const {
+    if (has_vanilla_control) return value_of(vanilla.pay(growth + vanilla.above_strike, blur));
+    return value_of(blur.mean(spot * exp(growth)));
+  }
+};
+
+template <bool Bridged>
+struct BarrierPayoff;
+
+/// On dates.
+template <>
+struct BarrierPayoff<false> : BarrierTerms {
+  static constexpr bool is_bridged = false;
+
+  template <class Now>
+  struct Paths {
+    using Growth = typename Now::Growth;
+    using Amount = typename Now::Amount;
+    static constexpr double out_of_reach = 100;
+
+    const BarrierTerms& terms;
+    Now today;
+    double side = terms.side;
+    bool pays_at_hit = terms.pays_at_hit();
+    Growth nearest = widened<Growth>(double{out_of_reach});  ///< The least growth so far, times `side`.
+    Amount interest = widened<Amount>(0.0);                  ///< That 1 paid at the hit has earned.
+
+    FURROW_BATCHED Paths(const BarrierTerms& terms, const Now& today) : terms(terms), today(today) {}
+
+    template <class Years, class Blur>
+    FURROW_BATCHED void watch(const Growth& growth, const Years& left_before, const Years& left,
+                              const Blur& blur) {
+      if (pays_at_hit)
+        interest += (1.0 - alive(blur)) * (exp(today.rate() * left_before) - exp(today.rate() * left));
+      nearest = min(nearest, side * growth);
+    }
+
+    [[nodiscard]] FURROW_BATCHED Batch pending() const {
+      return pick(side * value_of(above_barrier()) > 0.0, 1.0, 0.0);
+    }
+
+    template <class Blur>
+    [[nodiscard]] FURROW_BATCHED Amount pay(const Growth& growth, const Blur& blur) const {
+      // The option where the paths are on its side of the barrier, as well as of the strike.
+      const FinalPayoff& vanilla = terms.vanilla;
+      const Amount above_strike = growth + today.above(vanilla.above_strike);
+      const Amount above_both =
+          vanilla.side * min(vanilla.side * above_strike, vanilla.side * above_barrier());
+      const auto legs = blur.beyond(above_both, vanilla.side);
+      Amount value = fma(vanilla.assets_at_strike * exp(above_strike - above_both), legs.asset,
+                         vanilla.cash * legs.unit);
+      if ((side == vanilla.side) == terms.knocks_in) value = vanilla.pay(above_strike, blur) - value;
+      if (terms.rebate == 0) return value;
+      const Amount not_hit = alive(blur);
+      return fma(terms.rebate, terms.knocks_in ? not_hit : 1.0 - not_hit + interest, value);
+    }
+
+    template <class Blur>
+    [[nodiscard]] FURROW_BATCHED Batch control(const Growth& growth, const Blur& blur) const {
+      return terms.control(today.inputs.spot, value_of(growth), blur);
+    }
+
+    [[nodiscard]] FURROW_BATCHED Amount above_barrier() const {
+      return fma(side, nearest, today.above(terms.above_barrier));
+    }
+    template <class Blur>
+    [[nodiscard]] FURROW_BATCHED Amount alive(const Blur& blur) const {
+      return blur.beyond(above_barrier(), side).unit;
+    }
+  };
+};
+
+/// At all times. A path carries its chance of not having hit, given the ends of its bridges.
+template <>
+struct BarrierPayoff<true> : BarrierTerms {
+  static constexpr bool is_bridged = true;
+
+  template <class Now>
+  struct Paths {
+    using Growth = typename Now::Growth;
+    using Amount = typename Now::Amount;
+
+    const BarrierTerms& terms;
+    Now today;
+    double side = terms.side;
+    double above_barrier = terms.above_barrier;
+    bool pays_at_hit = terms.pays_at_hit();
+    Amount alive = widened<Amount>(1.0);
+    /// The chance of a hit. Where a rebate is paid then, with its interest.
+    Amount hits = widened<Amount>(0.0);
+
+    FURROW_BATCHED Paths(const BarrierTerms& terms, const Now& today) : terms(terms), today(today) {}
+
+    /// Sees a bridge, which starts `left` years before maturity.
+    template <class Bridge, class Years, class Sampler>
+    FURROW_BATCHED void watch(const Growth& from, const Growth& to, const Bridge& bridge, const Years& left,
+                              Sampler& sampler) {
+      const auto clearance = side * today.above(above_barrier);
+      const Amount start = max(fma(side, from, clearance), 1e-20);
+      const Amount signed_end = fma(side, to, clearance);
+      const Amount end = max(signed_end, 0.0);
+      const Amount hit =
+          alive * exp(max(start * end * inverse(fma(-0.5, variance_to(start + end, bridge), -tiny)), -700.0));
+      alive = alive - hit;
+      if (pays_at_hit) {
+        hits += hit * interest_from_hit(start, max(signed_end, -signed_end), bridge, left, sampler.normals());
+      } else if (terms.knocks_in) {
+        hits += hit;
+      }
+    }
+
+    [[nodiscard]] FURROW_BATCHED const Batch& pending() const { return value_of(alive); }
+
+    template <class Blur>
+    [[nodiscard]] FURROW_BATCHED Amount pay(const Growth& growth, const Blur& blur) const {
+      const Amount vanilla = terms.vanilla.pay(growth + today.above(terms.vanilla.above_strike), blur);
+      return terms.knocks_in ? fma(hits, vanilla, terms.rebate * alive)
+                             : fma(alive, vanilla, terms.rebate * hits);
+    }
+
+    template <class Blur>
+    [[nodiscard]] FURROW_BATCHED Batch control(const Growth& growth, const Blur& blur) const {
+      return terms.control(today.inputs.spot, value_of(growth), blur);
+    }
+
+    template <class Bridge>
+    [[nodiscard]] FURROW_BATCHED auto variance_to(const Amount& distances, const Bridge& bridge) const {
+      if constexpr (is_zero<decltype(bridge.skew)>) {
+        return bridge.variance;
+      } else {
+        return max(fma(-side * bridge.skew, distances, bridge.variance), 0.25 * bridge.variance);
+      }
+    }
+
+    /// What 1 paid at the hit is worth at maturity. Given a hit, (time before it) / (time after it) is
+    /// inverse Gaussian. This takes the mean over both roots of Michael, Schucany and Haas's transform
+    /// (1976).
+    template <class Bridge, class Years>
+    [[nodiscard]] FURROW_BATCHED Amount interest_from_hit(const Amount& start, const Amount& end,
+                                                          const Bridge& bridge, const Years& left,
+                                                          const Batch& normal) const {
+      const Amount nearness = inverse(start);
+      const Amount ratio = end * nearness;
+      const Amount noise = fma(0.5 * normal * normal * bridge.variance, nearness * nearness, tiny);
+      const Amount early = ratio + noise + root(noise * fma(2.0, ratio, noise));
+      const auto grown = [&](const Amount& share) {
+        return exp(today.rate() * fma(-share, bridge.years, left));
+      };
+      return fma(early, grown(inverse(1.0 + early)),
+                 ratio * grown(early * inverse(fma(ratio, ratio, early)))) *
+             inverse(early + ratio);
+    }
+  };
+};
 
 struct Barrier : Product {
   static constexpr const char* name = "barrier";
@@ -12,123 +177,48 @@ struct Barrier : Product {
   static std::vector<std::string> columns() {
     return {"barrier", "barrier_type", "rebate", "fixings", "first_fixing"};
   }
-  /// The `level` of a prepared barrier that is hit, times its side. No price is this far from another.
-  static constexpr double already_hit = 1000;
 
-  double level;  ///< Once prepared, as a growth.
-  double side;   ///< 1: the barrier is below.
-  double knocks_in;
+  double level;
+  double side;  ///< 1: the barrier is below.
+  bool knocks_in;
   double rebate;
-  // Prepared.
-  double is_continuous = 0;
-  double has_vanilla_control = 0;
 
-  static Barrier read(const Row& row, const Contract& /*contract*/) {
+  static Barrier read(const Row& row, const Terms& /*terms*/) {
     const std::size_t type = choice_in(row, "barrier_type", {"down-out", "down-in", "up-out", "up-in"});
     return {{},
             plain_number(row, "barrier", smallest_price, largest_price),
             type < 2 ? 1.0 : -1.0,
-            static_cast<double>(type % 2),
+            type % 2 == 1,
             row.has("rebate") ? plain_number(row, "rebate", 0, largest_price) : 0};
   }
 
-  [[nodiscard]] bool is_past(const Contract& contract) const { return side * (contract.spot - level) <= 0; }
+  [[nodiscard]] std::array<double, 4> numbers() const { return {level, side, knocks_in ? 1.0 : 0.0, rebate}; }
 
+  [[nodiscard]] bool is_past(const Terms& terms) const { return side * (terms.spot - level) <= 0; }
   /// Between its fixings, a barrier does not see the price.
-  [[nodiscard]] bool is_hit(const Contract& contract) const {
-    return is_past(contract) && (contract.fixings == 0 || contract.first_fixing == 0);
+  [[nodiscard]] bool is_hit(const Terms& terms) const {
+    return is_past(terms) && (terms.fixings == 0 || terms.first_fixing == 0);
   }
 
-  [[nodiscard]] ProductTraits traits(const Contract& contract) const {
-    return {.is_bounded = !contract.is_call || (side < 0 && knocks_in == 0),
-            .is_smooth = contract.fixings == 0,
-            .is_settled = is_hit(contract) && knocks_in == 0,
-            .wall = level,
-            .side_of_wall = is_past(contract) ? -side : side,
-            .largest_amount = rebate,
-            .jump = is_hit(contract) ? 0 : greater(contract.sign() * (level - contract.strike), 0.0) + rebate,
-            .jump_level = level};
-  }
+  [[nodiscard]] std::optional<double> closed_form(const Terms& terms, const Market& market) const;
 
-  [[nodiscard]] std::optional<double> closed_form(const Contract& contract, const Market& market) const;
-
-  void prepare(const Contract& contract, const Schedule& /*schedule*/, const Market& market) {
-    const double gap = std::fabs(log_of_moderate(level / contract.spot));
-    // The sign must say which side the spot is on, whatever the logarithm's rounding.
-    level = side * (is_hit(contract) ? already_hit : (is_past(contract) ? gap : -greater(gap, 1e-17)));
-    is_continuous = contract.fixings == 0 ? 1 : 0;
-    has_vanilla_control = market.has_exact_steps && market.legs() ? 1 : 0;
-  }
-
-  [[nodiscard]] double control_mean(const Contract& contract, const Schedule& /*schedule*/,
-                                    const Market& market) const {
-    return has_vanilla_control != 0 ? market.legs().value_or(Legs{}).vanilla(contract) : asset_of(contract);
-  }
-
-  /// The memories are the chance of no hit so far, and today's value of 1 paid at the hit.
-  FURROW_INLINE void start(Paths& paths) const {
-    const double alive = side * level < already_hit ? 1 : 0;
-    paths.product_memory = {all_paths(alive), all_paths(1 - alive)};
-  }
-
-  template <class Sampler>
-  FURROW_INLINE void watch(const Scenario& scenario, const Step& step, const Move& move, Sampler& sampler,
-                           Paths& paths) const {
-    Batch& alive = paths.product_memory[0];
-    Batch& at_hit = paths.product_memory[1];
-    const bool pays_at_hit = rebate != 0 && knocks_in == 0;
-    if (is_continuous != 0) {
-      Batch hit;
-      for_each_path([&](int path) FURROW_INLINE_LAMBDA {
-        const double room =
-            greater(distance(move.from[path]), 0.0) * greater(distance(move.before_jump[path]), 0.0);
-        hit[path] = alive[path] * exp(-2 * room / (move.variance[path] + tiny));
-        alive[path] -= hit[path];
-      });
-      if (pays_at_hit) {
-        const Batch normal = sampler.normals(step.number, product_normal);
-        for_each_path([&](int path) FURROW_INLINE_LAMBDA {
-          at_hit[path] += hit[path] * discount_at_hit(scenario, step, move, normal[path], path);
-        });
-      }
-    } else if (!step.ends_at_fixing) {
-      return;
+  template <class Use>
+  auto plan(const Terms& terms, const Market& market, const Use& use) const {
+    if (is_hit(terms) || terms.maturity == 0) {
+      return is_hit(terms) == knocks_in ? European::plan(terms, market, use)
+                                        : FinalPayoff::plan_sure({.cash_today = rebate}, use);
     }
-    const double discount = pays_at_hit ? exp(-scenario.rate * (step.start + step.length)) : 0;
-    for_each_path([&](int path) FURROW_INLINE_LAMBDA {
-      const double hit = distance(paths.growth[path]) <= 0 ? alive[path] : 0;
-      at_hit[path] = fma(hit, discount, at_hit[path]);
-      alive[path] -= hit;
-    });
+    if (is_worthless(terms)) return FinalPayoff::plan_sure({}, use);
+    BarrierTerms payoff{};
+    const Course course = prepare(terms, market, payoff);
+    return terms.fixings == 0 ? use(BarrierPayoff<true>{payoff}, course)
+                              : use(BarrierPayoff<false>{payoff}, course);
   }
 
-  [[nodiscard]] FURROW_INLINE Payoff pay(const Scenario& scenario, const Paths& paths, int path) const {
-    const double price = final_price(scenario, paths, path);
-    const double vanilla = scenario.vanilla(price);
-    const double alive = paths.product_memory[0][path];
-    const double in_force = knocks_in != 0 ? 1 - alive : alive;
-    const double per_rebate = knocks_in != 0 ? alive * scenario.discount : paths.product_memory[1][path];
-    return {fma(in_force, vanilla, rebate * per_rebate),
-            (vanilla > 0 ? in_force : 0) + (rebate > 0 ? 1 - in_force : 0),
-            has_vanilla_control != 0 ? vanilla : scenario.discount * price};
-  }
-
-  [[nodiscard]] FURROW_INLINE double distance(double growth) const { return side * (growth - level); }
-
-  /// Given a hit, (time before it) / (time after it) is inverse Gaussian. This takes the mean over both roots
-  /// of Michael, Schucany and Haas's transform (1976).
-  [[nodiscard]] FURROW_INLINE double discount_at_hit(const Scenario& scenario, const Step& step,
-                                                     const Move& move, double normal, int path) const {
-    const double nearness = 1 / greater(distance(move.from[path]), 1e-20);
-    const double ratio = std::fabs(distance(move.before_jump[path])) * nearness;
-    const double noise = normal * normal * move.variance[path] * nearness * nearness / 2 + tiny;
-    const double root = ratio + noise + sqrt_of_moderate(noise * (noise + 2 * ratio));
-    const auto discount = [&](double share) FURROW_INLINE_LAMBDA {
-      return exp(-scenario.rate * fma(share, step.length, step.start));
-    };
-    return (root * discount(1 / (1 + root)) + ratio * discount(root / fma(ratio, ratio, root))) /
-           (root + ratio);
-  }
+ private:
+  [[nodiscard]] bool is_worthless(const Terms& terms) const;
+  [[nodiscard]] Goal goal(const Terms& terms) const;
+  [[nodiscard]] Course prepare(const Terms& terms, const Market& market, BarrierTerms& payoff) const;
 };
 
 }  // namespace furrow::jobs::price

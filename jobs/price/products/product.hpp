@@ -1,7 +1,9 @@
-// What any product provides, with the defaults of one that looks at the final price alone.
+// What any product provides.
 //
-// A product is a struct of up to six doubles that derives from Product. The first four at most are its terms,
-// as `read` gives them; `prepare` may work out the others for a scenario.
+// A product is a struct of its terms, which derives from Product. Its `plan` chooses a payoff for the engine,
+// and describes it in a Course. A payoff is a struct too, with its state along the paths in `Paths`. It is
+// written in the arithmetic of engine/number.hpp, and takes its kinks and jumps through a blur, so it has no
+// code for Greeks.
 #pragma once
 
 #include <functional>
@@ -11,27 +13,51 @@
 
 namespace furrow::jobs::price {
 
-/// What the planning of a row needs to know of its product.
-struct ProductTraits {
-  bool is_bounded;           ///< Whether the payoff has a limit, however high the price goes.
-  bool is_smooth = true;     ///< Whether it has no jumps.
-  bool is_settled = false;   ///< Whether the payoff is known already.
-  bool needs_steps = false;  ///< Whether a continuous one needs them under any model.
-  /// A level at which the value has a kink or a jump, and the side of it that the spot is on: 1 above, -1
-  /// below.
-  double wall = 0;
-  double side_of_wall = 0;
+/// A part of the price that needs no paths.
+struct Sure {
+  double assets = 0;  ///< At maturity.
+  double cash = 0;    ///< At maturity.
+  double cash_today = 0;
+};
+
+/// What a path must do to pay anything but the pivot, in logarithms over the spot. If that is rare, the paths
+/// are tilted.
+struct Goal {
+  enum Kind { none, ends_past, averages_past, touches, touches_and_returns };
+
+  Kind kind = none;
+  double side = 0;  ///< 1: the level is to be passed upwards.
+  double level = 0;
+  double return_level = 0;
+};
+
+struct Course {
+  enum Watching { at_maturity, on_dates, at_each_step, through_bridges };
+
+  Watching watching = at_maturity;
+  Sure sure{};
+  double pivot = 0;  ///< A payoff near those of most paths.
+  Goal goal{};
+  double control_mean = 0;  ///< In money at maturity, as payoffs are. Only where Market::wants_control.
+
+  bool is_bounded = true;     ///< Whether the payoff has a limit, however high the price goes.
+  bool is_settled = false;    ///< Whether all paths pay the same.
+  bool is_linear = false;     ///< In the spot.
   double largest_amount = 0;  ///< In its terms.
   /// A path that takes the price across `jump_level` gains or loses about `jump`.
   double jump = 0;
   double jump_level = 0;
+  /// For bridges: the growth, up or down, at which a path first changes the payoff's state.
+  double room = 0;
 };
 
-/// What a product may ask about its model.
+/// What a product may ask about its model and the method.
 struct Market {
+  ModelTraits model;
   bool is_black_scholes;
-  bool has_exact_steps;
   std::function<std::optional<Legs>()> legs;
+  bool wants_control = false;
+  bool avoids_calls = false;  ///< Their variance lies in paths too rare to draw.
 };
 
 struct Product {
@@ -39,23 +65,23 @@ struct Product {
   static constexpr bool needs_strike = true;
   /// All that it reads, other than the columns of every row. A row with any other term is refused.
   static std::vector<std::string> columns() { return {}; }
+  /// What a book's hash takes of it.
+  [[nodiscard]] static std::array<double, 4> numbers() { return {}; }
+};
 
-  void prepare(const Contract& /*contract*/, const Schedule& /*schedule*/, const Market& /*market*/) {}
-  FURROW_INLINE void start(Paths& /*paths*/) const {}
+inline double forward_of(const Terms& terms) {
+  return terms.spot * exp((terms.rate - terms.dividend) * terms.maturity);
+}
 
-  template <class Sampler>
-  FURROW_INLINE void watch(const Scenario& /*scenario*/, const Step& /*step*/, const Move& /*move*/,
-                           Sampler& /*sampler*/, Paths& /*paths*/) const {}
+/// The defaults for a payoff's Paths.
+struct PayoffPaths {
+  /// Sees the growth on a date, with the years to maturity at the last date and at this one.
+  template <class Growth, class Years, class Blur>
+  FURROW_BATCHED void watch(const Growth& /*growth*/, const Years& /*left_before*/, const Years& /*left*/,
+                            const Blur& /*blur*/) {}
 
-  /// The mean of Payoff::control. Unless a product knows better, that is the final price.
-  [[nodiscard]] static double control_mean(const Contract& contract, const Schedule& /*schedule*/,
-                                           const Market& /*market*/) {
-    return asset_of(contract);
-  }
-
-  FURROW_INLINE static double final_price(const Scenario& scenario, const Paths& paths, int path) {
-    return scenario.spot * exp(paths.growth[path]);
-  }
+  /// The chance that the path has yet to touch its goal's level.
+  [[nodiscard]] FURROW_BATCHED static double pending() { return 1; }
 };
 
 }  // namespace furrow::jobs::price

@@ -1,14 +1,14 @@
-#include "price/sobol_table.hpp"
+#include "price/engine/sobol_table.hpp"
 
 #include <boost/random/sobol.hpp>
 
-#include "price/samplers.hpp"
+#include <vector>
 
 namespace furrow::jobs::price {
 namespace {
 
 std::vector<u32> make_directions() {
-  constexpr u32 dimensions = SobolSampler::dimensions;
+  constexpr u32 dimensions = SobolTables::dimensions;
   boost::random::sobol engine(dimensions);
   std::vector<u32> table(std::size_t{dimensions} * 1024);
   for (u32 bit = 0; bit < 32; ++bit) {
@@ -27,11 +27,28 @@ std::vector<u32> make_directions() {
   return table;
 }
 
+std::vector<Split> make_splits() {
+  std::vector<Split> table(SobolTables::listed_splits);
+  for (u32 normals = 2; normals < table.size(); ++normals) table[normals] = Split::of(normals);
+  return table;
+}
+
+struct Tables {
+  std::vector<u32> directions = make_directions();
+  std::vector<Split> splits = make_splits();
+};
+
+const Tables& tables() {
+  static const Tables made;
+  return made;
+}
+
 }  // namespace
 
-const std::vector<u32>& sobol_directions() {
-  static const std::vector<u32> table = make_directions();
-  return table;
+SobolTables host_sobol_tables() { return {tables().directions.data(), tables().splits.data()}; }
+
+SobolTables upload_sobol_tables(Device& device) {
+  return {device.upload<u32>(tables().directions), device.upload<Split>(tables().splits)};
 }
 
 }  // namespace furrow::jobs::price

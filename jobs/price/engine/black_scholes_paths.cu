@@ -1,0 +1,13 @@
+#include "furrow/launch.cuh"
+#include "price/engine/path_kernel.hpp"
+
+namespace furrow {
+
+using namespace jobs::price;
+
+template void launch_on_gpu(const PathKernel<BlackScholes, PseudoSampler, false>&, const Launch&);
+template void launch_on_gpu(const PathKernel<BlackScholes, PseudoSampler, true>&, const Launch&);
+template void launch_on_gpu(const PathKernel<BlackScholes, SobolSampler, false>&, const Launch&);
+template void launch_on_gpu(const PathKernel<BlackScholes, SobolSampler, true>&, const Launch&);
+
+}  // namespace furrow

@@ -1,0 +1,183 @@
+#include "price/engine/plan.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "price/engine/rarity.hpp"
+
+namespace furrow::jobs::price {
+namespace {
+
+/// Past this vol × √maturity, a call's variance lies in paths too rare to draw.
+constexpr double widest_direct_call = 1;
+
+/// A few hundred steps for each place in the batch. More where a tally's limbs could not take so many terms.
+u32 unit_batches(const PathRow& row, u64 steps, const Method& method) {
+  const u64 wanted = std::bit_floor(std::clamp<u64>((row.check == Grid::price ? 512 : 256) / steps, 1, 128));
+  return static_cast<u32>(
+      greater(wanted, std::bit_ceil(blocks_for(method.all_samples(), FixedSum::max_terms * batch_paths))));
+}
+
+/// A model that has nothing to add is Black-Scholes.
+AnyModel simplest_model(const Contract& contract, const ModelTraits& traits) {
+  const bool never_jumps = contract.model.is<Merton>() && contract.model.as<Merton>().jump_rate == 0;
+  return never_jumps || traits.deviation == 0 ? AnyModel(BlackScholes{}) : contract.model;
+}
+
+double jump_chance(const Terms& terms, const Market& market, const Course& course) {
+  if (course.jump == 0 || course.jump_level == 0 || market.model.deviation == 0) return 0;
+  // Other models have fatter tails than their deviation says.
+  const double deviation = (market.is_black_scholes ? 1 : 3) * market.model.deviation;
+  const double drift = std::fabs(terms.rate - terms.dividend) * terms.maturity + deviation * deviation / 2;
+  return 2 * normal_cdf((drift - std::fabs(terms.above(course.jump_level))) / deviation);
+}
+
+void plan_in(const Market& market, const Contract& contract, const Method& method, PathRow& row,
+             PathNotes& notes, std::vector<Span>& spans) {
+  const Course course = contract.product.visit([&](const auto& product) {
+    return product.plan(contract, market, [&](const auto& payoff, const Course& own) {
+      row.payoff = AnyPayoff(payoff);
+      return own;
+    });
+  });
+  Terms terms = contract;
+  terms.maturity = greater(terms.maturity, least_years);
+  terms.vol = greater(terms.vol, least_vol);
+  row.model = course.is_settled ? AnyModel(BlackScholes{}) : simplest_model(contract, market.model);
+  ModelTraits model = market.model;
+  if (row.model.is<BlackScholes>()) model.steps_per_year = 0;
+
+  const Schedule schedule(terms, course, model, method);
+  const auto own_spans = [&] { return std::span(spans).subspan(row.first_span); };
+  spans.resize(row.first_span);
+  Rarity rarity;
+  if (!course.is_settled && may_be_rare(terms, course.goal, market)) {
+    schedule.add_spans(spans, Schedule::tilt_parts);
+    rarity = rarity_of(terms, row.model, course.goal, own_spans());
+  }
+  const bool is_negligible = rarity.size > Rarity::most;
+  if (rarity.size < Rarity::least || is_negligible || rarity.tilt == 0) {
+    rarity = {};
+    spans.resize(row.first_span);
+    schedule.add_spans(spans, 1);
+  }
+  const Stepping stepping = schedule.stepping(own_spans());
+
+  const double discount = discount_of(terms);
+  const double scale =
+      greater(asset_of(terms),
+              greater(1.0, discount) * greater(terms.spot, greater(terms.strike, course.largest_amount)));
+  row.inputs = {terms.spot, terms.maturity, terms.rate, terms.dividend, terms.vol, discount};
+  row.pivot = course.pivot;
+  row.control_mean = course.control_mean;
+  row.tilt = rarity.tilt;
+  row.later_tilt = rarity.later_tilt;
+  row.rarity = rarity.size;
+  // An untilted payoff passes 2^50 times the scale once in 2^50 paths at most.
+  row.bound = 0x1p56 * scale;
+  row.sum = FixedSum(row.bound);
+  row.sum_of_squares = FixedSum(row.bound * row.bound);
+  row.spans = static_cast<u32>(own_spans().size());
+  row.levels = stepping.levels;
+  row.check = stepping.check;
+  row.watches_steps = course.watching == Course::at_each_step || course.watching == Course::through_bridges;
+  row.has_control = method.control && rarity.tilt == 0 && model.deviation > 0 && !course.is_settled;
+  const u64 jumps = row.model.is<Merton>() && row.watches_steps
+                        ? static_cast<u64>(row.model.as<Merton>().jump_rate * terms.maturity)
+                        : 0;
+  row.unit_batches = unit_batches(row, steps_of(own_spans(), row.grid(0, Grid::price)) + jumps, method);
+
+  const bool is_tamed = course.is_bounded || course.is_settled || is_negligible ||
+                        (rarity.tilt >= 1 && course.watching == Course::at_maturity);
+  notes = {
+      .sure = course.sure,
+      .scale = scale,
+      .jump = discount * course.jump,
+      .jump_chance = jump_chance(terms, market, course),
+      .deviation = model.deviation,
+      .tail_deviation = is_tamed ? 0 : model.tail_deviation,
+      .bias = method.greeks ? model.bias : 0,
+      .bias_per_gap = stepping.bias_per_gap,
+      .is_settled = course.is_settled,
+      .is_linear = course.is_linear || (model.deviation == 0 && course.watching == Course::through_bridges &&
+                                        terms.rate * course.largest_amount * course.jump == 0),
+      .is_one_signed = course.pivot == 0 || course.goal.kind != Goal::none,
+      .is_negligible = is_negligible};
+  notes.sure.cash += course.pivot;
+}
+
+}  // namespace
+
+Market market_of(const Contract& contract) {
+  return {contract.model.visit([&](const auto& model) { return model.traits(contract); }),
+          contract.model.is<BlackScholes>(), [&contract] {
+            return contract.model.visit([&](const auto& model) { return model.legs(contract); });
+          }};
+}
+
+void plan_row(const Contract& contract, const Method& method, PathRow& row, PathNotes& notes,
+              std::vector<Span>& spans) {
+  row.key = stream_key(method.seed, contract.id);
+  row.first_span = static_cast<u32>(spans.size());
+  Market market = market_of(contract);
+  market.wants_control = method.control;
+  plan_in(market, contract, method, row, notes, spans);
+  if (notes.tail_deviation <= widest_direct_call || !row.payoff.is<FinalPayoff>()) return;
+  market.avoids_calls = true;
+  plan_in(market, contract, method, row, notes, spans);
+}
+
+Reading reading_of(const Contract& contract, const Method& method, const PathRow& row,
+                   const PathNotes& notes) {
+  const double weight = notes.is_settled ? 0 : exp(-row.rarity);
+  const double deviation = std::clamp(notes.deviation, 1e-12, 1.0);
+  const double path_size = greater(notes.jump, notes.scale * deviation);
+  const double years = row.inputs.maturity;
+  const auto scaled = [&](double size) {
+    return Reading::EachSeries{size,
+                               0,
+                               size / deviation,
+                               size / deviation / deviation,
+                               size * sqrt(years) / deviation,
+                               size / years,
+                               size * years / deviation};
+  };
+  return {.sum = row.sum,
+          .sum_of_squares = row.sum_of_squares,
+          .factors = {weight, 0, weight, notes.is_linear ? 0 : weight, weight, weight, weight},
+          .sure = notes.sure,
+          .path_sizes = scaled(path_size),
+          .jumps = scaled(notes.jump),
+          .jump_chance = notes.jump_chance / greater(weight, tiny),
+          .resolution = notes.scale * (method.greeks ? 1e-12 : 1e-15),
+          .bias = notes.bias,
+          .vast = notes.scale * (notes.deviation == 0 ? 1e6 : 1e13),
+          .tail_deviation = notes.tail_deviation,
+          .control_tail_deviation = market_of(contract).model.tail_deviation,
+          .unseen = notes.is_negligible ? notes.scale * exp(-Rarity::most) : 0,
+          .bias_per_gap = notes.bias_per_gap,
+          .has_fine_check = row.check == Grid::fine_check,
+          .has_control = row.has_control,
+          .is_certain = notes.deviation == 0 || notes.is_settled,
+          .is_one_signed = notes.is_one_signed};
+}
+
+double steps_taken(const PathRow& row, std::span<const Span> spans, u64 samples) {
+  double steps = 0;
+  u64 first = 0;
+  for (u32 level = 0; first < samples; ++level) {
+    const u64 end = level == row.levels.last
+                        ? samples
+                        : lesser(samples, u64{1} << (row.levels.first_bits + level * row.levels.more_bits));
+    auto each = static_cast<double>(steps_of(spans, row.grid(level, Grid::price)));
+    if (row.check != Grid::price && level >= row.levels.first_checked) {
+      each += static_cast<double>(steps_of(spans, row.grid(level, row.check))) /
+              (row.check == Grid::fine_check ? PathRow::units_per_fine_check : 1);
+    }
+    steps += each * static_cast<double>(end - first);
+    first = end;
+  }
+  return steps;
+}
+
+}  // namespace furrow::jobs::price

@@ -1,0 +1,27 @@
+// Tilts the paths of a rare payoff towards its goal, by Esscher's transform at the saddle point.
+#pragma once
+
+#include <span>
+
+#include "price/kinds.hpp"
+
+namespace furrow::jobs::price {
+
+struct Rarity {
+  /// A goal is rare from here, which is two deviations of a normal.
+  static constexpr double least = 2;
+  /// Past this, no sum of money could make the payoff count, and its weights could leave a sum's range.
+  static constexpr double most = 100;
+
+  double size = 0;  ///< The goal's chance is below e^-size, by Chernoff's bound.
+  double tilt = 0;
+  double later_tilt = 0;  ///< Once a path has touched the goal's level.
+};
+
+/// Quick, and false for most rows.
+bool may_be_rare(const Terms& terms, const Goal& goal, const Market& market);
+
+/// Also sets the spans' shares of the tilt.
+Rarity rarity_of(const Terms& terms, const AnyModel& model, const Goal& goal, std::span<Span> spans);
+
+}  // namespace furrow::jobs::price

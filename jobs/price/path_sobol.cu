@@ -1,4 +1,0 @@
-#include "furrow/launch.cuh"
-#include "price/path_kernel.hpp"
-
-template void furrow::launch_on_gpu(const jobs::price::PathKernel<jobs::price::SobolSampler>&, const Launch&);
