@@ -3,63 +3,62 @@
 #include <boost/math/distributions/normal.hpp>
 #include <set>
 
-#include "price/samplers.hpp"
-#include "price/sobol_table.hpp"
+#include "price/engine/samplers.hpp"
 
 namespace {
 
 using namespace furrow;
 using namespace furrow::jobs::price;
 
-TEST(InverseNormal, AgreesWithBoost) {
-  for (u64 word = 0; word < u64{1} << 32; word += word / 1000 + 1) {
-    const double truth = quantile(boost::math::normal(), uniform(static_cast<u32>(word)));
-    ASSERT_NEAR(inverse_normal(static_cast<u32>(word)), truth, 1e-9);
-    ASSERT_NEAR(inverse_normal(~static_cast<u32>(word)), -truth, 1e-9);
-  }
-  EXPECT_NEAR(inverse_normal(1U << 31), 0, 1e-9);
-}
-
 // In Joe and Kuo's table, the second dimension has m = 1, 3, 5, 15 and the third m = 1, 3, 3, 9.
 TEST(Sobol, HasThePublishedDirectionNumbers) {
-  const auto reversed_m = [](std::size_t dimension) {
-    const u32* table = &sobol_directions()[dimension * 1024];
-    return std::vector{table[1], table[2], table[4], table[8]};
+  const auto reversed_m = [tables = host_sobol_tables()](u32 dimension) {
+    return std::vector{tables.word(dimension, 1), tables.word(dimension, 2), tables.word(dimension, 4),
+                       tables.word(dimension, 8)};
   };
   EXPECT_EQ(reversed_m(0), (std::vector<u32>{1, 2, 4, 8}));
   EXPECT_EQ(reversed_m(1), (std::vector<u32>{1, 3, 5, 15}));
   EXPECT_EQ(reversed_m(2), (std::vector<u32>{1, 3, 6, 9}));
 }
 
-TEST(Sobol, StillPutsOnePointInEachBoxWhenScrambled) {
-  const Lane lane{.key = 9, .replicate = 3, .first = 0, .count = 1024, .steps = 1, .factors = 2};
-  std::set<std::pair<int, int>> boxes;
-  for (u32 offset = 0; offset < lane.count; offset += batch) {
-    SobolSampler sampler({sobol_directions().data()}, lane, offset, false);
-    const Batch first = sampler.normals(0, first_factor);
-    const Batch second = sampler.normals(0, second_factor);
-    for (int path = 0; path < batch; ++path) {
-      boxes.emplace(32 * cdf(boost::math::normal(), first[path]),
-                    32 * cdf(boost::math::normal(), second[path]));
-    }
-  }
-  EXPECT_EQ(boxes.size(), 1024);
+TEST(Sobol, FirstCoordinateIsThePointsNumberReversed) {
+  for (const u32 point : {0U, 255U, 256U, 0xffffU, 0x10000U, 0xabcdefU, 0x1000000U, 0xfedcba98U})
+    EXPECT_EQ(host_sobol_tables().word(0, point), point);
 }
 
-TEST(Sobol, BridgesToIndependentStepsEvenPastItsDimensions) {
-  constexpr u32 steps = 301;
-  const Lane lane{.key = 9, .replicate = 0, .first = 0, .count = 1 << 14, .steps = steps, .factors = 1};
+TEST(Sobol, EachReplicateStillPutsOnePointInEachBoxWhenScrambled) {
+  SobolSampler::Stack stack;
+  SobolSampler sampler({.key = 9, .normals = {1, 1}, .tables = host_sobol_tables()}, stack);
+  std::vector<std::set<std::pair<int, int>>> boxes(batch_paths);
+  for (u32 point = 0; point < 1024; ++point) {
+    sampler.start(point, false);
+    const Batch first = sampler.normals(price_factor);
+    const Batch second = sampler.normals(model_factor);
+    for (int replicate = 0; replicate < batch_paths; ++replicate) {
+      boxes[replicate].emplace(32 * cdf(boost::math::normal(), first.items[replicate]),
+                               32 * cdf(boost::math::normal(), second.items[replicate]));
+    }
+  }
+  for (const auto& own : boxes) EXPECT_EQ(own.size(), 1024);
+}
+
+class SobolBridge : public testing::TestWithParam<u32> {};
+
+TEST_P(SobolBridge, GivesIndependentStepsEvenPastItsTables) {
+  constexpr u32 points = 256;
+  constexpr double paths = points * batch_paths;
+  const u32 steps = GetParam();
+  SobolSampler::Stack stack;
+  SobolSampler sampler({.key = 9, .normals = {steps, 0}, .tables = host_sobol_tables()}, stack);
   std::vector<double> squares(steps);
   std::vector<double> products(steps);
-  for (u32 offset = 0; offset < lane.count; offset += batch) {
-    SobolSampler sampler({sobol_directions().data()}, lane, offset, false);
+  for (u32 point = 0; point < points; ++point) {
+    sampler.start(point, false);
     Batch last = all_paths(0);
     for (u32 step = 0; step < steps; ++step) {
-      const Batch normal = sampler.normals(step, first_factor);
-      for (int path = 0; path < batch; ++path) {
-        squares[step] += normal[path] * normal[path] / lane.count;
-        products[step] += normal[path] * last[path] / lane.count;
-      }
+      const Batch normal = sampler.normals();
+      squares[step] += total(normal * normal) / paths;
+      products[step] += total(normal * last) / paths;
       last = normal;
     }
   }
@@ -67,6 +66,34 @@ TEST(Sobol, BridgesToIndependentStepsEvenPastItsDimensions) {
     EXPECT_NEAR(squares[step], 1, 0.06);
     EXPECT_NEAR(products[step], 0, 0.06);
   }
+}
+
+INSTANTIATE_TEST_SUITE_P(Steps, SobolBridge,
+                         testing::Values(3, SobolTables::dimensions + 45, SobolTables::listed_splits + 7));
+
+template <class Sampler>
+void expect_mirror_images(Sampler& sampler) {
+  const auto draw = [&](bool mirrored) {
+    sampler.start(5, mirrored);
+    return std::vector{sampler.normals(), sampler.uniforms() - 0.5, sampler.normals(), sampler.normals()};
+  };
+  const std::vector<Batch> paths = draw(false);
+  const std::vector<Batch> twins = draw(true);
+  for (std::size_t step = 0; step < paths.size(); ++step) {
+    for (int place = 0; place < batch_paths; ++place) {
+      EXPECT_NE(paths[step].items[place], 0);
+      ASSERT_EQ(twins[step].items[place], -paths[step].items[place]);
+    }
+  }
+}
+
+TEST(Samplers, GiveATwinTheMirrorImageOfItsPathsNumbers) {
+  const Stream stream{.key = 9, .normals = {3, 0}, .tables = host_sobol_tables()};
+  PseudoSampler pseudo(stream);
+  expect_mirror_images(pseudo);
+  SobolSampler::Stack stack;
+  SobolSampler sobol(stream, stack);
+  expect_mirror_images(sobol);
 }
 
 }  // namespace
