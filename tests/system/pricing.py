@@ -5,6 +5,20 @@ import math
 from harness import results, write_csv
 
 PLAIN = {"type": "call", "spot": 100, "strike": 100, "maturity": 1, "rate": 0.05, "dividend": 0, "vol": 0.2}
+HESTON = {
+    "model": "heston",
+    "heston_v0": 0.04,
+    "heston_kappa": 1.5,
+    "heston_theta": 0.06,
+    "heston_xi": 0.9,
+    "heston_rho": -0.7,
+}
+MERTON = {"model": "merton", "jump_rate": 2, "jump_mean": -0.1, "jump_vol": 0.15}
+ASIAN = {"product": "asian", "average": "arithmetic", "fixings": 12}
+DOWN_OUT = {"product": "barrier", "barrier_type": "down-out", "barrier": 90}
+FLOATING = {"product": "lookback", "strike": ""}
+MODELS = {"black-scholes": {}, "heston": HESTON, "merton": MERTON}
+GREEKS = ("delta", "gamma", "vega", "theta", "rho")
 
 
 def black_scholes(option):

@@ -5,8 +5,7 @@ import statistics
 
 import pytest
 from harness import DATA, read_csv
-from pricing import PLAIN, black_scholes, is_within, price
-from test_exotics import ASIAN, DOWN_OUT, FLOATING, HESTON, MERTON
+from pricing import ASIAN, DOWN_OUT, FLOATING, GREEKS, HESTON, MERTON, PLAIN, black_scholes, is_within, price
 
 # An id, like a seed, picks the random numbers: a thousand rows are a thousand independent runs.
 TRIALS = [{"id": f"trial {number}"} for number in range(1000)]
@@ -85,7 +84,7 @@ def test_greeks_are_the_slopes_of_the_closed_forms(change, device):
         truths[greek] = sign * (up - down) / 2e-4
     [row] = price([option], "--greeks --paths 2^19 --sampler sobol", device)
     for greek, truth in truths.items():
-        assert is_within(row, truth, abs(truth) * (0.002 if "heston_v0" in option else 1e-5), greek), (
+        assert is_within(row, truth, 1e-5 * abs(truth), greek), (
             greek,
             truth,
             row,
@@ -103,15 +102,58 @@ def test_greeks_at_expiry_and_without_vol_are_finite():
     assert is_within(flat, 1, name="delta") and is_within(flat, 100 * math.exp(-0.05), name="rho")
 
 
+@pytest.mark.parametrize(
+    ("change", "missing"),
+    [
+        ({"maturity": 0}, {"delta", "gamma", "theta"}),
+        ({"maturity": 0, "product": "cash-digital", "cash": 1}, {"delta", "gamma", "theta"}),
+        ({"maturity": 0, "strike": 90}, {"theta"}),
+        ({"maturity": 1e-6}, set()),
+    ],
+    ids=["at the kink", "at the jump", "expired in the money", "about to expire"],
+)
+def test_a_greek_that_does_not_exist_is_empty(change, missing, device):
+    [row] = price([PLAIN | change], "--greeks --paths 1e4", device)
+    assert {greek for greek in GREEKS if row[greek] == ""} == missing
+    assert {greek for greek in GREEKS if row[f"{greek}_std_error"] == ""} == missing
+
+
+@pytest.mark.parametrize("method", ["", "--sampler sobol --control"])
+def test_a_one_day_option_with_jumps_has_sharp_greeks(method, device):
+    """One path in 175 jumps. The values are from Merton's series."""
+    option = PLAIN | {"strike": 99.6272742217822, "maturity": 1 / 365, "vol": 0.02, "model": "merton"}
+    option |= {"rate": -0.0031555175494746082, "dividend": 0.04499695779750106}
+    option |= {
+        "jump_rate": 2.094120975507595,
+        "jump_mean": -0.13899978055872797,
+        "jump_vol": 0.25563794078569063,
+    }
+    [row] = price([option], "--greeks --paths 2^19", method, device)
+    for greek, truth, rounding in [
+        ("delta", 0.99672, 5e-6),
+        ("gamma", 0.00138, 5e-6),
+        ("theta", -26.96, 5e-3),
+    ]:
+        assert is_within(row, truth, rounding, greek), (greek, row)
+        assert float(row[f"{greek}_std_error"]) < 0.1 * abs(truth), (greek, row)
+
+
+@pytest.mark.parametrize(("strike", "gamma"), [(100, -0.0252), (110, 0.0370)])
+def test_a_digitals_gamma_is_sharp(strike, gamma, device):
+    digital = {"product": "cash-digital", "cash": 100, "maturity": 0.5, "rate": 0.04, "vol": 0.25}
+    [row] = price([PLAIN | digital | {"strike": strike}], "--greeks --paths 1e5", device)
+    assert is_within(row, gamma, 5e-5, "gamma") and float(row["gamma_std_error"]) < 0.004 * abs(gamma)
+
+
 @pytest.mark.parametrize("method", ["", "--control", "--sampler sobol"])
 def test_each_option_gets_the_paths_that_it_needs(method, device):
     changes = [{}, {"strike": 150}, {"vol": 0}, {"spot": 1e6, "strike": 1e6}, {"strike": 1000}]
     rows = price([PLAIN | change for change in changes], "--target-error 0.01 --paths 2^22", method, device)
-    assert [row["flags"] for row in rows] == ["", "", "", "target-missed", "few-paid target-missed"]
+    assert [row["flags"] for row in rows] == ["", "", "", "target-missed", ""]
     paths = [int(row["paths"]) for row in rows]
-    assert paths[2] <= paths[1] <= paths[0] < paths[3] == paths[4] == 2**22
+    assert max(paths[2], paths[4]) <= paths[1] <= paths[0] < paths[3] == 2**22
     assert float(rows[0]["std_error"]) <= 0.01 and is_within(rows[0], black_scholes(PLAIN))
-    assert method == "--sampler sobol" or float(rows[0]["std_error"]) > 0.009
+    assert method == "--sampler sobol" or float(rows[0]["std_error"]) > 0.01 / math.sqrt(2)
     assert price([PLAIN], "--paths", paths[0], method)[0] == rows[0]
 
 

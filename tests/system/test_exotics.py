@@ -4,20 +4,8 @@ import math
 
 import pytest
 from harness import DATA, compute, read_csv, results, summary, write_csv
-from pricing import PLAIN, black_scholes, is_within, price
+from pricing import ASIAN, DOWN_OUT, FLOATING, HESTON, MERTON, PLAIN, black_scholes, is_within, price
 
-HESTON = {
-    "model": "heston",
-    "heston_v0": 0.04,
-    "heston_kappa": 1.5,
-    "heston_theta": 0.06,
-    "heston_xi": 0.9,
-    "heston_rho": -0.7,
-}
-MERTON = {"model": "merton", "jump_rate": 2, "jump_mean": -0.1, "jump_vol": 0.15}
-ASIAN = {"product": "asian", "average": "arithmetic", "fixings": 12}
-DOWN_OUT = {"product": "barrier", "barrier_type": "down-out", "barrier": 90}
-FLOATING = {"product": "lookback", "strike": ""}
 REDUCED = "--paths 2^17 --sampler sobol --control --antithetic"
 
 
@@ -35,12 +23,10 @@ def test_published_prices_are_within_their_error_bars(name, method, device):
     for option, row in zip(
         read_csv(DATA / name), results("price --book", DATA / name, method, device), strict=True
     ):
-        truth, heston = float(option["expected"]), option.get("model") == "heston"
-        allowance = (
-            1e-9 * float(option["spot"]) + 3e-4 * ("Levy" in option["source"]) + 0.002 * truth * heston
-        )
+        truth = float(option["expected"])
+        allowance = 1e-9 * float(option["spot"]) + 3e-4 * ("Levy" in option["source"])
         assert is_within(row, truth, allowance), row
-        assert row["flags"] == ("step-bias" if heston else ""), row
+        assert row["flags"] == "", row
         if option.get("average") == "arithmetic" or "discrete" in option["id"]:
             assert row["reference"] == ""
         else:
@@ -91,7 +77,7 @@ def test_every_product_keeps_the_identities_that_hold_in_any_model(model, device
             {"product": "cash-digital", "cash": 100, "type": kind},
         )
         _, _, rows = priced(*digitals, {"type": kind})
-        assert all(is_within(row, float(row["reference"]), 0.002 * float(row["reference"])) for row in rows)
+        assert all(is_within(row, float(row["reference"])) for row in rows)
 
 
 GROWN = 100 * math.exp(0.05)
@@ -210,26 +196,7 @@ def test_closed_forms_and_paths_agree_at_zero_and_negative_rates(device):
         for kind in ("call", "put")
     ]
     for option, row in zip(book, price(book, "--paths 4e5", device), strict=True):
-        assert is_within(
-            row, float(row["reference"]), 0.002 * float(row["reference"]) * (option.get("model") == "heston")
-        ), (option, row)
-
-
-def test_only_rows_whose_steps_leave_a_bias_are_flagged():
-    unbiased = [DOWN_OUT, FLOATING, ASIAN, MERTON, MERTON | ASIAN, MERTON | DOWN_OUT | {"fixings": 9}]
-    biased = [HESTON, ASIAN | {"fixings": ""}, MERTON | DOWN_OUT, MERTON | FLOATING]
-    rows = price([PLAIN | change for change in unbiased + biased], "--paths 1e4")
-    assert [row["flags"] for row in rows] == [""] * len(unbiased) + ["step-bias"] * len(biased)
-
-
-def test_more_steps_shrink_the_bias_of_a_continuous_average():
-    option = PLAIN | ASIAN | {"average": "geometric", "fixings": ""}
-    coarse, fine = (
-        price([option], "--sampler sobol --paths 2^18 --steps-per-year", steps)[0] for steps in (2, 256)
-    )
-    assert not is_within(coarse, float(coarse["reference"])) and is_within(
-        fine, float(fine["reference"]), 2e-5
-    )
+        assert is_within(row, float(row["reference"])), (option, row)
 
 
 def test_a_payoff_with_infinite_variance_is_flagged_where_parity_cannot_help():

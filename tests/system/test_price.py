@@ -60,13 +60,16 @@ def test_edges_give_the_right_price_without_a_flag(device, precision, rounding):
 
 
 def test_a_narrow_option_on_a_large_spot_keeps_its_error_bar():
-    [row] = price([PLAIN | {"spot": 1e6, "strike": 1, "vol": 1e-4}], "--paths 1e6")
-    assert float(row["std_error"]) == pytest.approx(1e6 * 1e-4 / 1000, rel=0.01)
+    """At the money, the payoff is the positive part of a normal whose deviation is spot × vol."""
+    [row] = price([PLAIN | {"spot": 1e6, "strike": 1e6, "rate": 0, "vol": 1e-4}], "--paths 1e6")
+    deviation = 1e6 * 1e-4 * math.sqrt(1 / 2 - 1 / (2 * math.pi))
+    assert float(row["std_error"]) == pytest.approx(deviation / 1000, rel=0.01)
 
 
-def test_an_option_that_few_paths_paid_is_flagged():
-    rows = price([PLAIN | {"strike": strike} for strike in (1000, 200, 100)], "--paths 1e4")
-    assert [row["flags"] for row in rows] == ["few-paid", "few-paid", ""]
+def test_a_run_too_short_for_many_paths_to_pay_is_flagged():
+    book = [PLAIN | {"strike": 140}, PLAIN | {"vol": 0}]
+    assert [row["flags"] for row in price(book, "--paths 50")] == ["few-paid", ""]
+    assert [row["flags"] for row in price(book, "--paths 1e4")] == ["", ""]
 
 
 def test_a_price_keeps_its_random_numbers_when_the_book_is_edited():
@@ -90,6 +93,16 @@ def test_the_generated_book_takes_its_paths_as_a_product():
     rms = math.sqrt(sum(error**2 for error in errors) / 1000)
     assert summary(directory)["result"]["rms_error"] == pytest.approx(rms)
     assert rms == pytest.approx(math.sqrt(sum(float(row["std_error"]) ** 2 for row in rows) / 1000), rel=0.3)
+
+
+def test_the_generated_book_has_no_flag_and_its_errors_cover(device):
+    """Its strikes run from a thirtieth of the spot to twenty times it."""
+    rows = results("price --paths 1e5", device)
+    assert {row["flags"] for row in rows} == {""}
+    assert all(0 < float(row["std_error"]) < 0.05 * float(row["price"]) for row in rows)
+    distances = [abs(float(r["price"]) - float(r["reference"])) / float(r["std_error"]) for r in rows]
+    assert max(distances) < 4.5
+    assert 920 <= sum(distance < 1.96 for distance in distances) <= 980
 
 
 def test_an_id_stays_text_in_the_results():

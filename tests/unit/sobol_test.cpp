@@ -49,10 +49,11 @@ TEST_P(SobolBridge, GivesIndependentStepsEvenPastItsTables) {
   constexpr double paths = points * batch_paths;
   const u32 steps = GetParam();
   SobolSampler::Stack stack;
-  SobolSampler sampler({.key = 9, .normals = {steps, 0}, .tables = host_sobol_tables()}, stack);
   std::vector<double> squares(steps);
   std::vector<double> products(steps);
   for (u32 point = 0; point < points; ++point) {
+    // So few points of one scrambling are not even in every pair of dimensions.
+    SobolSampler sampler({.key = point, .normals = {steps, 0}, .tables = host_sobol_tables()}, stack);
     sampler.start(point, false);
     Batch last = all_paths(0);
     for (u32 step = 0; step < steps; ++step) {
