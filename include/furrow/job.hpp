@@ -87,6 +87,21 @@ struct Display {
   bool alone = false;  ///< Without the lines about the run, for a program to read.
 };
 
+/// What a job knows of the run that an older version of it stored for the same options and inputs.
+class Migration {
+ public:
+  virtual ~Migration() = default;
+
+  /// That version's `group_units` and `tally_words`. Its groups are today's.
+  [[nodiscard]] virtual Shape shape() const = 0;
+  /// Fills `tally`, which is zeros, with what today's kernel sums over the units that `old` holds, but for
+  /// rounding. Returns the number of those units. 0: the group must be computed again, as must all the groups
+  /// of a job that keeps records.
+  [[nodiscard]] virtual u64 convert(std::size_t group, const u64* old, u64* tally) const = 0;
+  /// The kinds of result in such a run that have been corrected since: "the Greeks".
+  [[nodiscard]] virtual std::vector<std::string> corrections() const { return {}; }
+};
+
 class Job {
  public:
   virtual ~Job() = default;
@@ -105,6 +120,11 @@ class Job {
   /// Numbers that the job worked out for itself, and that give its tallies their meaning, such as a value
   /// that sums are taken about. They are stored with the run, and a build that finds others is refused.
   [[nodiscard]] virtual std::vector<double> basis() const { return {}; }
+
+  /// For each of JobType::older_versions. It may refer to the job.
+  [[nodiscard]] virtual std::unique_ptr<Migration> migration(u64 /*version*/) const {
+    throw std::logic_error("a job that has older versions must have Job::migration");
+  }
 
   /// `result` in summary.json.
   [[nodiscard]] virtual Fields summarise(const Totals& totals) const = 0;
@@ -130,9 +150,17 @@ class Job {
   [[nodiscard]] virtual Fields notes() const { return {}; }
 };
 
+struct OlderVersion {
+  u64 version;
+  /// Defaults that it stored as if they were typed, of options that now have none. They count as not named.
+  Fields stored_defaults{};
+};
+
+using OlderVersions = std::vector<OlderVersion>;
+
 struct JobType {
   std::string name;
-  /// Raised when a unit's meaning or any bit of its tally changes. Work of two versions is never summed.
+  /// Raised when a unit's meaning or any bit of its tally changes. Only a Migration joins two versions' work.
   /// Under furrow_add_job, an edit of the program's sources counts as a new version too.
   u64 version = 1;
   std::string description{};
@@ -140,6 +168,8 @@ struct JobType {
   std::vector<Option> options{};
   /// Runs on every rank with the same options. Throws InputError.
   std::function<std::unique_ptr<Job>(Options&)> create{};
+  /// Those whose runs still open, through Job::migration. A run of any other is refused.
+  OlderVersions older_versions{};
 };
 
 /// The whole program: the command line, the run, the summary. Returns the exit code.

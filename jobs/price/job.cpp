@@ -5,6 +5,7 @@
 #include "furrow/parallel.hpp"
 #include "price/exhibits.hpp"
 #include "price/overview.hpp"
+#include "price/version_1.hpp"
 
 namespace furrow::jobs {
 namespace price {
@@ -13,7 +14,7 @@ namespace {
 class PriceJob final : public Job {
  public:
   PriceJob(const Method& method, Book book)
-      : greeks_(method.greeks), notes_(std::move(book.notes)), pricer_(method, std::move(book.contracts)) {
+      : method_(method), notes_(std::move(book.notes)), pricer_(method, std::move(book.contracts)) {
     static_cast<void>(pricer_.closed_form(0));  // The first call sizes a cache, so it must be alone.
   }
 
@@ -25,6 +26,9 @@ class PriceJob final : public Job {
   [[nodiscard]] Kernel load(Device& device) const override { return pricer_.load(device); }
   [[nodiscard]] u64 stage_end(std::size_t group, const u64* tally, u64 done) const override {
     return pricer_.stage_end(group, tally, done);
+  }
+  [[nodiscard]] std::unique_ptr<Migration> migration(u64 /*version*/) const override {
+    return migration_from_version_1(method_, pricer_);
   }
 
   [[nodiscard]] Fields summarise(const Totals& totals) const override {
@@ -59,7 +63,7 @@ class PriceJob final : public Job {
   [[nodiscard]] std::vector<std::string> columns() const override {
     std::vector<std::string> columns = {"id", "price", "std_error", "reference", "paths", "flags"};
     for (const std::string greek : greek_names) {
-      if (greeks_) columns.insert(columns.end(), {greek, greek + "_std_error"});
+      if (method_.greeks) columns.insert(columns.end(), {greek, greek + "_std_error"});
     }
     return columns;
   }
@@ -104,7 +108,7 @@ class PriceJob final : public Job {
     return boost::join(flags, " ");
   }
 
-  bool greeks_;
+  Method method_;
   std::size_t width_ = PriceJob::columns().size();
   Fields notes_;
   Pricer pricer_;
@@ -129,6 +133,7 @@ JobType price_job() {
             const price::Method method(given);
             return std::make_unique<price::PriceJob>(method, price::book_of(given, method));
           },
+      .older_versions = {price::version_1()},
   };
 }
 

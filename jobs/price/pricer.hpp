@@ -16,6 +16,10 @@ class Pricer {
   Pricer(const Method& method, std::vector<Contract> contracts);
 
   [[nodiscard]] const std::vector<Contract>& contracts() const { return contracts_; }
+  /// Null for a row of the European kernels.
+  [[nodiscard]] const PathRow* path_row(std::size_t row) const {
+    return is_european(row) ? nullptr : &path_rows_[seats_[row].place];
+  }
   [[nodiscard]] Shape shape() const;
   [[nodiscard]] Kernel load(Device& device) const;
 

@@ -3,8 +3,11 @@
 #include <boost/algorithm/string/join.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/config.hpp"
 #include "run/finished.hpp"
 #include "run/format_1.hpp"
+#include "run/migration.hpp"
+#include "run/older_version.hpp"
 #include "run/opening.hpp"
 #include "run/probe.hpp"
 #include "run/recorder.hpp"
@@ -85,7 +88,7 @@ std::optional<Part> earlier_merge(RunDirectory& out, const std::vector<Part>& pa
   std::optional<Checkpoint> held = out.load();
   if (!held) return std::nullopt;
   upgrade(*held, task, out.path());
-  if (const std::string difference = describe_difference(held->definition, task.definition);
+  if (const std::string difference = describe_difference(renamed(held->definition, task), task.definition);
       !difference.empty()) {
     throw InputError(fmt::format(
         "{} holds a different job than {}: {}. Choose another --out, or set it aside with --fresh",
@@ -93,6 +96,10 @@ std::optional<Part> earlier_merge(RunDirectory& out, const std::vector<Part>& pa
   }
   if (held->definition.shard.count > 1)
     throw InputError(fmt::format("{} is a shard; choose another --out", out.path().string()));
+  if (needs_migration(held->definition, task)) {
+    // A finished one is only shown, so its work is not needed.
+    held = finished_summary(out.path()) ? Checkpoint{task.definition, {}, {}} : migrate(out, *held, task);
+  }
   return Part{out.path(), std::move(*held)};
 }
 
@@ -128,6 +135,32 @@ std::vector<const Part*> choose_parts(std::vector<const Part*> parts) {
   return chosen;
 }
 
+/// Converts the parts that an older version of the job stored, in memory: their directories stay as they are.
+/// Shards may end at other units now, so each keeps only the work that no other part has.
+/// Returns those of which some work was dropped.
+std::vector<std::string> convert_older_parts(std::vector<Part>& parts, const Task& task) {
+  std::vector<Part*> older;
+  RangeSet room = task.scope();
+  for (Part& part : parts) {
+    if (needs_migration(part.checkpoint.definition, task)) {
+      older.push_back(&part);
+      continue;
+    }
+    // If it is another job, the refusal should name what the user changed.
+    part.checkpoint.definition = renamed(part.checkpoint.definition, task);
+    room = room - part.done();
+  }
+  std::ranges::stable_sort(older, std::greater(), [](const Part* part) { return part->done().size(); });
+  std::vector<std::string> dropped;
+  for (Part* part : older) {
+    Converted converted = convert(part->checkpoint, task, room);
+    if (converted.dropped > 0) dropped.push_back(part->directory);
+    part->checkpoint = std::move(converted.checkpoint);
+    room = room - part->done();
+  }
+  return dropped;
+}
+
 void name_missing_parts(const std::vector<Part>& parts, const Layout& layout, const RangeSet& done) {
   u64 count = 1;
   for (const Part& part : parts) count = std::max(count, part.checkpoint.definition.shard.count);
@@ -136,23 +169,28 @@ void name_missing_parts(const std::vector<Part>& parts, const Layout& layout, co
   for (u64 index = 0; index < count && count > 1; ++index) {
     const Range units = layout.part({index, count});
     if (done.contains(units)) continue;
-    const bool present = std::any_of(parts.begin(), parts.end(), [&](const Part& part) {
+    const auto present = std::ranges::find_if(parts, [&](const Part& part) {
       return part.checkpoint.definition.shard == Shard{index, count};
     });
-    (present ? unfinished : missing).push_back(shard_directory_name({index, count}));
+    // One that an older version finished has nothing more to give.
+    if (present != parts.end() && finished_summary(present->directory)) continue;
+    (present != parts.end() ? unfinished : missing).push_back(shard_directory_name({index, count}));
   }
   if (!missing.empty()) spdlog::warn("missing: {}", listed(missing));
   if (!unfinished.empty()) spdlog::warn("unfinished: {}", listed(unfinished));
 }
 
 /// Shards of an earlier job stay where they are when their successors have another number.
-void keep_newest_job(std::vector<Part>& parts) {
+void keep_newest_job(std::vector<Part>& parts, const std::vector<JobType>& jobs) {
   const Definition newest = std::max_element(parts.begin(), parts.end(), [](const Part& a, const Part& b) {
                               return last_saved(a.directory) < last_saved(b.directory);
                             })->checkpoint.definition;
+  const OlderVersions& older = job_of(newest.config, jobs, parts.front().directory).older_versions;
   std::erase_if(parts, [&](const Part& part) {
     const Definition& own = part.checkpoint.definition;
-    if (own.shard.count == newest.shard.count || describe_difference(own, newest).empty()) return false;
+    if (own.shard.count == newest.shard.count ||
+        describe_difference(renamed(own, newest, older), newest).empty())
+      return false;
     spdlog::info("leaving out {}, which is of an earlier job", part.directory.string());
     return true;
   });
@@ -160,7 +198,15 @@ void keep_newest_job(std::vector<Part>& parts) {
 
 Outcome merge(const Context& context, const Path& out, bool fresh) {
   std::vector<Part> parts = read_parts(context.line.directories, out);
-  if (fresh) keep_newest_job(parts);
+  if (fresh) keep_newest_job(parts, context.jobs);
+  // Only a part of today's version shows whether a former default was named.
+  const auto current = std::ranges::find_if(parts, [&](const Part& part) {
+    const Definition& own = part.checkpoint.definition;
+    return std::ranges::none_of(context.jobs, [&](const JobType& job) {
+      return own.job.at("name") == job.name && is_older(own.job, job.older_versions);
+    });
+  });
+  if (current != parts.end()) std::rotate(parts.begin(), current, current + 1);
   const StoredJob stored(context, parts.front().directory, parts.front().checkpoint.definition, Shard{});
   const Task& task = stored.task;
   const Shape& shape = task.layout.shape();
@@ -170,6 +216,7 @@ Outcome merge(const Context& context, const Path& out, bool fresh) {
     upgrade(part.checkpoint, task, part.directory);
     candidates.push_back(&part);
   }
+  const std::vector<std::string> unconverted = convert_older_parts(parts, task);
   check_parts(candidates, parts, task);
   if (fresh || !has_checkpoint(out))
     candidates = choose_parts(candidates);  // A refusal then changes nothing.
@@ -196,6 +243,12 @@ Outcome merge(const Context& context, const Path& out, bool fresh) {
   Recorder recorder(task, stored.files, directory, std::nullopt);
   for (const Part* part : choose_parts(candidates)) recorder.absorb(part->checkpoint);
   name_missing_parts(parts, task.layout, recorder.ledger().done());
+  if (!unconverted.empty() && !recorder.pending().empty()) {
+    spdlog::warn(
+        "an earlier furrow left work in {} that cannot be converted, so it is computed again when the merged "
+        "run is resumed",
+        listed(unconverted));
+  }
   return recorder.finish();
 }
 

@@ -6,6 +6,7 @@
 #include "cli/config.hpp"
 #include "report/format.hpp"
 #include "run/finished.hpp"
+#include "run/older_version.hpp"
 
 namespace furrow {
 namespace {
@@ -37,8 +38,9 @@ Request request_to_resume(const Context& context) {
   const Definition stored = read_run(directory).checkpoint.definition;
   const JobType& job = job_of(stored.config, context.jobs, directory);
   // The checkpoint refuses any job option that a --config would change.
-  Options::Given given = overlay(options_from_config(context.line, job),
-                                 options_in(stored.config, job, directory, directory), job);
+  Options::Given given =
+      overlay(options_from_config(context.line, job),
+              options_in(named_options(stored, job.older_versions), job, directory, directory), job);
   given.erase("shard");
   given["out"] = {parent};
   return {job.name, given, stored.shard.index, stored.shard.count, {}};
@@ -74,7 +76,7 @@ std::future<void> start_devices_beside(const Options::Files& files, const Device
 
 StoredJob::StoredJob(const Context& context, const Path& directory, const Definition& definition, Shard shard)
     : type(job_of(definition.config, context.jobs, directory)),
-      given(options_in(definition.config, type, directory, directory)),
+      given(options_in(named_options(definition, type.older_versions), type, directory, directory)),
       files(read_inputs(given, type)),
       task(type, given, files, shard) {}
 

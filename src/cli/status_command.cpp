@@ -6,6 +6,7 @@
 #include "report/console.hpp"
 #include "report/format.hpp"
 #include "run/format_1.hpp"
+#include "run/older_version.hpp"
 #include "store/claim.hpp"
 #include "store/run_files.hpp"
 
@@ -63,8 +64,13 @@ std::string headline_of(const Json& result) {
   return result.contains("verdict") && !result.at("verdict").is_null() ? text_in(result.at("verdict")) : "";
 }
 
-bool is_same_job(const Json& a, const Json& b) {
-  return a == b || a == format_1_identity(b) || b == format_1_identity(a);
+bool is_same_job(const Json& a, const Json& b, const std::vector<JobType>& jobs) {
+  const auto is_earlier_name = [&](const Json& earlier, const Json& later) {
+    return earlier == format_1_identity(later) || std::ranges::any_of(jobs, [&](const JobType& job) {
+             return later.at("name") == job.name && renamed(earlier, later, job.older_versions) == later;
+           });
+  };
+  return a == b || is_earlier_name(a, b) || is_earlier_name(b, a);
 }
 
 std::filesystem::file_time_type saved_at(const Json& status) {
@@ -76,13 +82,13 @@ const Json& newest_of(const Json& shards) {
                            [](const Json& a, const Json& b) { return saved_at(a) < saved_at(b); });
 }
 
-std::string format_shards(const Json& shards) {
+std::string format_shards(const Json& shards, const std::vector<JobType>& jobs) {
   const Json& job = newest_of(shards).at("job");
   bool is_mixed = false;
   TextRows rows = {{"shard", "status", "done", "rate", "time left", "result", "writer"}};
   for (const Json& shard : shards) {
     const Json& run = shard.at("run");
-    const bool is_current = is_same_job(shard.at("job"), job);
+    const bool is_current = is_same_job(shard.at("job"), job, jobs);
     is_mixed = is_mixed || !is_current;
     rows.push_back({Path(run.at("directory").get<std::string>()).filename(),
                     text_in(shard.at("status")) + (is_current ? "" : " (an earlier job)"),
@@ -123,22 +129,23 @@ Json status_of_shards(const Json& shards) {
           {"shards", shards}};
 }
 
-std::string describe(const Path& directory, bool as_json, const std::string& program) {
+std::string describe(const Path& directory, bool as_json, const std::vector<JobType>& jobs,
+                     const std::string& program) {
   const Json shards = statuses_of(shard_directories(directory));
   if (shards.empty()) return as_json ? file_text(status_of(directory)) : format_status(status_of(directory));
   if (!has_checkpoint(directory))
-    return as_json ? file_text(status_of_shards(shards)) : format_shards(shards);
+    return as_json ? file_text(status_of_shards(shards)) : format_shards(shards, jobs);
 
   Json own = status_of(directory);
   if (const Json& newest = newest_of(shards);
-      is_same_job(newest.at("job"), own.at("job")) || saved_at(newest) < saved_at(own)) {
+      is_same_job(newest.at("job"), own.at("job"), jobs) || saved_at(newest) < saved_at(own)) {
     own["shards"] = shards;
-    return as_json ? file_text(own) : format_status(own) + "\n" + format_shards(shards);
+    return as_json ? file_text(own) : format_status(own) + "\n" + format_shards(shards, jobs);
   }
   Json status = status_of_shards(shards);
   status["earlier_run"] = own;
   if (as_json) return file_text(status);
-  return format_shards(shards) +
+  return format_shards(shards, jobs) +
          printable(fmt::format("\nThe results in {0} itself are those of an earlier job. To put these shards "
                                "in their place:\n{1} merge {0} --out {0} --fresh\n",
                                shell_word(directory.string()), shell_word(program)),
@@ -150,8 +157,9 @@ std::string describe(const Path& directory, bool as_json, const std::string& pro
 void status_command(const Context& context) {
   Options::Given given = context.line.given;
   const bool as_json = take_run_options(given).json;
-  print(as_user_input(
-      [&] { return describe(context.line.directories.front(), as_json, context.invocation.program); }));
+  print(as_user_input([&] {
+    return describe(context.line.directories.front(), as_json, context.jobs, context.invocation.program);
+  }));
 }
 
 }  // namespace furrow

@@ -5,6 +5,7 @@
 #include "report/results_csv.hpp"
 #include "run/format_1.hpp"
 #include "run/ledger.hpp"
+#include "run/older_version.hpp"
 #include "run/opening.hpp"
 
 namespace furrow {
@@ -36,6 +37,15 @@ std::optional<FinishedRun> find_finished(const Path& directory, const Task& task
   Definition compared = stored.definition;
   if (by_directory) compared.basis = task.definition.basis;
   check_same_job(compared, task, directory);
+  if (needs_migration(stored.definition, task)) {
+    if (const std::string corrections = describe_corrections(stored.definition, task); !corrections.empty())
+      spdlog::warn("{}", corrections);
+    if (!std::filesystem::exists(results_path(directory))) {
+      spdlog::warn("{} has lost its results, which only the furrow that computed them can write again",
+                   directory.string());
+    }
+    return FinishedRun{stored_outcome(directory, std::move(*summary)), 0};
+  }
 
   std::optional<Display> display;
   bool passed = true;

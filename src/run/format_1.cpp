@@ -1,6 +1,7 @@
 #include "run/format_1.hpp"
 
 #include "run/ledger.hpp"
+#include "run/older_version.hpp"
 #include "run/sources.hpp"
 #include "store/run_files.hpp"
 
@@ -56,7 +57,7 @@ void upgrade(Checkpoint& stored, const Task& task, const Path& directory) {
 
 bool was_misread(const Checkpoint& stored, const Task& task, const Options::Files& files,
                  const Path& directory) {
-  const Definition& then = stored.definition;
+  const Definition then = renamed(stored.definition, task);
   const Definition& now = task.definition;
   if (stored.format != 1 || then.job.at("inputs") == now.job.at("inputs") || then.shard != now.shard)
     return false;

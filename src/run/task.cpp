@@ -67,7 +67,7 @@ Shape define(Task& task, const JobType& type, const Options::Given& given, const
 }  // namespace
 
 Task::Task(const JobType& type, const Options::Given& given, const Options::Files& files, Shard shard)
-    : layout(define(*this, type, given, files, shard)) {}
+    : layout(define(*this, type, given, files, shard)), older_versions(type.older_versions) {}
 
 void Task::survey(std::size_t devices) {
   Shape shape = job->shape();

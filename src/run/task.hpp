@@ -13,6 +13,7 @@ struct Task {
   std::unique_ptr<Job> job;
   Definition definition;
   Layout layout;
+  OlderVersions older_versions;
 
   /// Gives a survey a group for each device.
   void survey(std::size_t devices);

@@ -46,6 +46,11 @@ struct Checkpoint {
   int format = checkpoint_format;
 };
 
+/// Whether it has all the units of its job.
+inline bool is_whole(const Checkpoint& checkpoint) {
+  return json_of(checkpoint.progress.done.size()) == checkpoint.definition.job.at("units");
+}
+
 /// Leaves out the journal's words.
 std::string encode(const Checkpoint& checkpoint);
 std::string_view bytes_of(std::span<const u64> words);

@@ -64,6 +64,11 @@ void RunDirectory::replace_last_check(const Json& job) {
   set_aside();
 }
 
+void RunDirectory::keep_copy() {
+  claim_.check();
+  spdlog::info("the run that was in {} is now in {}", path_.string(), copy_run_aside(path_).string());
+}
+
 void RunDirectory::refuse_foreign_files(const std::vector<std::string>& names) const {
   for (const std::string& name : names) {
     if (!fs::exists(path_ / name)) continue;
@@ -97,6 +102,15 @@ void RunDirectory::store_config(const Json& config) {
     spdlog::warn(
         "{} has been edited, but the run keeps its own options; --config starts a run from such a file",
         path.string());
+}
+
+void RunDirectory::replace_config(const Json& before, const Json& after) {
+  const Path path = path_ / config_name;
+  if (before == after || !fs::exists(path) || Json::parse(read_file(path), nullptr, false, true) != before)
+    return;
+  Batch batch;
+  add_to(batch, config_name).write(file_text(after));
+  publish(batch);
 }
 
 void RunDirectory::open_journal() {

@@ -26,6 +26,9 @@ class RunDirectory {
   /// The same for a health check. It takes the place of the run before it, if that is of the same `job`.
   void replace_last_check(const Json& job);
 
+  /// Keeps the run in such a folder, and here too, for a commit to replace.
+  void keep_copy();
+
   /// Throws InputError if one of these is here, so that the run does not overwrite it.
   void refuse_foreign_files(const std::vector<std::string>& names) const;
 
@@ -33,6 +36,8 @@ class RunDirectory {
   void store_inputs(const Json& config, const Options::Files& files);
   /// job.json, unless it is here.
   void store_config(const Json& config);
+  /// Makes job.json `after`, unless the user has edited it from `before`.
+  void replace_config(const Json& before, const Json& after);
 
   /// Appends the snapshot to the journal, then replaces the checkpoint. It sets the journal's mark itself.
   void commit(Checkpoint checkpoint);

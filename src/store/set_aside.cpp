@@ -1,5 +1,6 @@
 #include "store/set_aside.hpp"
 
+#include <fcntl.h>
 #include <spdlog/fmt/fmt.h>
 
 #include "store/claim.hpp"
@@ -51,16 +52,39 @@ Path make_room(const Path& directory) {
   return fs::exists(fs::symlink_status(usual)) ? next_numbered(usual) : usual;
 }
 
-}  // namespace
-
-Path move_run_aside(const Path& directory) {
-  const std::vector<std::string> names = files_of_run(directory);
+Path copy_files_aside(const Path& directory, const std::vector<std::string>& names) {
   const Path twin = directory / fmt::format("{}{}", Replacement::temporary_prefix, set_aside_name);
   fs::create_directory(twin);
   for (const std::string& name : names) duplicate(directory / name, twin / name);
   Path aside = make_room(directory);
   rename_file(twin, aside);
+  return aside;
+}
+
+std::string newest_checkpoint(const Path& directory) {
+  return read_file(directory /
+                   (fs::exists(directory / checkpoint_name) ? checkpoint_name : previous_checkpoint_name));
+}
+
+}  // namespace
+
+Path move_run_aside(const Path& directory) {
+  const std::vector<std::string> names = files_of_run(directory);
+  Path aside = copy_files_aside(directory, names);
   remove_files(directory, names);
+  return aside;
+}
+
+Path copy_run_aside(const Path& directory) {
+  Path aside = directory / set_aside_name;
+  if (!fs::is_directory(aside) || !has_checkpoint(aside) ||
+      newest_checkpoint(aside) != newest_checkpoint(directory))
+    aside = copy_files_aside(directory, files_of_run(directory));
+  // The next commits drop the original, so the copy must outlast a loss of power.
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(aside))
+    File(entry.path(), O_RDONLY).sync();
+  sync_directory(aside);
+  sync_directory(directory);
   return aside;
 }
 

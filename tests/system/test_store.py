@@ -172,8 +172,11 @@ def test_the_disk_does_not_grow_with_the_matches():
     assert sum(path.stat().st_size for path in Path("run").glob("furrow.*")) < 30_000
 
 
+# Runs of price are migrated, and test_release_runs.py has them.
 @pytest.mark.parametrize(
-    "stored", sorted(DATA.glob("format-*/*/")), ids=lambda path: f"{path.parent.name}/{path.name}"
+    "stored",
+    [path for path in sorted(DATA.glob("format-*/*/")) if summary(path)["job"]["name"] != "price"],
+    ids=lambda path: f"{path.parent.name}/{path.name}",
 )
 def test_a_stored_run_of_each_format_resumes_to_the_right_bytes(stored):
     shutil.copytree(stored, "run")
