@@ -18,7 +18,34 @@ ASIAN = {"product": "asian", "average": "arithmetic", "fixings": 12}
 DOWN_OUT = {"product": "barrier", "barrier_type": "down-out", "barrier": 90}
 FLOATING = {"product": "lookback", "strike": ""}
 MODELS = {"black-scholes": {}, "heston": HESTON, "merton": MERTON}
+METHODS = {
+    "plain": "",
+    "antithetic": "--antithetic",
+    "control": "--control",
+    "sobol": "--sampler sobol",
+    "greeks": "--greeks",
+    "together": "--sampler sobol --antithetic --control --greeks",
+    "named-steps": "--steps-per-year 12",
+    "target": "--target-error 0.04",
+}
 GREEKS = ("delta", "gamma", "vega", "theta", "rho")
+
+
+def every_kind():
+    """Every product under every model, near the money and so far from it that the paths are tilted."""
+    products = [{}, {"product": "cash-digital", "cash": 10}, {"product": "asset-digital"}]
+    for fixings in ("", 3):
+        watched = [
+            ASIAN,
+            ASIAN | {"average": "geometric"},
+            DOWN_OUT | {"rebate": 1},
+            DOWN_OUT | {"barrier_type": "up-in", "barrier": 110},
+            {"product": "lookback"},
+        ]
+        products += [product | {"fixings": fixings} for product in watched]
+    terms = [product | {"strike": strike} for product in products for strike in (100, 140)]
+    terms += [FLOATING, {"type": "put", "strike": 70}]
+    return [PLAIN | {"maturity": 0.1} | model | change for model in MODELS.values() for change in terms]
 
 
 def black_scholes(option):

@@ -2,11 +2,13 @@
 
 import os
 import random
+import signal
 import time
 from pathlib import Path
 
 import pytest
-from harness import answer, compute, kill, run, start, summary, units_done, wait_until
+from harness import answer, compute, kill, run, start, summary, units_done, wait_until, write_csv
+from pricing import METHODS, every_kind
 
 KILLS = int(os.environ.get("KILLS", 8))
 # At a size of 1, about a quarter of a second of two cores' work: what passes between two kills.
@@ -61,3 +63,20 @@ def test_killed_runs_end_in_the_bytes_of_an_unbroken_one(name, device):
             assert units_done(directory) >= before
         run(job, "--cpu --out", directory)
         assert answer(directory) == whole
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_kind_of_row_survives_kills_with_each_method(method):
+    write_csv("book.csv", every_kind())
+    job = f"price --cpu --book book.csv --paths 10001 {METHODS[method]}"
+    # Without vector instructions the job far outlasts the kills.
+    slow = {"FURROW_CPU_ISA": "baseline"}
+    for ranks in (1, 3):
+        before = units_done("run")
+        running = start(job, "--cpu-threads 1 --checkpoint-every 20ms --out run", ranks=ranks, env=slow)
+        wait_until(lambda b=before, r=running: units_done("run") > b or r.process.poll() is not None)
+        kill([*running.ranks(), running.process.pid])
+        running.wait(-signal.SIGKILL)
+        assert not Path("run/results.csv").exists()
+    run(job, "--out run")
+    assert answer("run") == answer(compute(job))

@@ -4,54 +4,68 @@ from pathlib import Path
 
 import pytest
 from harness import DATA, PROBE, answer, compute, read_csv, run, stop_midway, summary, write_csv
+from pricing import ASIAN, DOWN_OUT, HESTON, METHODS, PLAIN, every_kind
 
 JOBS = {
-    "price": ["price --paths 3000001 --book", DATA / "book_european.csv"],
-    "exotics": ["price --paths 50001 --antithetic --control --book", DATA / "book_exotic.csv"],
-    "models": ["price --paths 300 --greeks --sampler sobol --control --book models.csv"],
-    "target": ["price --paths 2e5 --target-error 0.04 --book", DATA / "book_exotic.csv"],
+    "price": ["price --paths 1000001 --book", DATA / "book_european.csv"],
+    "levels": ["price --paths 70001 --target-error 0.025 --book stepped.csv"],
     "pi": ["pi --samples 200000001"],
     "solve": ["slime -n 4 --area 3400 6000 3401 6099 --max-results 1000"],
     "farms": ["slime --world-seed 5 --min-count 33 --area -7000 -7000 7000 7000 --max-results 5000"],
     "scan": ["slime --method scan --x -7 --z 3 -n 2 --start -100000000 --count 1.5e9 --max-results 5000"],
 }
-jobs = pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in JOBS]
-)
+BY_METHOD = {
+    name: ["price --book kinds.csv --paths", 4500 if name == "target" else 301, method]
+    for name, method in METHODS.items()
+}
+ALL = JOBS | BY_METHOD
 answers = {}
 
 
+def each_of(names):
+    return pytest.mark.parametrize(
+        "name", [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in names]
+    )
+
+
 @pytest.fixture(autouse=True)
-def models(scratch_directory):
-    """Heston's rows cost by their years, so this keeps few of the long ones."""
-    rows = read_csv(DATA / "book_models.csv")
-    kept = {f"heston-{number}" for number in (1, 2, 11, 17, 18, 19)}
-    write_csv("models.csv", [row for row in rows if row["model"] != "heston" or row["id"] in kept])
+def books(scratch_directory):
+    write_csv("kinds.csv", every_kind())
+    # The later paths of these rows take shorter steps.
+    stepped = [HESTON, HESTON | DOWN_OUT, ASIAN | {"fixings": ""}]
+    write_csv(
+        "stepped.csv", [PLAIN | {"maturity": 0.1, "spot": 200, "strike": 200} | terms for terms in stepped]
+    )
 
 
 def expected(name):
     if name not in answers:
-        answers[name] = answer(compute(*JOBS[name], "--cpu --cpu-threads 1"))
+        answers[name] = answer(compute(*ALL[name], "--cpu --cpu-threads 1"))
     return answers[name]
 
 
-@jobs
+@each_of(JOBS)
 @pytest.mark.parametrize(("ranks", "threads"), [(None, 7), (1, 2), (2, 1), (3, 2), (5, 1)])
 def test_on_any_ranks_and_threads(name, ranks, threads):
-    directory = compute(*JOBS[name], "--cpu --cpu-threads", threads, ranks=ranks)
+    directory = compute(*ALL[name], "--cpu --cpu-threads", threads, ranks=ranks)
     assert answer(directory) == expected(name)
     assert len(summary(directory)["run"]["workers"]) == (ranks or 1) * threads
 
 
-@jobs
+@each_of(BY_METHOD)
+def test_with_each_method_on_3_ranks(name):
+    assert answer(compute(*ALL[name], "--cpu --cpu-threads 2", ranks=3)) == expected(name)
+
+
+@each_of(ALL)
 @pytest.mark.parametrize("instructions", ["baseline", "avx2"])
 def test_on_any_instruction_set(name, instructions):
-    assert answer(compute(*JOBS[name], "--cpu", env={"FURROW_CPU_ISA": instructions})) == expected(name)
+    assert answer(compute(*ALL[name], "--cpu", env={"FURROW_CPU_ISA": instructions})) == expected(name)
 
 
-@jobs
+@each_of(JOBS)
 def test_when_stopped_and_resumed_on_other_ranks(name):
-    stop_midway(*JOBS[name], "--cpu --cpu-threads 1", out="run")
+    stop_midway(*ALL[name], "--cpu --cpu-threads 1", out="run")
     assert not Path("run/results.csv").exists() and Path("run/results.partial.csv").exists()
     run("resume run --cpu", ranks=3)
     assert answer("run") == expected(name)
@@ -76,7 +90,7 @@ def test_stages_end_where_the_tally_says_on_any_ranks_and_after_a_stop():
 
 
 @pytest.mark.gpu
-@jobs
+@each_of(ALL)
 @pytest.mark.parametrize(
     ("ranks", "options"),
     [
@@ -87,27 +101,27 @@ def test_stages_end_where_the_tally_says_on_any_ranks_and_after_a_stop():
     ],
 )
 def test_on_a_gpu(name, ranks, options):
-    directory = compute(*JOBS[name], options, ranks=ranks)
+    directory = compute(*ALL[name], options, ranks=ranks)
     assert answer(directory) == expected(name)
     assert any(w["device"] == "GPU 0" and w["units"] != "0" for w in summary(directory)["run"]["workers"])
 
 
 @pytest.mark.gpu
-@jobs
+@each_of(JOBS)
 def test_with_nccl_between_two_ranks(name):
     if "without NCCL" in run("--version").out:
         pytest.skip("built without NCCL")
     directory = compute(
-        *JOBS[name], "--gpu-ids 0 --reduce nccl", ranks=[{"NCCL_HOSTID": f"host{r}"} for r in (0, 1)]
+        *ALL[name], "--gpu-ids 0 --reduce nccl", ranks=[{"NCCL_HOSTID": f"host{r}"} for r in (0, 1)]
     )
     assert summary(directory)["run"]["reduction"] == "nccl"
     assert answer(directory) == expected(name)
 
 
 @pytest.mark.gpu
-@jobs
+@each_of(JOBS)
 def test_when_begun_on_the_cpu_and_finished_on_a_gpu(name):
-    stop_midway(*JOBS[name], "--cpu --cpu-threads 1", out="run")
+    stop_midway(*ALL[name], "--cpu --cpu-threads 1", out="run")
     run("resume run --gpu-ids 0")
     assert answer("run") == expected(name)
 

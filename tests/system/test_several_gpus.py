@@ -20,7 +20,9 @@ from harness import (
     stop_midway,
     summary,
     wait_until,
+    write_csv,
 )
+from pricing import every_kind
 
 STAND_IN = BIN / "furrow-stand-in"
 MISUSE = BIN / "stand-in-misuse"
@@ -35,11 +37,17 @@ JOBS = {
         "--dis uniform-float normal-double poisson",
     ],
 }
+PRICE_METHODS = {
+    f"{sampler}{twins}{series}".replace(" --", "-"): f"--sampler {sampler}{twins}{series}"
+    for sampler in ("pseudo", "sobol")
+    for twins in ("", " --antithetic")
+    for series in (" --control", " --greeks")
+}
 # With those above, these launch every kernel of the jobs that share their work out.
 OTHER_KERNELS = {
     "european": ["price --paths 100001 --book", DATA / "book_european.csv"],
     "european-f32": ["price --paths 20001 --precision f32 --book", DATA / "book_european.csv"],
-    "sobol": ["price --paths 64 --sampler sobol --book", DATA / "book_models.csv"],
+    **{name: ["price --paths 130 --book kinds.csv", method] for name, method in PRICE_METHODS.items()},
     "pi-compact": ["pi --samples 500001 --engine philox --method compact"],
     "pi-two-stage": ["pi --samples 500001 --engine philox --method two-stage"],
     "solve": ["slime -n 4 --area 3400 6000 3401 6009 --max-results 1000"],
@@ -109,6 +117,7 @@ def test_a_job_gives_the_cpus_bytes_and_a_rank_opens_only_its_own_devices(name, 
 
 @pytest.mark.parametrize("name", OTHER_KERNELS)
 def test_every_other_kernel_gives_the_cpus_bytes_on_8_devices(name):
+    write_csv("kinds.csv", every_kind())
     assert answer(compute(*OTHER_KERNELS[name], program=STAND_IN)) == on_a_cpu(name)
 
 
