@@ -82,6 +82,16 @@ FURROW_INLINE double minus_log(double u, double offset = -0.0) {
   return detail::signed_log(u, -1, offset, coefficients().log);
 }
 
+/// 1 / x for 1e-300 < x < 1e300, to 3e-12. A double's bits are nearly linear in its logarithm, which gives a
+/// start within 6%, and each step cubes the error.
+FURROW_INLINE double inverse(double x) {
+  const auto step = [x](double guess) FURROW_INLINE_LAMBDA {
+    const double error = fma(-x, guess, 1.0);
+    return fma(guess, fma(error, error, error), guess);
+  };
+  return step(step(bits_as<double>((0x7fde6238 - (bits_as<u64>(x) >> 32)) << 32)));
+}
+
 /// As furrow::normal_pair, but given that the two normals' squares add up to more than twice `least_energy`.
 /// That has the chance e^-least_energy.
 FURROW_INLINE NormalPair<double> normal_pair(u32 high, u32 low, double least_energy = -0.0) {
@@ -102,16 +112,32 @@ FURROW_INLINE NormalPair<float> normal_pair(u32 high, u32 low, float least_energ
 }
 
 /// The normal whose distribution function is uniform(word), to 5e-10. Over 2u - 1 it is a smooth function of
-/// `depth`, and in the outer thousandth of its root (as in Giles, 2010).
+/// the depth, and in the outer thousandth of its root (as in Giles, 2010).
+struct InverseNormal {
+  static constexpr double central_depth = 6.25;
+
+  double x;
+  double centred_depth;
+
+  FURROW_INLINE explicit InverseNormal(u32 word)
+      : x(bits_as<double>(bits_as<u64>(0x1p20) + 2 * u64{word} + 1) - (0x1p20 + 1)),
+        centred_depth(minus_log(fma(-x, x, 1.0), -central_depth / 2)) {}
+
+  [[nodiscard]] FURROW_INLINE bool is_central() const { return centred_depth < central_depth / 2; }
+  [[nodiscard]] FURROW_INLINE double central() const {
+    return x * polynomial(centred_depth, coefficients().central_normal);
+  }
+  [[nodiscard]] FURROW_INLINE double outer() const {
+    return x * polynomial(sqrt_of_moderate(::fabs(centred_depth + central_depth / 2)) - 3.5,
+                          coefficients().outer_normal);
+  }
+};
+
 FURROW_INLINE double inverse_normal(u32 word) {
-  constexpr double central_depth = 6.25;
-  const double x = bits_as<double>(bits_as<u64>(0x1p21) | word) - (0x1p21 + 1 - 0x1p-32);
-  const double centred_depth = minus_log(fma(-x, x, 1.0), -central_depth / 2);
-  const bool is_central = centred_depth < central_depth / 2;
-  const double central = polynomial(centred_depth, coefficients().central_normal);
-  if (on_gpu && is_central) return x * central;
-  const double root = sqrt_of_moderate(::fabs(centred_depth + central_depth / 2));
-  return x * either(is_central, central, polynomial(root - 3.5, coefficients().outer_normal));
+  const InverseNormal normal(word);
+  const double central = normal.central();
+  if (on_gpu && normal.is_central()) return central;
+  return either(normal.is_central(), central, normal.outer());
 }
 
 /// The chance of a normal above `size`, which is not negative, times e^(size² / 2). To a relative 3e-12.

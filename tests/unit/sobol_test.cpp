@@ -3,7 +3,7 @@
 #include <boost/math/distributions/normal.hpp>
 #include <set>
 
-#include "price/engine/samplers.hpp"
+#include "price/engine/sobol_sampler.hpp"
 
 namespace {
 
@@ -27,8 +27,8 @@ TEST(Sobol, FirstCoordinateIsThePointsNumberReversed) {
 }
 
 TEST(Sobol, EachReplicateStillPutsOnePointInEachBoxWhenScrambled) {
-  SobolSampler::Stack stack;
-  SobolSampler sampler({.key = 9, .normals = {1, 1}, .tables = host_sobol_tables()}, stack);
+  SobolBridge bridge(9, {1, 1}, host_sobol_tables());
+  SobolSampler sampler(9, bridge);
   std::vector<std::set<std::pair<int, int>>> boxes(batch_paths);
   for (u32 point = 0; point < 1024; ++point) {
     sampler.start(point, false);
@@ -42,18 +42,18 @@ TEST(Sobol, EachReplicateStillPutsOnePointInEachBoxWhenScrambled) {
   for (const auto& own : boxes) EXPECT_EQ(own.size(), 1024);
 }
 
-class SobolBridge : public testing::TestWithParam<u32> {};
+class Bridged : public testing::TestWithParam<u32> {};
 
-TEST_P(SobolBridge, GivesIndependentStepsEvenPastItsTables) {
+TEST_P(Bridged, GivesIndependentStepsEvenPastItsTables) {
   constexpr u32 points = 256;
   constexpr double paths = points * batch_paths;
   const u32 steps = GetParam();
-  SobolSampler::Stack stack;
   std::vector<double> squares(steps);
   std::vector<double> products(steps);
   for (u32 point = 0; point < points; ++point) {
     // So few points of one scrambling are not even in every pair of dimensions.
-    SobolSampler sampler({.key = point, .normals = {steps, 0}, .tables = host_sobol_tables()}, stack);
+    SobolBridge bridge(point, {steps, 0}, host_sobol_tables());
+    SobolSampler sampler(point, bridge);
     sampler.start(point, false);
     Batch last = all_paths(0);
     for (u32 step = 0; step < steps; ++step) {
@@ -69,7 +69,7 @@ TEST_P(SobolBridge, GivesIndependentStepsEvenPastItsTables) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Steps, SobolBridge,
+INSTANTIATE_TEST_SUITE_P(Steps, Bridged,
                          testing::Values(3, SobolTables::dimensions + 45, SobolTables::listed_splits + 7));
 
 template <class Sampler>
@@ -89,11 +89,10 @@ void expect_mirror_images(Sampler& sampler) {
 }
 
 TEST(Samplers, GiveATwinTheMirrorImageOfItsPathsNumbers) {
-  const Stream stream{.key = 9, .normals = {3, 0}, .tables = host_sobol_tables()};
-  PseudoSampler pseudo(stream);
+  PseudoSampler pseudo(9);
   expect_mirror_images(pseudo);
-  SobolSampler::Stack stack;
-  SobolSampler sobol(stream, stack);
+  SobolBridge bridge(9, {3, 0}, host_sobol_tables());
+  SobolSampler sobol(9, bridge);
   expect_mirror_images(sobol);
 }
 

@@ -7,11 +7,14 @@
 #include "furrow/launch.hpp"
 #include "price/quick_math.hpp"
 
-// Marks a function of whole batches, which a CPU need not inline.
+// Both mark a function of whole batches, which a CPU need not inline. The second is for a long one that runs
+// once for each path: a GPU calls it too, which saves registers and much of the time to compile.
 #ifdef __CUDACC__
 #define FURROW_BATCHED FURROW_INLINE
+#define FURROW_CALLED __host__ __device__ __noinline__ inline
 #else
 #define FURROW_BATCHED inline
+#define FURROW_CALLED inline
 #endif
 
 namespace furrow::jobs::price {
@@ -24,10 +27,11 @@ inline constexpr int batch_paths = 64;
 inline constexpr int held_paths = 2;
 using Truth = bool;
 
+/// Given a loop, nvcc keeps the batches in memory through its early passes, and takes five times as long.
 template <int Count, class Work>
 FURROW_INLINE void across(const Work& work) {
-  FURROW_UNROLL
-  for (int place = 0; place < Count; ++place) work(place);
+  if constexpr (Count > 1) across<Count - 1>(work);
+  work(Count - 1);
 }
 
 #else
@@ -69,7 +73,7 @@ FURROW_INLINE u32 path_at(int place) { return Warp::member() + static_cast<u32>(
 template <class T>
 struct PerPath {
 #ifdef __CUDACC__
-  T items[held_paths];
+  alignas(held_paths * sizeof(T)) T items[held_paths];
 #else
   alignas(64) T items[held_paths];  // NOLINT(modernize-avoid-c-arrays)
 
@@ -132,9 +136,13 @@ FURROW_INLINE Truth truth(bool holds) { return static_cast<Truth>(holds ? ~u64{0
 
 /// Whether it holds for any of the 64.
 FURROW_BATCHED bool any(const Mask& mask) {
+#ifdef __CUDACC__
+  return Warp::any(mask.items[0] || mask.items[1]);
+#else
   u64 some = 0;
   for (const Truth holds : mask.items) some |= holds;
-  return Warp::any(some != 0);
+  return some != 0;
+#endif
 }
 
 /// The sum of the 64, in halves. On a GPU the warp's first thread gets it.

@@ -44,36 +44,48 @@ struct Sharp {
   [[nodiscard]] FURROW_BATCHED static Sharp scaled(double /*share*/) { return {}; }
 };
 
+/// The values of a Beyond after a normal shift, with the unit's first two derivatives by `above`.
+struct Blurred {
+  Batch asset;
+  Batch unit;
+  Batch density;
+  Batch bend;
+};
+
+FURROW_CALLED Blurred blurred(Batch above, Batch variance, double side) {
+  // With less, the value is sharp, and the derivatives are vast at a kink and right elsewhere.
+  constexpr double least_variance = 1e-28;
+  constexpr double peak_density = 0.3989422804014327;
+
+  const Batch width = variance + double{least_variance};
+  const Batch deviation = root(width);
+  const Batch steepness = side * inverse(deviation);
+  const Batch distance = steepness * above;
+  const Batch height = exp(max(-0.5 * distance * distance, -700.0));
+  const auto chance = [&](const Batch& reach, const auto& whole) {
+    const Batch tail = height * each([](double x) { return quick::scaled_normal_tail(::fabs(x)); }, reach);
+    return pick(reach > 0.0, whole - tail, tail);
+  };
+  const Batch density = double{peak_density} * steepness * height;
+  Blurred values{chance(fma(side, deviation, distance), exp(fma(0.5, width, above))), chance(distance, 1.0),
+                 density, -steepness * distance * density};
+  if (const Mask is_sharp = double{least_variance} > variance; any(is_sharp)) {
+    const auto sharp = Sharp::beyond(above, side);
+    values.asset = pick(is_sharp, sharp.asset, values.asset);
+    values.unit = pick(is_sharp, sharp.unit, values.unit);
+  }
+  return values;
+}
+
 /// A shift of mean 0, whose variance does not depend on the spot.
 template <class Variance>
 struct Blur {
-  /// With less, the value is sharp, and the derivatives are vast at a kink and right elsewhere.
-  static constexpr double least_variance = 1e-28;
-
   Variance variance;
 
   template <class Above>
   [[nodiscard]] FURROW_BATCHED auto beyond(const Above& above, double side) const {
-    const auto width = value_of(variance) + double{least_variance};
-    const auto deviation = root(width);
-    const auto steepness = side * inverse(deviation);
-    const Batch distance = steepness * value_of(above);
-    const Batch height = exp(max(-0.5 * distance * distance, -700.0));
-    const auto chance = [&](const Batch& reach, const auto& whole) {
-      const Batch tail = height * each([](double x) { return quick::scaled_normal_tail(::fabs(x)); }, reach);
-      return pick(reach > 0.0, whole - tail, tail);
-    };
-    Batch unit = chance(distance, 1.0);
-    Batch asset = chance(fma(side, deviation, distance), exp(fma(0.5, width, value_of(above))));
-    if (const Mask is_sharp = widened<Batch>(2 * least_variance - width) > 0.0; any(is_sharp)) {
-      const auto sharp = Sharp::beyond(value_of(above), side);
-      unit = pick(is_sharp, sharp.unit, unit);
-      asset = pick(is_sharp, sharp.asset, asset);
-    }
-
-    constexpr double peak_density = 0.3989422804014327;
-    const Batch density = peak_density * steepness * height;
-    const Batch bend = -steepness * distance * density;
+    const auto [asset, unit, density, bend] =
+        blurred(value_of(above), widened<Batch>(value_of(variance)), side);
     // Both solve the heat equation, so their derivative by the variance is half their second by `above`.
     const auto with_slopes = [&](const Batch& value, const Batch& first, const Batch& second) {
       return dual<slopes_of<Above> | slopes_of<Variance>>(value, [&](auto by) {
@@ -92,7 +104,7 @@ struct Blur {
   template <class Price, class Strike>
   [[nodiscard]] FURROW_BATCHED auto option(const Price& price, const Strike& strike, double sign) const {
     const auto level = max(strike, 1e-30 * value_of(price) + tiny);
-    const auto legs = beyond(logarithm(max(price * inverse(level), tiny)), sign);
+    const auto legs = beyond(logarithm(max(price * inverse<true>(level), tiny)), sign);
     return sign * (level * legs.asset - strike * legs.unit);
   }
 

@@ -6,9 +6,6 @@
 
 namespace furrow::jobs::price {
 
-/// Which normals a path takes: one for each leg, and one for each of the model's own steps.
-enum Factor : int { price_factor, model_factor };
-
 /// Given all that the model has drawn, the leg's growth is normal.
 template <class Mean, class Variance, class Deviation>
 struct Move {

@@ -253,12 +253,13 @@ requires Operands<X> FURROW_BATCHED auto exp(const X& x) {
   }
 }
 
-template <Operand X>
+/// For a positive x. Unless it is `Exact`, a batch's is good to 3e-12.
+template <bool Exact = false, Operand X>
 FURROW_BATCHED auto inverse(const X& x) {
   if constexpr (is_batch<X>) {
-    return each([](double one) { return 1 / one; }, x);
+    return each([](double one) { return Exact ? 1 / one : quick::inverse(one); }, x);
   } else if constexpr (slopes_of<X> != 0) {
-    const auto value = inverse(x.value);
+    const auto value = inverse<Exact>(x.value);
     const auto first = -value * value;
     return chain(x, value, first, [&] { return -2.0 * value * first; });
   } else {
@@ -277,6 +278,18 @@ FURROW_BATCHED auto logarithm(const X& x) {
   } else {
     return log_of_moderate(x);
   }
+}
+
+/// -log(x), to 5e-11.
+FURROW_BATCHED Batch minus_log(const Batch& x) {
+  return each([](double one) { return quick::minus_log(one); }, x);
+}
+
+/// For an x that only rounding could make negative.
+template <Operand X>
+FURROW_BATCHED X not_negative(const X& x) {
+  return dual<slopes_of<X>>(each([](double one) { return ::fabs(one); }, value_of(x)),
+                            [&](auto by) -> decltype(auto) { return slope_of(x, by); });
 }
 
 template <Operand X>

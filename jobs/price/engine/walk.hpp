@@ -3,22 +3,15 @@
 // Greeks are the derivatives that the numbers carry along each path. A payoff's kinks and jumps, and gamma,
 // need more, which the path's first legs give. They are its opening.
 //  - Where the payoff looks at the price on dates, the opening's normal moves all those prices alike. It is
-//  not
-//    drawn: the payoff takes its mean over it, as a Blur, and so is smooth.
+//    not drawn: the payoff takes its mean over it, as a Blur, and so is smooth.
 //  - Through bridges a payoff has no jumps. More variance in the opening then adds half of spot² × gamma for
-//  each
-//    unit, so gamma is the first derivative by that stretch.
+//    each unit, so gamma is the first derivative by that stretch.
 #pragma once
 
+#include "price/engine/batch_sums.hpp"
 #include "price/engine/blur.hpp"
-#include "price/engine/path_row.hpp"
-#include "price/tally.hpp"
 
 namespace furrow::jobs::price {
-
-/// A value of each series for each path, in today's money.
-template <bool Greeks>
-using Sample = Array<Batch, Greeks ? all_series : controlled_series>;
 
 template <class Model, class Payoff, bool Greeks>
 class Walk {
@@ -38,23 +31,40 @@ class Walk {
     model_.enter(span, input<Now::time_slope>(span.years * cut.share, span.ageing * cut.share), cut.steps);
     Tilt tilt;
     tilt.is_on = row_.tilt != 0;
-    for (u32 leg = 0; leg < cut.legs; ++leg) {
+    u32 legs = cut.legs;
+    if constexpr (Model::is_light && Sampler::replicates == 1 && !Payoff::is_bridged) {
+      // Where a leg is little work, the tests for a tilt and an opening would show in the time.
+      if (!tilt.is_on && span.open_legs == 0) {
+        for (; legs >= 2; legs -= 2) {
+          const Array<Batch, 2> normals = sampler.two_normals();
+          leap(false, model_.next(tilt, sampler), normals[0]);
+          leap(false, model_.next(tilt, sampler), normals[1]);
+        }
+      }
+    }
+    for (u32 leg = 0; leg < legs; ++leg) {
       if constexpr (Payoff::is_bridged) {
         for (bool opens = leg < span.open_legs; bridge(span, opens, tilt, sampler);) opens = false;
       } else {
-        leap(span, leg < span.open_legs, tilt, sampler);
+        const bool is_blur = is_blurred && leg < span.open_legs;
+        steer(span, tilt);
+        const auto move = model_.next(tilt, sampler);
+        Batch normal = sampler.normals();
+        if (tilt.is_on && !is_blur)
+          shift_normals(normal, tilt.size * value_of(move.deviation), model_.log_weight);
+        leap(is_blur, move, normal);
       }
     }
   }
 
   [[nodiscard]] FURROW_BATCHED Sample<Greeks> sample() const {
-    auto value =
-        widened<typename Now::Amount>(today_.discount() * (product_.pay(growth_, blur()) - row_.pivot));
+    auto value = widened<typename Now::Amount>(today_.discount() *
+                                               (product_.pay(growth_, blur(opening_)) - row_.pivot));
     Sample<Greeks> sample;
     sample[control_series] = all_paths(0);
     if (row_.has_control)
       sample[control_series] =
-          row_.inputs.discount * (value_of(product_.control(growth_, blur())) - row_.control_mean);
+          row_.inputs.discount * (product_.control(growth_, blur(value_of(opening_))) - row_.control_mean);
     if (row_.tilt != 0 || model_.has_weights()) {
       const auto weight = exp(max(model_.log_weight, -700.0));
       value = value * weight;
@@ -76,9 +86,10 @@ class Walk {
   }
 
  private:
-  [[nodiscard]] FURROW_BATCHED auto blur() const {
+  template <class Opening>
+  [[nodiscard]] FURROW_BATCHED static auto blur(const Opening& variance) {
     if constexpr (is_blurred) {
-      return Blur<typename ModelPaths::Variance>{opening_};
+      return Blur<Opening>{variance};
     } else {
       return Sharp{};
     }
@@ -93,21 +104,17 @@ class Walk {
   }
 
   /// To the next date.
-  template <class Sampler>
-  FURROW_BATCHED void leap(const Span& span, bool opens, Tilt& tilt, Sampler& sampler) {
-    steer(span, tilt);
-    const auto move = model_.next(tilt, sampler);
-    Batch normal = sampler.normals();
+  template <class Move>
+  FURROW_BATCHED void leap(bool is_blur, const Move& move, const Batch& normal) {
     growth_ += move.mean;
-    if (is_blurred && opens) {
+    if (is_blur) {
       opening_ += move.variance;
     } else {
-      if (tilt.is_on) shift_normals(normal, tilt.size * value_of(move.deviation), model_.log_weight);
       growth_ = fma(move.deviation, normal, growth_);
     }
     const auto years_left = years_left_;
     years_left_ = years_left_ - model_.years();
-    product_.watch(growth_, years_left, years_left_, blur());
+    product_.watch(growth_, years_left, years_left_, blur(opening_));
   }
 
   /// To the next jump, if there is one in the leg, or else to its end. Returns whether any path has more to

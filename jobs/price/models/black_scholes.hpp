@@ -30,6 +30,7 @@ struct Cumulant {
 struct BlackScholes {
   static constexpr const char* name = "black-scholes";
   static constexpr bool has_own_factor = false;
+  static constexpr bool is_light = true;  ///< Whether it draws nothing of its own.
   static std::vector<std::string> columns() { return {"vol"}; }
 
   /// Also sets the row's vol.

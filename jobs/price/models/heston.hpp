@@ -9,6 +9,7 @@ namespace furrow::jobs::price {
 struct Heston {
   static constexpr const char* name = "heston";
   static constexpr bool has_own_factor = true;
+  static constexpr bool is_light = false;
   static std::vector<std::string> columns() {
     return {"heston_v0", "heston_kappa", "heston_theta", "heston_xi", "heston_rho"};
   }
@@ -58,13 +59,13 @@ class Heston::Paths {
                               : (1.0 - decay_) * (1 / kappa);
     inflow_ = fma(theta * kappa, decayed, tiny);
     spread_ = xi * xi * decay_ * decayed;
-    least_spread_ = 0.5 * xi * xi * theta * kappa * decayed * decayed;
+    least_spread_ = fma(0.5 * xi * xi * theta * kappa * decayed, decayed, tiny * tiny);
 
     // A step's integral of the variance is taken as linear in its two ends, with the right mean.
     end_weight_ = decayed * inverse(1.0 + decay_);
     const Years explained = 2.0 * end_weight_ * inverse(step);
     least_integral_ = max(theta * years * (1.0 - explained), tiny);
-    coupling_ = (xi == 0 ? 0 : rho / xi) * fma(kappa, end_weight_, 1.0);
+    coupling_ = rho * per_xi_ * fma(kappa, end_weight_, 1.0);
     own_share_ = max(fma(-rho * rho, explained, 1.0), 0.0);
   }
 
@@ -86,7 +87,7 @@ class Heston::Paths {
   [[nodiscard]] FURROW_BATCHED const Years& years() const { return years_; }
   [[nodiscard]] FURROW_BATCHED static double carried() { return 0; }
 
-  /// The variance moves with the price, by rho xi for each unit of growth. Between two ends at 0 it is not 0.
+  /// The variance moves with the price, by rho xi for each unit of growth.
   template <class Move>
   [[nodiscard]] FURROW_BATCHED auto bridge(const Move& /*move*/) const {
     return bridge_of(integral_, model_.rho * model_.xi / 4 * years_, years_);
@@ -107,17 +108,17 @@ class Heston::Paths {
     const Variance scatter = fma(spread_, variance_, least_spread_);
     const Variance square = mean * mean;
     const Mask is_near_zero = value_of(scatter) > switching_ratio * value_of(square);
-    Batch normal = sampler.normals(model_factor);
-    const Batch quantile = sampler.uniforms();
+    auto [normal, quantile] = sampler.model_draws();
 
-    // The square of a normal whose squared mean is `centre` and whose variance is `width`.
-    const Variance centre = root(max(fma(-0.5, scatter, square), 0.25 * square));
+    // The square of a normal whose squared mean is `centre` and whose variance is `width`. Near 0 these mean
+    // nothing.
+    const Variance centre = root(fma(-0.5, scatter, square));
     const Variance width = mean - centre;
-    const Variance deviation = root(max(fma(-2.0 * width, width, scatter), tiny * tiny));
+    const Variance deviation = root(fma(-2.0 * width, width, scatter));
     // The variance's own tilt, for each unit of it.
     Batch pull;
     if (tilt.is_on) {
-      pull = fma(model_.rho, tilt.size, tilt.own_size) * (model_.xi == 0 ? 0 : 1 / model_.xi);
+      pull = fma(model_.rho, tilt.size, tilt.own_size) * per_xi_;
       shift_normals(normal, pick(is_near_zero, 0.0, pull * value_of(deviation)), log_weight);
     }
     const Batch excess = fma(normal, normal, -1.0);
@@ -140,7 +141,7 @@ class Heston::Paths {
       step_from_near_zero(is_near_zero, mean, scatter + square, quantile, tilt.is_on ? &pull : nullptr,
                           surprise, score);
     if constexpr (Now::has_greeks) log_weight += score;
-    variance_ = max(mean + surprise, 0.0);
+    variance_ = not_negative(mean + surprise);
     return surprise;
   }
 
@@ -151,12 +152,12 @@ class Heston::Paths {
     const Batch per_mean = inverse(value_of(mean));
     const Batch scale = 0.5 * value_of(mean_square) * per_mean;
     const Batch odds = scale * per_mean;  // 1 over the chance of not going to 0.
-    Batch size = -logarithm(quantile * odds);
+    Batch size = minus_log(quantile * odds);
     if (pull != nullptr) {
       const Batch stretch = inverse(max(min(fma(-scale, *pull, 1.0), 1.25), 0.25));
-      const Batch more = (1.0 - stretch) * logarithm(quantile);
+      const Batch more = (stretch - 1.0) * minus_log(quantile);
       size += more;
-      log_weight += pick(applies, logarithm(stretch) - more, 0.0);
+      log_weight += pick(applies, -minus_log(stretch) - more, 0.0);
     }
     surprise = pick(applies, scale * max(size, 0.0) - mean, surprise);
     if constexpr (Now::has_greeks) {
@@ -178,6 +179,7 @@ class Heston::Paths {
   }
 
   Heston model_;
+  double per_xi_ = model_.xi == 0 ? 0 : 1 / model_.xi;
   Now today_;
   Variance variance_;
   Variance integral_{};  ///< Of the variance, over the last leg.

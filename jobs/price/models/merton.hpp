@@ -8,6 +8,7 @@ namespace furrow::jobs::price {
 struct Merton {
   static constexpr const char* name = "merton";
   static constexpr bool has_own_factor = false;
+  static constexpr bool is_light = false;
   static std::vector<std::string> columns() { return {"vol", "jump_rate", "jump_mean", "jump_vol"}; }
 
   /// Rare jumps are drawn at least this often in a path, and weighted.
@@ -117,7 +118,7 @@ class Merton::Paths {
     const auto drift = fma(-0.5, squared_vol, today_.carry() - model_.compensation);
     const Batch rate = drawn_rate(tilt);
     if constexpr (Now::is_bridged) {
-      const Batch length = min(-logarithm(sampler.uniforms()) * inverse(rate), left_);
+      const Batch length = min(minus_log(sampler.uniforms()) * inverse(rate), left_);
       left_ = left_ - length;
       years_ = length * relative_years();
       weigh(tilt, rate, pick(left_ > 0.0, 1.0, 0.0), length);

@@ -22,12 +22,10 @@ struct AveragePayoff {
 
     const AveragePayoff& terms;
     Now today;
-    /// Of the prices over the spot, or for a geometric average of their logarithms.
-    Growth sum = widened<Growth>(0.0);
-    Batch control_sum = all_paths(0);  ///< Of the other kind.
+    // Sums over the fixings. To add to both costs less than to choose.
+    Growth growths = widened<Growth>(0.0);
+    Growth prices = widened<Growth>(0.0);  ///< Over the spot.
     u32 fixings = 0;
-    bool is_geometric = terms.is_geometric;
-    bool needs_logarithms = terms.has_geometric_control;
 
     FURROW_BATCHED Paths(const AveragePayoff& terms, const Now& today) : terms(terms), today(today) {}
 
@@ -35,30 +33,29 @@ struct AveragePayoff {
     FURROW_BATCHED void watch(const Growth& growth, const Years& /*left_before*/, const Years& /*left*/,
                               const Blur& /*blur*/) {
       ++fixings;
-      const Growth price = exp(growth);
-      if (is_geometric) {
-        sum += growth;
-        control_sum += value_of(price);
-      } else {
-        sum += price;
-        if (needs_logarithms) control_sum += value_of(growth);
-      }
+      growths += growth;
+      prices += exp(growth);
     }
 
     template <class Blur>
     [[nodiscard]] FURROW_BATCHED typename Now::Amount pay(const Growth& last, const Blur& blur) const {
-      if (is_geometric) return geometric_option(today.spot(), sum, last, blur);
-      const auto each_fixing = today.spot() * share();
-      return blur.option(each_fixing * less_missing(sum, exp(last)),
-                         fma(-terms.today_weight, each_fixing, terms.strike), terms.sign);
+      // Today's fixing is not shifted: it lowers the strike, or a geometric average's share of the shift.
+      const bool geometric = terms.is_geometric;
+      const double today_share = terms.today_weight * share();
+      const Growth average = geometric ? geometric_average(growths, last) : later_average(prices, last);
+      return blur.scaled(geometric ? 1 - today_share : 1)
+          .option(today.spot() * average, fma(geometric ? 0 : -today_share, today.spot(), terms.strike),
+                  terms.sign);
     }
 
     template <class Blur>
     [[nodiscard]] FURROW_BATCHED Batch control(const Growth& last, const Blur& blur) const {
-      if (needs_logarithms)
-        return value_of(geometric_option(today.inputs.spot, control_sum, value_of(last), blur));
-      const Batch later = less_missing(is_geometric ? control_sum : value_of(sum), exp(value_of(last)));
-      return today.inputs.spot * share() * (value_of(blur.mean(later)) + terms.today_weight);
+      const double today_share = terms.today_weight * share();
+      if (!terms.has_geometric_control)
+        return today.inputs.spot * (blur.mean(later_average(value_of(prices), value_of(last))) + today_share);
+      return blur.scaled(1 - today_share)
+          .option(today.inputs.spot * geometric_average(value_of(growths), value_of(last)), terms.strike,
+                  terms.sign);
     }
 
     /// 1 over the sum of the weights.
@@ -67,15 +64,15 @@ struct AveragePayoff {
     }
 
     template <class Sum>
-    [[nodiscard]] FURROW_BATCHED Sum less_missing(const Sum& all, const Sum& last) const {
-      return fma(-terms.missing_last_weight, last, all);
+    [[nodiscard]] FURROW_BATCHED Sum geometric_average(const Sum& sum, const Sum& last) const {
+      return exp(share() * fma(-terms.missing_last_weight, last, sum));
     }
 
-    template <class Spot, class Sum, class Blur>
-    [[nodiscard]] FURROW_BATCHED auto geometric_option(const Spot& spot, const Sum& logarithms,
-                                                       const Sum& last, const Blur& blur) const {
-      return blur.scaled(1 - terms.today_weight * share())
-          .option(spot * exp(share() * less_missing(logarithms, last)), terms.strike, terms.sign);
+    /// What the fixings after today add to the arithmetic average.
+    template <class Sum>
+    [[nodiscard]] FURROW_BATCHED Sum later_average(const Sum& sum, const Sum& last) const {
+      return share() *
+             (terms.missing_last_weight == 0 ? sum : fma(-terms.missing_last_weight, exp(last), sum));
     }
   };
 };

@@ -17,8 +17,8 @@ struct BarrierTerms {
 
   template <class Blur>
   [[nodiscard]] FURROW_BATCHED Batch control(double spot, const Batch& growth, const Blur& blur) const {
-    if (has_vanilla_control) return value_of(vanilla.pay(growth + vanilla.above_strike, blur));
-    return value_of(blur.mean(spot * exp(growth)));
+    if (has_vanilla_control) return vanilla.pay(growth + vanilla.above_strike, blur);
+    return blur.mean(spot * exp(growth));
   }
 };
 
@@ -70,7 +70,7 @@ struct BarrierPayoff<false> : BarrierTerms {
       if ((side == vanilla.side) == terms.knocks_in) value = vanilla.pay(above_strike, blur) - value;
       if (terms.rebate == 0) return value;
       const Amount not_hit = alive(blur);
-      return fma(terms.rebate, terms.knocks_in ? not_hit : 1.0 - not_hit + interest, value);
+      return fma(terms.rebate, pick(terms.knocks_in, not_hit, 1.0 - not_hit + interest), value);
     }
 
     template <class Blur>
@@ -118,7 +118,7 @@ struct BarrierPayoff<true> : BarrierTerms {
       const Amount signed_end = fma(side, to, clearance);
       const Amount end = max(signed_end, 0.0);
       const Amount hit =
-          alive * exp(max(start * end * inverse(fma(-0.5, variance_to(start + end, bridge), -tiny)), -700.0));
+          alive * exp(max(-start * end * inverse(fma(0.5, variance_to(start + end, bridge), tiny)), -700.0));
       alive = alive - hit;
       if (pays_at_hit) {
         hits += hit * interest_from_hit(start, max(signed_end, -signed_end), bridge, left, sampler.normals());

@@ -41,7 +41,7 @@ struct LookbackPayoff : LookbackTerms {
     template <class Bridge, class Years, class Sampler>
     FURROW_BATCHED void watch(const Growth& from, const Growth& to, const Bridge& bridge,
                               const Years& /*left*/, Sampler& sampler) {
-      const Batch size = -logarithm(sampler.uniforms());
+      const Batch size = minus_log(sampler.uniforms());
       const Growth rise = to - from;
       const auto lean = side * bridge.skew * size;
       const Growth reach =

@@ -1,0 +1,181 @@
+// Scrambled Sobol points for a batch of paths, which is one point in each replicate. A Brownian bridge gives
+// the best dimensions to a path's coarsest features, and pseudo-random numbers serve for the finest.
+#pragma once
+
+#include "price/engine/pseudo_sampler.hpp"
+#include "price/engine/sobol_table.hpp"
+#include "price/tally.hpp"
+
+namespace furrow::jobs::price {
+
+static_assert(sobol_replicates == batch_paths);
+
+/// Which normals a path takes: one for each leg, and one for each of the model's own steps.
+enum Factor : int { price_factor, model_factor };
+
+/// Makes a path's normals a few steps ahead. A GPU keeps it in memory, and has one copy of its code.
+class SobolBridge {
+ public:
+  static constexpr int most_ready = 14;
+
+  /// `normals` is how many of each factor a path takes, where that is known.
+  FURROW_BATCHED SobolBridge(u64 key, const Array<u32, 2>& normals, const SobolTables& tables)
+      : tables_(tables), normals_(normals), rest_(~key) {
+    across<held_paths>([first = first_keys_.items, second = second_keys_.items, key](int place) {
+      const RandomWords keys = philox(1, key, path_at(place));
+      first[place] = keys[0];
+      second[place] = keys[1];
+    });
+  }
+
+  FURROW_BATCHED void start(u64 batch, bool mirrored) {
+    rest_.start(batch, mirrored);
+    point_ = static_cast<u32>(batch);
+    for (int factor = price_factor; factor <= model_factor; ++factor) {
+      stacks_[factor].size = normals_[factor] == 0 ? 0 : 1;
+      stacks_[factor].stretches[0] = {0, normals_[factor]};
+    }
+  }
+
+  /// Makes the factor's next normals, and returns how many.
+  FURROW_CALLED int refill(Factor factor) {
+    Stack& stack = stacks_[factor];
+    if (stack.size == 0) {
+      ready_[factor][0] = rest_.normals();
+      return 1;
+    }
+    const Points points = this->points();
+    const u32 factors = normals_[model_factor] == 0 ? 1 : 2;
+    int top = stack.size - 1;
+    Stretch stretch = stack.stretches[top];
+    Batch sum = stretch.node == 0 ? all_paths(0) : stack.sums[top];
+    for (int count = 0;;) {
+      while (stretch.steps > 1 || stretch.node == 0) {
+        const u32 dimension = factors * stretch.node + factor;
+        const Batch normal =
+            dimension < SobolTables::dimensions ? points.normals(dimension) : rest_.normals();
+        if (stretch.node == 0) {
+          sum = root(static_cast<double>(stretch.steps)) * normal;
+          stretch.node = 1;
+          continue;
+        }
+        const Split split = points.tables.split(stretch.steps);
+        const Batch early = fma(split.share, sum, split.deviation * normal);
+        stack.sums[top] = sum - early;
+        stack.stretches[top++] = {2 * stretch.node + 1, stretch.steps - stretch.steps / 2};
+        sum = early;
+        stretch = {2 * stretch.node, stretch.steps / 2};
+      }
+      ready_[factor][count++] = sum;
+      if (top == 0 || count == most_ready) {
+        stack.size = top;
+        return count;
+      }
+      stretch = stack.stretches[--top];
+      sum = stack.sums[top];
+    }
+  }
+
+  [[nodiscard]] FURROW_BATCHED const Batch& ready(Factor factor, int place) const {
+    return ready_[factor][place];
+  }
+  [[nodiscard]] FURROW_BATCHED bool takes_one_normal() const {
+    return normals_[price_factor] == 1 && normals_[model_factor] == 0;
+  }
+  [[nodiscard]] FURROW_BATCHED Words words(u32 dimension) const { return points().words(dimension); }
+
+ private:
+  /// Steps whose normals are not made yet, but whose sum is. Node 0 sets the sum of all steps. Node n then
+  /// splits a stretch into those of the nodes 2n and 2n + 1.
+  struct alignas(8) Stretch {
+    u32 node;
+    u32 steps;
+  };
+
+  struct Stack {
+    static constexpr int depth = 21;  // Enough for four times most_steps.
+    Array<Batch, depth> sums;
+    Array<Stretch, depth> stretches;
+    int size;
+  };
+
+  /// The batch's points, in registers.
+  struct Points {
+    SobolTables tables;
+    Words first_keys;
+    Words second_keys;
+    u32 point;
+    u32 mirror;
+
+    [[nodiscard]] FURROW_BATCHED Words words(u32 dimension) const {
+      return each([](u32 first_key, u32 second_key, u32 salt, u32 word,
+                     u32 flip) { return Scrambler(first_key + salt, second_key)(word) ^ flip; },
+                  first_keys, second_keys, dimension * 0x9e3779b9U, tables.word(dimension, point), mirror);
+    }
+
+    [[nodiscard]] FURROW_BATCHED Batch normals(u32 dimension) const {
+      const Words own = words(dimension);
+      const Batch central = each([](u32 word) { return quick::InverseNormal(word).central(); }, own);
+      const Mask is_far = each([](u32 word) { return truth(word + far_words < 2 * far_words); }, own);
+      if (!any(is_far)) return central;
+      return each([](u32 word) { return quick::inverse_normal(word); }, own);
+    }
+  };
+
+  /// So many at each end hold all that are not central.
+  static constexpr u32 far_words = 2100000;
+
+  [[nodiscard]] FURROW_BATCHED Points points() const {
+    return {tables_, first_keys_, second_keys_, point_, rest_.mirror()};
+  }
+
+  SobolTables tables_;
+  Array<u32, 2> normals_;
+  PseudoSampler rest_;
+  Words first_keys_;
+  Words second_keys_;
+  u32 point_ = 0;
+  Array<Stack, 2> stacks_;
+  Array<Array<Batch, most_ready>, 2> ready_;
+};
+
+class SobolSampler {
+ public:
+  static constexpr u32 replicates = sobol_replicates;
+
+  FURROW_BATCHED SobolSampler(u64 key, SobolBridge& bridge) : bridge_(bridge), rest_(key) {}
+
+  FURROW_BATCHED void start(u64 batch, bool mirrored) {
+    bridge_.start(batch, mirrored);
+    rest_.start(batch, mirrored);
+    next_ = ends_ = {0, 0};
+    // A path of one leg has dimensions to spare.
+    spare_dimension_ = bridge_.takes_one_normal() ? 1 : spare_dimensions_end;
+  }
+
+  FURROW_BATCHED Batch normals(Factor factor = price_factor) {
+    if (next_[factor] == ends_[factor]) {
+      ends_[factor] = bridge_.refill(factor);
+      next_[factor] = 0;
+    }
+    return bridge_.ready(factor, next_[factor]++);
+  }
+
+  FURROW_BATCHED ModelDraws model_draws() { return {normals(model_factor), rest_.uniforms()}; }
+
+  FURROW_BATCHED Batch uniforms() {
+    if (spare_dimension_ == spare_dimensions_end) return rest_.uniforms();
+    return each([](u32 word) { return uniform(word); }, bridge_.words(spare_dimension_++));
+  }
+
+ private:
+  static constexpr u32 spare_dimensions_end = 3;
+
+  SobolBridge& bridge_;
+  PseudoSampler rest_;
+  Array<int, 2> next_{};
+  Array<int, 2> ends_{};
+  u32 spare_dimension_ = 0;
+};
+
+}  // namespace furrow::jobs::price
