@@ -8,6 +8,7 @@ from collections.abc import Callable
 import books
 import checks
 import coverage
+import methods
 import prices
 import runner
 import seeds
@@ -17,6 +18,8 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     prices.gpu_european,
     prices.gpu_cupy,
     prices.gpu_paths,
+    methods.gpu_methods,
+    methods.gpu_jax,
     seeds.gpu_slime,
     checks.gpu_pi,
     checks.gpu_stream,
@@ -28,6 +31,7 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     books.gpu_reduction,
     prices.cpu_european,
     prices.cpu_quantlib,
+    methods.cpu_methods,
     seeds.cpu_slime,
     runner.cpu_bare,
     runner.cpu_ranks,
@@ -35,8 +39,8 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     runner.cpu_small_job,
     coverage.coverage,
     prices.sobol_error,
-    prices.time_to_error,
-    prices.large_book,
+    methods.time_to_error,
+    books.cpu_large_book,
     books.cpu_book_ranks,
     books.slow_disk,
     books.prompt_stop,

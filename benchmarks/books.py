@@ -8,6 +8,7 @@ import random
 import shutil
 from pathlib import Path
 
+from contracts import HESTON
 from measure import (
     BIN,
     MPIRUN,
@@ -25,7 +26,6 @@ from measure import (
     whole_cost,
 )
 
-HESTON = {"heston_v0": 0.04, "heston_kappa": 1.5, "heston_theta": 0.06, "heston_xi": 0.9, "heston_rho": -0.7}
 MIXED: list[dict[str, object]] = [
     {"vol": 0.25},
     {"vol": 0.25, "product": "asian", "fixings": 12, "average": "arithmetic"},
@@ -97,6 +97,14 @@ def gpu_book_ranks() -> Figures:
         several, one = beside_one_rank(ranks, job)
         work = f"200,000 mixed rows with Greeks, {ranks} ranks on one GPU"
         yield Figure(work, several, "s", "one rank", one, at_most=1.2 if ranks == 2 else None)
+
+
+def cpu_large_book() -> Figures:
+    (small, _), (large, megabytes) = (
+        whole_cost(f"{book_of(rows, [MIXED[1], *9 * EUROPEAN])} --paths 1e4 --cpu") for rows in (10**5, 10**6)
+    )
+    yield Figure("1e6 rows at 1e4 paths", large, "s", "1e5 rows", small, at_most=11)
+    yield Figure("1e6 rows, memory", megabytes, "MB", at_most=1000)
 
 
 def gpu_large_book() -> Figures:

@@ -1,13 +1,11 @@
 """The price job, beside plain kernels, CuPy and QuantLib."""
 
-import csv
 import functools
 import importlib
-import random
 import sys
 import time
-from pathlib import Path
 
+from contracts import job_of
 from measure import (
     ONE_CORE,
     ONE_GPU,
@@ -19,27 +17,16 @@ from measure import (
     rate,
     run,
     scaled,
-    seconds_of,
-    whole_cost,
 )
 
-# The options that the baselines price, with their steps and values.
-HEADER = "product,model,type,spot,strike,maturity,rate,vol,fixings,average,"
-HEADER += "heston_v0,heston_kappa,heston_theta,heston_xi,heston_rho"
-PATH_OPTIONS = {
-    "asian": ("asian,,call,100,100,1,0.05,0.2,52,arithmetic,,,,,", 52, 5.853),
-    "heston": (",heston,call,100,100,1,0.05,,,,0.04,1.5,0.06,0.9,-0.7", 32, 10.184),
-}
+# The steps and the values of the options that the baselines price.
+PATH_OPTIONS = {"Asian": (52, 5.853), "Heston": (32, 10.184)}
 EUROPEAN_VALUE = 10.4506
 
 
-def book_of(name: str) -> str:
-    Path(f"{name}.csv").write_text(f"{HEADER}\n{PATH_OPTIONS[name][0]}\n")
-    return f"price --book {name}.csv"
-
-
 def step_rate(name: str, device: str) -> float:
-    return PATH_OPTIONS[name][1] * rate(f"{book_of(name)} --paths {{}} {device}", 10**6)
+    """The steps of the paths that check the bias do not count."""
+    return PATH_OPTIONS[name][0] * rate(f"{job_of(name)} --paths {{}} {device}", 10**6)
 
 
 def cpu_european() -> Figures:
@@ -81,18 +68,18 @@ def gpu_cupy() -> Figures:
     attempt(1)
     samples, seconds = scaled(attempt, 1000)
     own = rate(f"price --paths {{}} {ONE_GPU}", 10**7)
-    yield Figure("European, f64", own, "paths/s", "CuPy's example", prices.size * samples / seconds, 2)
+    yield Figure("European, f64", own, "paths/s", "CuPy's example", prices.size * samples / seconds, 2.46)
 
 
 def gpu_paths() -> Figures:
-    for name, (_, _, value) in PATH_OPTIONS.items():
+    for name, (_, value) in PATH_OPTIONS.items():
         yield Figure(
-            name.title(),
+            name,
             step_rate(name, ONE_GPU),
             "steps/s",
             "plain kernel",
-            baseline(f"gpu-{name}", value),
-            1.5,
+            baseline(f"gpu-{name.lower()}", value),
+            {"Asian": 2, "Heston": 3}[name],
         )
 
 
@@ -108,7 +95,7 @@ def quantlib_seconds(name: str, paths: int) -> float:
         ql.YieldTermStructureHandle(ql.FlatForward(today, level, days)) for level in (0.05, 0)
     )
     terms = ql.PlainVanillaPayoff(ql.Option.Call, 100), ql.EuropeanExercise(today + 364)
-    if name == "asian":
+    if name == "Asian":
         vol = ql.BlackVolTermStructureHandle(ql.BlackConstantVol(today, ql.NullCalendar(), 0.2, days))
         process = ql.BlackScholesMertonProcess(spot, dividends, rates, vol)
         option = ql.DiscreteAveragingAsianOption(
@@ -124,16 +111,16 @@ def quantlib_seconds(name: str, paths: int) -> float:
             ql.MCEuropeanHestonEngine(process, "pseudorandom", timeSteps=32, requiredSamples=paths, seed=1)
         )
     started = time.perf_counter()
-    if abs(option.NPV() - PATH_OPTIONS[name][2]) > 5 * option.errorEstimate() + 0.05:
+    if abs(option.NPV() - PATH_OPTIONS[name][1]) > 5 * option.errorEstimate() + 0.05:
         raise RuntimeError(f"QuantLib prices another {name}: {option.NPV()}")
     return time.perf_counter() - started
 
 
 def cpu_quantlib() -> Figures:
-    for name, (_, steps, _) in PATH_OPTIONS.items():
+    for name, (steps, _) in PATH_OPTIONS.items():
         paths, seconds = scaled(functools.partial(quantlib_seconds, name), 10**4)
         yield Figure(
-            f"{name.title()}, one core",
+            f"{name}, one core",
             step_rate(name, ONE_CORE),
             "steps/s",
             "QuantLib",
@@ -145,31 +132,3 @@ def cpu_quantlib() -> Figures:
 def sobol_error() -> Figures:
     error = run("price --sampler sobol --paths 2^23")["result"]["rms_error"]
     yield Figure("Sobol, generated book, 2^23 paths", error, "RMS error", at_most=2e-4)
-
-
-def time_to_error() -> Figures:
-    plain = run(f"{book_of('asian')} --paths 2e7")
-    with open(Path(plain["run"]["directory"], "results.csv"), encoding="utf-8") as file:
-        paths_needed = 2e7 * (float(next(csv.DictReader(file))["std_error"]) / 1e-4) ** 2
-    projected = paths_needed / rate(f"{book_of('asian')} --paths {{}}", 10**6)
-    best = run(f"{book_of('asian')} --sampler sobol --control --target-error 1e-4 --paths 2^30")
-    yield Figure(
-        "Asian to an error of 1e-4", seconds_of(best), "s", "plain paths, projected", projected, at_most=0.01
-    )
-
-
-def large_book() -> Figures:
-    def priced(rows: int) -> tuple[float, float]:
-        draw = random.Random(1).uniform
-        kinds = ["asian,4,arithmetic"] + 9 * ["european,,"]
-        with open("large.csv", "w", encoding="utf-8") as file:
-            file.write("id,product,fixings,average,type,spot,strike,maturity,rate,vol\n")
-            file.writelines(
-                f"trade-{row},{kinds[row % 10]},call,{draw(80, 120):.3f},100,{draw(0.1, 2):.3f},3%,25%\n"
-                for row in range(rows)
-            )
-        return whole_cost("price --book large.csv --paths 1e4")
-
-    (small, _), (large, megabytes) = priced(10**5), priced(10**6)
-    yield Figure("1e6 rows at 1e4 paths", large, "s", "1e5 rows", small, at_most=11)
-    yield Figure("1e6 rows, memory", megabytes, "MB", at_most=1000)
