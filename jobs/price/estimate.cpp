@@ -122,9 +122,10 @@ Measured figure_of(const Terms& terms, const Method& method, const Reading& read
   if (const Sums check(method, reading, tally + method.layout().words());
       reading.bias_per_gap != 0 && check.samples() > 0) {
     const Mean checked = check.measure(series, slope);
-    // A fine check's own noise may hide a bias that is larger than the sampling error.
-    const double hidden = reading.has_fine_check ? variance + checked.variance : 0;
-    variance += squared(reading.bias_per_gap) * (squared(mean - checked.value) + hidden);
+    // Noise is part of the gap. A fine check's may also hide a bias that is larger than the sampling error.
+    const double noise = variance + checked.variance;
+    variance += squared(reading.bias_per_gap) *
+                greater(0.0, squared(mean - checked.value) + (reading.has_fine_check ? noise : -noise));
   }
   if (!reading.is_certain && reading.unseen == 0) {
     const bool is_rare =

@@ -86,8 +86,7 @@ void Pricer::plan_rows() {
 }
 
 u64 Pricer::unit_samples(std::size_t row) const {
-  return is_european(row) ? EuropeanBook::unit_samples
-                          : u64{path_rows_[seats_[row].place].unit_batches} * batch_paths;
+  return is_european(row) ? EuropeanBook::unit_samples : path_row(row)->units.first_samples;
 }
 
 Shape Pricer::shape() const {
@@ -103,7 +102,7 @@ Shape Pricer::shape() const {
   for (std::size_t row = 0; row < seats_.size(); ++row) {
     shape.group_units[row] = is_european(row)
                                  ? blocks_for(method_.samples, unit_samples(row)) * method_.replicates()
-                                 : blocks_for(method_.all_samples(), unit_samples(row));
+                                 : path_row(row)->units.count_for(method_.all_samples());
   }
   return shape;
 }

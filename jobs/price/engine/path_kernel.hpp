@@ -27,8 +27,8 @@ struct PathKernel {
     const Seat seat = book.seats[unit.group];
     if (seat.kernel != AnyModel::place_of<Model>) return;
     const PathRow& row = book.rows[seat.place];
-    const u64 first = unit.index * row.unit_batches * batch_paths;
-    const u64 samples = lesser<u64>(book.samples - first, u64{row.unit_batches} * batch_paths);
+    const u64 first = row.units.samples_before(unit.index);
+    const u64 samples = lesser(book.samples, row.units.samples_before(unit.index + 1)) - first;
     const u32 level = row.levels.of(first);
     const bool is_checked =
         row.check == Grid::coarse_check ||

@@ -22,6 +22,22 @@ struct Levels {
   }
 };
 
+/// How a row's samples make units. A tally takes 2^31 terms, so units past the first 2^30 are longer.
+struct Units {
+  static constexpr u64 first_units = FixedSum::max_terms / 2;
+  static constexpr u64 longer = 32;
+
+  u32 first_samples;  ///< In each of the first: a whole number of batches.
+
+  [[nodiscard]] FURROW_INLINE u64 samples_before(u64 unit) const {
+    return first_samples * (unit <= first_units ? unit : first_units + (unit - first_units) * longer);
+  }
+  [[nodiscard]] u64 count_for(u64 samples) const {
+    const u64 units = blocks_for(samples, first_samples);
+    return units <= first_units ? units : first_units + blocks_for(units - first_units, longer);
+  }
+};
+
 struct PathRow {
   /// A fine check costs more, so only one unit in so many has one.
   static constexpr u64 units_per_fine_check = 4;
@@ -44,7 +60,7 @@ struct PathRow {
   FixedSum sum_of_squares;
   u32 first_span;
   u32 spans;
-  u32 unit_batches;
+  Units units;
   Levels levels;
   Grid::Use check;  ///< Grid::price: it has no bias to check.
   bool watches_steps;

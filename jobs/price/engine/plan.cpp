@@ -11,11 +11,10 @@ namespace {
 /// Past this vol × √maturity, a call's variance lies in paths too rare to draw.
 constexpr double widest_direct_call = 1;
 
-/// A few hundred steps for each place in the batch. More where a tally's limbs could not take so many terms.
-u32 unit_batches(const PathRow& row, u64 steps, const Method& method) {
-  const u64 wanted = std::bit_floor(std::clamp<u64>((row.check == Grid::price ? 512 : 256) / steps, 1, 128));
-  return static_cast<u32>(
-      greater(wanted, std::bit_ceil(blocks_for(method.all_samples(), FixedSum::max_terms * batch_paths))));
+/// A few hundred steps for each place in the batch.
+Units units_of(const PathRow& row, u64 steps) {
+  const u64 batches = std::bit_floor(std::clamp<u64>((row.check == Grid::price ? 512 : 256) / steps, 1, 128));
+  return {static_cast<u32>(batches * batch_paths)};
 }
 
 /// A model that has nothing to add is Black-Scholes.
@@ -60,6 +59,10 @@ void plan_in(const Market& market, const Contract& contract, const Method& metho
     rarity = {};
     spans.resize(row.first_span);
     schedule.add_spans(spans, 1);
+    // A tilt of 1 measures in assets, in which such a payoff is bounded.
+    if (course.is_below_price && !course.is_bounded && !is_negligible &&
+        model.deviation > widest_direct_call && model.steps_per_year == 0)
+      rarity = {.tilt = 1, .later_tilt = 1};
   }
   const Stepping stepping = schedule.stepping(own_spans());
 
@@ -85,15 +88,19 @@ void plan_in(const Market& market, const Contract& contract, const Method& metho
   const u64 jumps = row.model.is<Merton>() && row.watches_steps
                         ? static_cast<u64>(row.model.as<Merton>().jump_rate * terms.maturity)
                         : 0;
-  row.unit_batches = unit_batches(row, steps_of(own_spans(), row.grid(0, Grid::price)) + jumps, method);
+  row.units = units_of(row, steps_of(own_spans(), row.grid(0, Grid::price)) + jumps);
 
   const bool is_tamed = course.is_bounded || course.is_settled || is_negligible ||
-                        (rarity.tilt >= 1 && course.watching == Course::at_maturity);
+                        (lesser(rarity.tilt, rarity.later_tilt) >= 1 &&
+                         (course.watching == Course::at_maturity || course.is_below_price));
+  // There the whole life is the opening, which leaves nothing of a jump.
+  const bool is_smoothed =
+      method.greeks && course.watching == Course::at_maturity && contract.vol > 0 && !model.is_rough;
   notes = {
       .sure = course.sure,
       .scale = scale,
       .jump = discount * course.jump,
-      .jump_chance = jump_chance(terms, market, course),
+      .jump_chance = is_smoothed ? 0 : jump_chance(terms, market, course),
       .deviation = model.deviation,
       .tail_deviation = is_tamed ? 0 : model.tail_deviation,
       .bias = method.greeks ? model.bias : 0,

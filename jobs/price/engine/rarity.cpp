@@ -15,7 +15,7 @@ double cumulant_over(const Terms& terms, const AnyModel& model, double tilt, std
     cumulant = model.visit([&](const auto& kind) {
       return kind.cumulant(terms, tilt * span->tilt, span->years * span->legs, cumulant);
     });
-    span->own_tilt = static_cast<float>(cumulant.own_tilt);
+    span->own_tilt = span->later_own_tilt = static_cast<float>(cumulant.own_tilt);
   }
   return cumulant.total;
 }
@@ -75,6 +75,34 @@ std::size_t spans_until(double share, const Terms& terms, std::span<const Span> 
   return count;
 }
 
+Rarity rarity_of_end(const Terms& terms, const AnyModel& model, double side, double level,
+                     std::span<Span> spans) {
+  const Saddle saddle = saddle_of(terms, model, side, level, spans);
+  return {saddle.rarity, saddle.tilt, saddle.tilt};
+}
+
+Rarity rarity_of_touch(const Terms& terms, const AnyModel& model, const Goal& goal, std::span<Span> spans) {
+  if (goal.side * goal.level <= 0) return {};
+  // The likeliest path keeps one speed. Against a drift, that is no less than the drift's.
+  const double way_back = goal.kind == Goal::touches ? 0 : std::fabs(goal.return_level - goal.level);
+  const double against = -goal.side * cumulant_over(terms, model, 1e-4, spans) / 1e-4;
+  const double way_out = std::fabs(goal.level);
+  std::size_t early = spans_until(way_out / greater(way_out + way_back, against), terms, spans);
+  if (way_back > 0 && early == spans.size() && early > 1) --early;
+  const Saddle out = saddle_of(terms, model, goal.side, goal.level, spans.first(early));
+  const Saddle back =
+      way_back == 0 || early == spans.size()
+          ? Saddle{}
+          : saddle_of(terms, model, -goal.side, goal.return_level - goal.level, spans.subspan(early));
+  const bool turns = back.tilt != 0;
+  for (Span& span : spans.first(early)) span.later_own_tilt = turns ? spans[early].own_tilt : 0;
+  for (Span& span : spans.subspan(early)) {
+    span.later_own_tilt = turns ? span.own_tilt : 0;
+    span.own_tilt = 0;
+  }
+  return {out.rarity + back.rarity, out.tilt, back.tilt};
+}
+
 }  // namespace
 
 bool may_be_rare(const Terms& terms, const Goal& goal, const Market& market) {
@@ -91,25 +119,19 @@ bool may_be_rare(const Terms& terms, const Goal& goal, const Market& market) {
 }
 
 Rarity rarity_of(const Terms& terms, const AnyModel& model, const Goal& goal, std::span<Span> spans) {
+  if (goal.kind == Goal::touches) return rarity_of_touch(terms, model, goal, spans);
   if (goal.kind == Goal::averages_past) share_by_average(terms, spans);
-  if (goal.kind == Goal::ends_past || goal.kind == Goal::averages_past) {
-    const Saddle saddle = saddle_of(terms, model, goal.side, goal.level, spans);
-    return {saddle.rarity, saddle.tilt, saddle.tilt};
-  }
-  if (goal.side * goal.level <= 0) return {};
-  // The likeliest path keeps one speed. Against a drift, that is no less than the drift's.
-  const double way_back = goal.kind == Goal::touches ? 0 : std::fabs(goal.return_level - goal.level);
-  const double against = -goal.side * cumulant_over(terms, model, 1e-4, spans) / 1e-4;
-  const double way_out = std::fabs(goal.level);
-  std::size_t early = spans_until(way_out / greater(way_out + way_back, against), terms, spans);
-  if (way_back > 0 && early == spans.size() && early > 1) --early;
-  const Saddle out = saddle_of(terms, model, goal.side, goal.level, spans.first(early));
-  const Saddle back =
-      way_back == 0 || early == spans.size()
-          ? Saddle{}
-          : saddle_of(terms, model, -goal.side, goal.return_level - goal.level, spans.subspan(early));
-  for (Span& span : spans.subspan(early)) span.own_tilt = 0;
-  return {out.rarity + back.rarity, out.tilt, back.tilt};
+  if (goal.kind != Goal::touches_and_returns)
+    return rarity_of_end(terms, model, goal.side, goal.level, spans);
+  // Where many of the paths that end past the second level have touched the first, one tilt serves. A rarity
+  // goes with the square of the way. Two tilts do worse where the first changes the model's own factor.
+  const double common = model.visit([](const auto& kind) { return kind.has_own_factor ? 6 : 2; });
+  const Rarity end = rarity_of_end(terms, model, -goal.side, goal.return_level, spans);
+  const double detour =
+      std::fabs(2 * goal.level - goal.return_level) / greater(std::fabs(goal.return_level), tiny);
+  const bool is_behind = goal.level * goal.return_level < 0;
+  if (is_behind && end.size >= Rarity::least && end.size * (detour * detour - 1) < common) return end;
+  return rarity_of_touch(terms, model, goal, spans);
 }
 
 }  // namespace furrow::jobs::price

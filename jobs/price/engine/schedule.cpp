@@ -24,17 +24,26 @@ constexpr Rule trapezoids{1, 16, {16, 4}, 1.0 / 8};
 /// A bridge whose variance changes along the way leaves a bias in proportion to the step.
 constexpr Rule first_order{2, 16, {14, 2}, 1.0 / 3};
 
-const Rule& rule_for(const Course& course) {
+/// A rough model leaves the price's density a sharp peak, and the bias of a payoff's jump then falls
+/// unevenly.
+constexpr Rule uneven{3, 16, {14, 3}, 1.0 / 5};
+
+const Rule& rule_for(const Course& course, const ModelTraits& model) {
   if (course.watching == Course::through_bridges) return first_order;
+  if (model.is_rough && course.jump != 0) return uneven;
   return course.watching == Course::at_each_step ? trapezoids : second_order;
 }
 
 }  // namespace
 
 Schedule::Schedule(const Terms& terms, const Course& course, const ModelTraits& model, const Method& method)
-    : terms_(terms), course_(course), model_(model), named_(method.steps_per_year) {
+    : terms_(terms),
+      course_(course),
+      model_(model),
+      named_(method.steps_per_year),
+      has_greeks_(method.greeks) {
   if (course.is_settled || (model.steps_per_year == 0 && course.watching != Course::at_each_step)) return;
-  const Rule& rule = rule_for(course);
+  const Rule& rule = rule_for(course, model);
   // A wide price needs more for its average. Sobol points and controls leave a smaller error to stay below.
   const double least = rule.least_steps * std::clamp(2 * model.deviation, 1.0, 8.0);
   const double steps =
@@ -48,7 +57,11 @@ double Schedule::steps_in(double years) const {
 }
 
 Span Schedule::stretch_of(double years, u32 open_legs) const {
-  return {years, years / terms_.maturity, steps_in(years), 1, 0, 1, open_legs};
+  return {.years = years,
+          .ageing = years / terms_.maturity,
+          .steps = steps_in(years),
+          .legs = 1,
+          .open_legs = open_legs};
 }
 
 void Schedule::add_spans(std::vector<Span>& spans, u32 parts) const {
@@ -68,9 +81,10 @@ void Schedule::add_dates(std::vector<Span>& spans, u32 parts) const {
   if (terms_.fixings <= 1) return spans.push_back(stretch_of(terms_.maturity, 1));
   const double spacing = greater((terms_.maturity - terms_.first_fixing) / (terms_.fixings - 1), least_years);
   const double first = terms_.first_fixing == 0 ? spacing : greater(terms_.first_fixing, least_years);
-  spans.push_back({first, 1, steps_in(first), 1, 0, 1, 1});
+  spans.push_back({.years = first, .ageing = 1, .steps = steps_in(first), .legs = 1, .open_legs = 1});
   for (u32 left = terms_.fixings - (terms_.first_fixing == 0 ? 2 : 1); left > 0; left -= spans.back().legs)
-    spans.push_back({spacing, 0, steps_in(spacing), 1, 0, static_cast<u32>(blocks_for(left, parts--)), 0});
+    spans.push_back(
+        {.years = spacing, .steps = steps_in(spacing), .legs = static_cast<u32>(blocks_for(left, parts--))});
 }
 
 /// Under a model whose bridges are not exact, the opening ends before a path is likely to use up its room,
@@ -90,6 +104,13 @@ void Schedule::add_bridges(std::vector<Span>& spans, u32 parts) const {
       if (named_ ? span.steps > 1 : span.steps >= Grid::check_ratio) break;
       if (!named_) span.steps = greater(span.steps, 1.0);
     }
+  } else if (own_steps_per_year_ != 0 && has_greeks_) {
+    // With no room, gamma's bias goes with the root of the opening, which is therefore a small part of a
+    // step.
+    constexpr double openings_in_a_step = 32;
+    const double steps = named_ ? 1 : Grid::check_ratio;
+    done = longest / greater(steps_in(longest), 1.0) * steps / openings_in_a_step;
+    spans.emplace_back(stretch_of(done, 1)).steps = steps;
   }
   for (u32 part = 0; part < parts; ++part)
     spans.push_back(stretch_of(longest - (part == 0 ? done : 0), part == 0 && done == 0 ? 1 : 0));
@@ -97,7 +118,7 @@ void Schedule::add_bridges(std::vector<Span>& spans, u32 parts) const {
 
 Stepping Schedule::stepping(std::span<const Span> spans) const {
   if (own_steps_per_year_ == 0) return {};
-  const Rule& rule = rule_for(course_);
+  const Rule& rule = rule_for(course_, model_);
   const double most_wanted = std::ranges::max(spans, {}, &Span::steps).steps;
   if (named_) {
     // A coarse check says little where the steps are long already.

@@ -41,6 +41,7 @@ class Schedule {
   const Course& course_;
   const ModelTraits& model_;
   std::optional<u64> named_;
+  bool has_greeks_;
   double own_steps_per_year_ = 0;  ///< At level 0. 0: the row is exact.
 };
 

@@ -12,13 +12,15 @@ inline constexpr double least_years = 1e-40;
 inline constexpr double least_vol = 1e-20;
 
 struct Span {
-  double years;    ///< Of a leg.
-  double ageing;   ///< How fast that grows with the maturity.
-  double steps;    ///< That a leg wants, at level 0.
-  float tilt;      ///< Its share of the row's tilt.
-  float own_tilt;  ///< The tilt of the model's own factor.
+  double years;   ///< Of a leg.
+  double ageing;  ///< How fast that grows with the maturity.
+  double steps;   ///< That a leg wants, at level 0.
   u32 legs;
-  u32 open_legs;  ///< So many of its first legs belong to the opening, which walk.hpp explains.
+  u32 open_legs;   ///< So many of its first legs belong to the opening, which walk.hpp explains.
+  float tilt = 1;  ///< Its share of the row's tilt.
+  // The tilt of the model's own factor, before a path has touched its goal's level and after.
+  float own_tilt = 0;
+  float later_own_tilt = 0;
 };
 
 /// How finely the spans are cut for some of a row's paths.

@@ -97,10 +97,12 @@ class Walk {
 
   FURROW_BATCHED void steer(const Span& span, Tilt& tilt) const {
     if (!tilt.is_on) return;
-    const auto pending = product_.pending();
+    const auto pending = product_.pending(value_of(growth_), ::fabs(row_.tilt - row_.later_tilt));
     tilt.size =
         widened<Batch>(double{span.tilt} * fma(pending, row_.tilt - row_.later_tilt, row_.later_tilt));
-    if constexpr (Model::has_own_factor) tilt.own_size = widened<Batch>(double{span.own_tilt} * pending);
+    if constexpr (Model::has_own_factor)
+      tilt.own_size = widened<Batch>(
+          fma(pending, double{span.own_tilt} - span.later_own_tilt, double{span.later_own_tilt}));
   }
 
   /// To the next date.

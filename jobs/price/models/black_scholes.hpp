@@ -17,6 +17,7 @@ struct ModelTraits {
   double first_vol;           ///< The most that the vol is likely to be in the first days.
   double steps_per_year = 0;  ///< That its first paths want. 0: a step is exact, however long.
   double bias = 0;            ///< A relative error that no steps remove.
+  bool is_rough = false;      ///< Whether the variance can reach 0.
 };
 
 /// The logarithm of the mean of e^(tilt × growth from now on), which is linear in the model's own factor.

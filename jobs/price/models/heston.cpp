@@ -71,12 +71,14 @@ ModelTraits Heston::traits(const Terms& terms) const {
           .tail_deviation = greater(deviation, tail),
           .first_vol = sqrt(greater(terms.vol * terms.vol, mean_variance)),
           .steps_per_year = lesser(xi * xi / mean_variance / 2 + kappa + tiny, most_steps_per_year),
-          .bias = std::fabs(rho) > largest_rho_for_greeks ? 1e-4 : 0};
+          .bias = std::fabs(rho) > largest_rho_for_greeks ? 1e-4 : 0,
+          .is_rough = 2 * kappa * theta < xi * xi};
 }
 
 /// Lewis's integrals (2001), of what the model adds to a lognormal with the same mean variance.
 std::optional<Legs> Heston::legs(const Terms& terms) const {
   constexpr int most_panels = 2000;
+  constexpr double least_unit = 1e-9;  // Below it, rounding leaves the integrals few digits.
   using Rule = boost::math::quadrature::gauss<double, 20>;
   const double variance = mean_total_variance(*this, terms);
   const double asset = asset_of(terms);
@@ -107,7 +109,8 @@ std::optional<Legs> Heston::legs(const Terms& terms) const {
     start += 2 * half_width;
     if (largest > 1e-12) continue;
     const double scale = terms.sign() * sqrt(asset * cash);
-    return Legs{plain.asset + scale * (above - capped), plain.unit + scale * above / terms.strike};
+    const Legs legs{plain.asset + scale * (above - capped), plain.unit + scale * above / terms.strike};
+    return legs.unit < least_unit ? std::nullopt : std::optional(legs);
   }
   return std::nullopt;
 }

@@ -119,7 +119,11 @@ class Heston::Paths {
     Batch pull;
     if (tilt.is_on) {
       pull = fma(model_.rho, tilt.size, tilt.own_size) * per_xi_;
-      shift_normals(normal, pick(is_near_zero, 0.0, pull * value_of(deviation)), log_weight);
+      // It also widens the normal. That is bounded, to leave the weights a fourth moment.
+      const Batch widening = inverse(max(min(fma(-2.0 * pull, value_of(width), 1.0), 1.25), 0.25));
+      const Batch tilted = fma(root(widening), normal, widening * pull * value_of(deviation));
+      log_weight += pick(is_near_zero, 0.0, 0.5 * (normal * normal - tilted * tilted - minus_log(widening)));
+      normal = tilted;
     }
     const Batch excess = fma(normal, normal, -1.0);
     Variance surprise = fma(deviation, normal, width * excess);

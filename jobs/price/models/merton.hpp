@@ -118,10 +118,15 @@ class Merton::Paths {
     const auto drift = fma(-0.5, squared_vol, today_.carry() - model_.compensation);
     const Batch rate = drawn_rate(tilt);
     if constexpr (Now::is_bridged) {
-      const Batch length = min(minus_log(sampler.uniforms()) * inverse(rate), left_);
+      const Batch hazard = minus_log(sampler.uniforms());
+      const bool opens = Now::has_greeks && is_first_;
+      is_first_ = false;
+      const Batch length = min(opens ? hastened(hazard, rate) : hazard * inverse(rate), left_);
       left_ = left_ - length;
       years_ = length * relative_years();
-      weigh(tilt, rate, pick(left_ > 0.0, 1.0, 0.0), length);
+      const Batch jumps = pick(left_ > 0.0, 1.0, 0.0);
+      weigh(tilt, rate, jumps, length);
+      if (opens) weigh_haste(rate, jumps, length);
       const Variance variance = squared_vol * years_;
       return move_of(drift * years_, variance, root(variance + tiny));
     } else {
@@ -189,6 +194,22 @@ class Merton::Paths {
           fma(jumps, logarithm(model_.jump_rate * inverse(rate) + tiny), (rate - model_.jump_rate) * length);
   }
 
+  // A first jump ends the opening, and a short opening makes a vast gamma. So early ones are drawn more
+  // often, with the hazard rate × (t + √(haste t)) up to the time t. That leaves gamma a fourth moment.
+
+  [[nodiscard]] FURROW_BATCHED double haste() const { return lesser(value_of(leg_), 1 / drawn_rate_) / 4; }
+
+  [[nodiscard]] FURROW_BATCHED Batch hastened(const Batch& hazard, const Batch& rate) const {
+    const Batch years = hazard * inverse(rate);
+    const Batch root_of_length = 2.0 * years * inverse(root(haste()) + root(fma(4.0, years, haste())));
+    return root_of_length * root_of_length;
+  }
+
+  FURROW_BATCHED void weigh_haste(const Batch& rate, const Batch& jumps, const Batch& length) {
+    const Batch more = root(haste() * length);
+    log_weight += fma(jumps, minus_log(fma(0.5 * more, inverse(length), 1.0)), rate * more);
+  }
+
   /// Inverts Poisson's law. The chances of a count are multiplied by its factorial, which spares divisions.
   FURROW_BATCHED static void add_count(Batch& jumps, const Batch& quantile, const Batch& mean, Batch chance) {
     Batch rest = quantile - chance;
@@ -211,6 +232,7 @@ class Merton::Paths {
   double part_years_ = 0;
   double chance_of_none_ = 1;
   bool has_weights_ = Now::has_greeks;
+  bool is_first_ = true;
 };
 
 }  // namespace furrow::jobs::price

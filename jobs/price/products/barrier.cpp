@@ -44,6 +44,7 @@ Course Barrier::prepare(const Terms& terms, const Market& market, BarrierTerms& 
           .goal = goal(terms),
           .control_mean = legs ? legs->vanilla(terms) / discount_of(terms) : forward_of(terms),
           .is_bounded = !terms.is_call || (side < 0 && !knocks_in),
+          .is_below_price = terms.is_call && rebate == 0,
           .largest_amount = rebate,
           .jump = greater(terms.sign() * (level - terms.strike), 0.0) + rebate,
           .jump_level = level,

@@ -53,7 +53,7 @@ struct BarrierPayoff<false> : BarrierTerms {
       nearest = min(nearest, side * growth);
     }
 
-    [[nodiscard]] FURROW_BATCHED Batch pending() const {
+    [[nodiscard]] FURROW_BATCHED Batch pending(const Batch& /*growth*/, double /*steepness*/) const {
       return pick(side * value_of(above_barrier()) > 0.0, 1.0, 0.0);
     }
 
@@ -127,7 +127,11 @@ struct BarrierPayoff<true> : BarrierTerms {
       }
     }
 
-    [[nodiscard]] FURROW_BATCHED const Batch& pending() const { return value_of(alive); }
+    [[nodiscard]] FURROW_BATCHED Batch pending(const Batch& growth, double steepness) const {
+      const Batch distance = max(side * (growth + above_barrier), 0.0);
+      const Batch untouched = value_of(alive) * exp(max(-steepness * distance, -200.0));
+      return untouched * inverse(untouched + (1.0 - value_of(alive)));
+    }
 
     template <class Blur>
     [[nodiscard]] FURROW_BATCHED Amount pay(const Growth& growth, const Blur& blur) const {
@@ -208,6 +212,8 @@ struct Barrier : Product {
       return is_hit(terms) == knocks_in ? European::plan(terms, market, use)
                                         : FinalPayoff::plan_sure({.cash_today = rebate}, use);
     }
+    if (market.model.deviation == 0 && terms.fixings == 0 && side * (forward_of(terms) - level) > 0)
+      return knocks_in ? FinalPayoff::plan_sure({.cash = rebate}, use) : European::plan(terms, market, use);
     if (is_worthless(terms)) return FinalPayoff::plan_sure({}, use);
     BarrierTerms payoff{};
     const Course course = prepare(terms, market, payoff);

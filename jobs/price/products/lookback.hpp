@@ -50,7 +50,7 @@ struct LookbackPayoff : LookbackTerms {
       if constexpr (!is_zero<decltype(bridge.skew)>) record = max(record, side * to);
     }
 
-    [[nodiscard]] FURROW_BATCHED Batch pending() const {
+    [[nodiscard]] FURROW_BATCHED Batch pending(const Batch& /*growth*/, double /*steepness*/) const {
       return pick(value_of(record) > -side * terms.above_level, 0.0, 1.0);
     }
 

@@ -40,10 +40,11 @@ struct Course {
   Goal goal{};
   double control_mean = 0;  ///< In money at maturity, as payoffs are. Only where Market::wants_control.
 
-  bool is_bounded = true;     ///< Whether the payoff has a limit, however high the price goes.
-  bool is_settled = false;    ///< Whether all paths pay the same.
-  bool is_linear = false;     ///< In the spot.
-  double largest_amount = 0;  ///< In its terms.
+  bool is_bounded = true;       ///< Whether the payoff has a limit, however high the price goes.
+  bool is_below_price = false;  ///< Whether it never pays more than the final price.
+  bool is_settled = false;      ///< Whether all paths pay the same.
+  bool is_linear = false;       ///< In the spot.
+  double largest_amount = 0;    ///< In its terms.
   /// A path that takes the price across `jump_level` gains or loses about `jump`.
   double jump = 0;
   double jump_level = 0;
@@ -80,8 +81,11 @@ struct PayoffPaths {
   FURROW_BATCHED void watch(const Growth& /*growth*/, const Years& /*left_before*/, const Years& /*left*/,
                             const Blur& /*blur*/) {}
 
-  /// The chance that the path has yet to touch its goal's level.
-  [[nodiscard]] FURROW_BATCHED static double pending() { return 1; }
+  /// The share of the path's value that has yet to touch its goal's level. To be without that touch divides a
+  /// value by e^(`steepness` × the distance to the level).
+  [[nodiscard]] FURROW_BATCHED static double pending(const Batch& /*growth*/, double /*steepness*/) {
+    return 1;
+  }
 };
 
 }  // namespace furrow::jobs::price
