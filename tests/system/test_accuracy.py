@@ -109,8 +109,15 @@ def test_greeks_at_expiry_and_without_vol_are_finite():
         ({"maturity": 0, "product": "cash-digital", "cash": 1}, {"delta", "gamma", "theta"}),
         ({"maturity": 0, "strike": 90}, {"theta"}),
         ({"maturity": 1e-6}, set()),
+        (DOWN_OUT | {"vol": 0, "rebate": 1}, set()),
     ],
-    ids=["at the kink", "at the jump", "expired in the money", "about to expire"],
+    ids=[
+        "at the kink",
+        "at the jump",
+        "expired in the money",
+        "about to expire",
+        "no vol, far from a rebate",
+    ],
 )
 def test_a_greek_that_does_not_exist_is_empty(change, missing, device):
     [row] = price([PLAIN | change], "--greeks --paths 1e4", device)

@@ -6,7 +6,8 @@ import pytest
 from pricing import ASIAN, HESTON, PLAIN, price
 
 BOOK = [PLAIN, PLAIN | ASIAN, PLAIN | HESTON | {"maturity": 0.1}, PLAIN | ASIAN | {"strike": 150}]
-methods = pytest.mark.parametrize("method", ["", "--antithetic --control", "--sampler sobol"])
+METHODS = ["", "--antithetic --control", "--sampler sobol"]
+methods = pytest.mark.parametrize("method", METHODS)
 
 
 @methods
@@ -25,10 +26,12 @@ def test_a_tighter_target_passes_through_the_same_stages(option, method):
     assert price([option], "--cpu --paths", stages[-1]["paths"], method) == stages[-1:]
 
 
-@methods
+@pytest.mark.parametrize("method", [*METHODS, "--steps-per-year 8"])
 def test_a_higher_cap_passes_through_the_same_stages(method):
+    # A path of many steps makes for the smallest units.
+    book = [*BOOK, PLAIN | HESTON | ASIAN | {"fixings": 300, "spot": 10, "strike": 10}]
     first, *others = (
-        price(BOOK, "--cpu --target-error 0.02 --paths", cap, method) for cap in ("1000001", "2^30", "2^38")
+        price(book, "--cpu --target-error 0.02 --paths", cap, method) for cap in ("1000001", "2^30", "2^38")
     )
     assert {row["flags"] for row in first} == {""}
     assert others == [first, first]
