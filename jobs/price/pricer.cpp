@@ -17,6 +17,11 @@ constexpr u64 first_stage_samples = 4096;
 constexpr u64 long_stage_samples = 1 << 18;
 constexpr u64 rows_in_a_block = 512;
 
+u32 kernel_of(const PathRow& row) {
+  return kernel_number(row.model.place(),
+                       row.payoff.visit([](const auto& payoff) { return payoff.is_bridged; }));
+}
+
 }  // namespace
 
 double pricing_bytes(u64 rows, const Method& method) {
@@ -67,7 +72,7 @@ void Pricer::plan_rows() {
           } else {
             plan_row(contracts_[row], method_, path_rows_[seat.place], path_notes_[seat.place],
                      block_spans[begin / rows_in_a_block]);
-            seat.kernel = path_rows_[seat.place].model.place() & Seat::european;
+            seat.kernel = kernel_of(path_rows_[seat.place]) & Seat::european;
           }
         }
       },
@@ -80,7 +85,7 @@ void Pricer::plan_rows() {
   u32 first_span = 0;
   for (PathRow& row : path_rows_) {
     row.first_span = std::exchange(first_span, first_span + row.spans);
-    models_in_use_ |= 1U << row.model.place();
+    kernels_in_use_ |= 1U << kernel_of(row);
     has_checks_ = has_checks_ || row.check != Grid::price;
   }
 }
@@ -118,9 +123,10 @@ Kernel Pricer::load(Device& device) const {
                         method_.layout(),
                         method_.all_samples(),
                         method_.twins()};
-    for (u32 models = models_in_use_; models != 0; models &= models - 1) {
-      kernels.push_back(AnyModel::blank(lowest_bit(models)).visit([&]<class Model>(const Model& /*model*/) {
-        return bind_paths<Model>(device, book);
+    for (u32 left = kernels_in_use_; left != 0; left &= left - 1) {
+      const u32 number = lowest_bit(left);
+      kernels.push_back(AnyModel::blank(number / 2).visit([&]<class Model>(const Model& /*model*/) {
+        return bind_paths<Model>(device, book, number % 2 != 0);
       }));
     }
   }

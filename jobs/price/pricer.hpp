@@ -50,7 +50,7 @@ class Pricer {
   std::vector<PathRow> path_rows_;
   std::vector<PathNotes> path_notes_;
   std::vector<Span> spans_;
-  u32 models_in_use_ = 0;  ///< A bit for each that the engine needs.
+  u32 kernels_in_use_ = 0;  ///< A bit for each of the engine's.
   bool has_checks_ = false;
   /// Some take long, and each is wanted at every commit. Infinite: not asked for yet. NaN: there is none.
   mutable std::vector<double> closed_forms_;

@@ -111,7 +111,7 @@ FURROW_INLINE NormalPair<float> normal_pair(u32 high, u32 low, float least_energ
   return pair;
 }
 
-/// The normal whose distribution function is uniform(word), to 5e-10. Over 2u - 1 it is a smooth function of
+/// The normal whose distribution function is uniform(word), to 6e-10. Over 2u - 1 it is a smooth function of
 /// the depth, and in the outer thousandth of its root (as in Giles, 2010).
 struct InverseNormal {
   static constexpr double central_depth = 6.25;
@@ -120,7 +120,7 @@ struct InverseNormal {
   double centred_depth;
 
   FURROW_INLINE explicit InverseNormal(u32 word)
-      : x(bits_as<double>(bits_as<u64>(0x1p20) + 2 * u64{word} + 1) - (0x1p20 + 1)),
+      : x(fma(static_cast<double>(static_cast<std::int32_t>(word ^ 1U << 31)), 0x1p-31, 0x1p-32)),
         centred_depth(minus_log(fma(-x, x, 1.0), -central_depth / 2)) {}
 
   [[nodiscard]] FURROW_INLINE bool is_central() const { return centred_depth < central_depth / 2; }

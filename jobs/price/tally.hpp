@@ -49,11 +49,11 @@ struct TallyLayout {
 
 /// Which kernel has a row of the book, and where among its rows.
 struct Seat {
-  static constexpr u32 european = 7;
-  static constexpr u32 last_place = (1U << 29) - 1;
+  static constexpr u32 european = 31;
+  static constexpr u32 last_place = (1U << 27) - 1;
 
-  u32 place : 29;
-  u32 kernel : 3;  ///< `european`, or the place of the engine's model in AnyModel.
+  u32 place : 27;
+  u32 kernel : 5;  ///< `european`, or the engine's kernel_number.
 };
 
 }  // namespace furrow::jobs::price

@@ -30,9 +30,9 @@ class Cpu final : public Device {
 };
 
 /// The path kernels take long to compile, so they are borrowed from the price job.
-template <class Model, class Sampler, bool Greeks>
-void paths(price::PathKernel<Model, Sampler, Greeks> body, Launch launch) {
-  price::bind_paths<Model>(Cpu(), body.book)(launch);
+template <class Model, bool Bridged, class Sampler, bool Greeks>
+void paths(price::PathKernel<Model, Bridged, Sampler, Greeks> body, Launch launch) {
+  price::bind_paths<Model>(Cpu(), body.book, Bridged)(launch);
 }
 
 template <class Body>
@@ -107,11 +107,12 @@ void add_europeans(std::vector<HostKernel>& kernels) {
       units<SobolEuropeanKernel<Count, 1>>, units<SobolEuropeanKernel<Count, 2>>>(kernels);
 }
 
-template <class Model>
+template <class Model, bool Bridged = false>
 void add_paths(std::vector<HostKernel>& kernels) {
   using namespace price;
-  add<paths<Model, PseudoSampler, false>, paths<Model, PseudoSampler, true>,
-      paths<Model, SobolSampler, false>, paths<Model, SobolSampler, true>>(kernels);
+  add<paths<Model, Bridged, PseudoSampler, false>, paths<Model, Bridged, PseudoSampler, true>,
+      paths<Model, Bridged, SobolSampler, false>, paths<Model, Bridged, SobolSampler, true>>(kernels);
+  if constexpr (!Bridged) add_paths<Model, true>(kernels);
 }
 
 void add_price(std::vector<HostKernel>& kernels) {

@@ -26,7 +26,8 @@ void expect_derivatives(const Function& function, const Formula& formula) {
   for (int place = 0; place < batch_paths; ++place) {
     SCOPED_TRACE(xs.items[place]);
     const auto expect = [&](const Batch& got, double truth) {
-      EXPECT_NEAR(got.items[place], truth, 1e-12 * (1 + std::fabs(truth)));
+      // A batch's inverse is good to 3e-12, and a second derivative has its cube.
+      EXPECT_NEAR(got.items[place], truth, 1e-11 * (1 + std::fabs(truth)));
     };
     const Expected expected = formula(xs.items[place], y);
     expect(plain, expected.value);

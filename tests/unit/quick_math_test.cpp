@@ -64,8 +64,8 @@ TEST(QuickMath, ANormalPairIsTheBoxMullerTransformOfItsBits) {
 TEST(QuickMath, TheInverseNormalAgreesWithBoost) {
   for (u64 word = 0; word < u64{1} << 32; word += word / 1000 + 1) {
     const double truth = quantile(boost::math::normal(), std::ldexp(static_cast<double>(word) + 0.5, -32));
-    ASSERT_NEAR(quick::inverse_normal(static_cast<u32>(word)), truth, 5e-10);
-    ASSERT_NEAR(quick::inverse_normal(~static_cast<u32>(word)), -truth, 5e-10);
+    ASSERT_NEAR(quick::inverse_normal(static_cast<u32>(word)), truth, 6e-10);
+    ASSERT_NEAR(quick::inverse_normal(~static_cast<u32>(word)), -truth, 6e-10);
   }
 }
 

@@ -70,7 +70,8 @@ TEST_P(Bridged, GivesIndependentStepsEvenPastItsTables) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Steps, Bridged,
-                         testing::Values(3, SobolTables::dimensions + 45, SobolTables::listed_splits + 7));
+                         testing::Values(3, SobolTables::short_stretch, SobolTables::short_stretch + 1,
+                                         SobolTables::dimensions + 45, 1031));
 
 template <class Sampler>
 void expect_mirror_images(Sampler& sampler) {

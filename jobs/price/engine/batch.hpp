@@ -145,6 +145,26 @@ FURROW_BATCHED bool any(const Mask& mask) {
 #endif
 }
 
+/// Up to 32 words that are the same for all paths. On a GPU, each thread works out one.
+class Spread {
+ public:
+  template <class Make>
+  FURROW_BATCHED Spread(u32 count, const Make& make) {
+    for (int held = 0; held < held_pairs && path_at(held) < count; ++held) words_[held] = make(path_at(held));
+  }
+
+  FURROW_BATCHED u32 operator[](u32 place) const {
+#ifdef __CUDA_ARCH__
+    return __shfl_sync(~0U, words_[0], static_cast<int>(place));
+#else
+    return words_[static_cast<int>(place)];
+#endif
+  }
+
+ private:
+  Array<u32, held_pairs> words_{};
+};
+
 /// The sum of the 64, in halves. On a GPU the warp's first thread gets it.
 FURROW_BATCHED double total(Batch values) {
   for (int gap = held_pairs; gap > 0; gap /= 2) {

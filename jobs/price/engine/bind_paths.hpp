@@ -15,15 +15,20 @@ Kernel bind_batched([[maybe_unused]] const Device& device, const Body& body) {
   return [body](const Launch& launch) { detail::run_units(body, launch); };
 }
 
-template <class Model>
-Kernel bind_paths(const Device& device, const PathBook& book) {
+template <class Model, bool Bridged>
+Kernel bind_method(const Device& device, const PathBook& book) {
   const bool greeks = book.layout.series == all_series;
   if (book.layout.replicates == 1) {
-    return greeks ? bind_batched(device, PathKernel<Model, PseudoSampler, true>{book})
-                  : bind_batched(device, PathKernel<Model, PseudoSampler, false>{book});
+    return greeks ? bind_batched(device, PathKernel<Model, Bridged, PseudoSampler, true>{book})
+                  : bind_batched(device, PathKernel<Model, Bridged, PseudoSampler, false>{book});
   }
-  return greeks ? bind_batched(device, PathKernel<Model, SobolSampler, true>{book})
-                : bind_batched(device, PathKernel<Model, SobolSampler, false>{book});
+  return greeks ? bind_batched(device, PathKernel<Model, Bridged, SobolSampler, true>{book})
+                : bind_batched(device, PathKernel<Model, Bridged, SobolSampler, false>{book});
+}
+
+template <class Model>
+Kernel bind_paths(const Device& device, const PathBook& book, bool bridged) {
+  return bridged ? bind_method<Model, true>(device, book) : bind_method<Model, false>(device, book);
 }
 
 }  // namespace furrow::jobs::price

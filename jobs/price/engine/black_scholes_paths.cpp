@@ -1,4 +1,5 @@
 #include "price/engine/bind_paths.hpp"
 
 template furrow::Kernel furrow::jobs::price::bind_paths<furrow::jobs::price::BlackScholes>(const Device&,
-                                                                                           const PathBook&);
+                                                                                           const PathBook&,
+                                                                                           bool);

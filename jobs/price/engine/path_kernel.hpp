@@ -17,7 +17,11 @@ struct PathBook {
   u32 twins;    ///< Paths in a sample.
 };
 
-template <class Model, class Sampler, bool Greeks>
+/// A Seat's.
+FURROW_INLINE constexpr u32 kernel_number(u32 model, bool bridged) { return 2 * model + (bridged ? 1 : 0); }
+
+/// `Bridged`: it takes the payoffs that watch the price all the time, and otherwise all the others.
+template <class Model, bool Bridged, class Sampler, bool Greeks>
 struct PathKernel {
   static constexpr bool by_warp = true;
 
@@ -25,7 +29,7 @@ struct PathKernel {
 
   FURROW_BATCHED void operator()(Unit unit, SharedTally tally, const RecordSink& records) const {
     const Seat seat = book.seats[unit.group];
-    if (seat.kernel != AnyModel::place_of<Model>) return;
+    if (seat.kernel != kernel_number(AnyModel::place_of<Model>, Bridged)) return;
     const PathRow& row = book.rows[seat.place];
     const u64 first = row.units.samples_before(unit.index);
     const u64 samples = lesser(book.samples, row.units.samples_before(unit.index + 1)) - first;
@@ -74,12 +78,17 @@ struct PathKernel {
       const u32 batch = book.twins == 1 ? walk : walk / 2;
       const bool mirrored = book.twins != 1 && walk % 2 != 0;
       sampler.start(first / batch_paths + batch, mirrored);
-      const Sample<Greeks> sample = row.payoff.choose([&]<class Payoff>(const Payoff& payoff) {
-        Walk<Model, Payoff, Greeks> paths(row, payoff);
-        for (u32 span = 0; span < row.spans; ++span)
-          paths.cross(book.spans[row.first_span + span], grid, sampler);
-        return paths.sample();
-      });
+      const Sample<Greeks> sample =
+          row.payoff.choose([&]<class Payoff>(const Payoff& payoff) -> Sample<Greeks> {
+            if constexpr (Payoff::is_bridged == Bridged) {
+              Walk<Model, Payoff, Greeks> paths(row, payoff);
+              for (u32 span = 0; span < row.spans; ++span)
+                paths.cross(book.spans[row.first_span + span], grid, sampler);
+              return paths.sample();
+            } else {
+              __builtin_unreachable();
+            }
+          });
       if (book.twins != 1 && !mirrored) {
         sums.keep_twin(sample);
       } else {
@@ -91,6 +100,6 @@ struct PathKernel {
 
 /// The kernels take long to compile, so each model has files of its own that define this.
 template <class Model>
-Kernel bind_paths(const Device& device, const PathBook& book);
+Kernel bind_paths(const Device& device, const PathBook& book, bool bridged);
 
 }  // namespace furrow::jobs::price

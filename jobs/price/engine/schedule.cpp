@@ -22,7 +22,7 @@ struct Rule {
 constexpr Rule second_order{1, 8, {16, 4}, 1.0 / 8};
 constexpr Rule trapezoids{1, 16, {16, 4}, 1.0 / 8};
 /// A bridge whose variance changes along the way leaves a bias in proportion to the step.
-constexpr Rule first_order{2, 16, {14, 2}, 1.0 / 3};
+constexpr Rule first_order{3, 16, {14, 2}, 1.0 / 3};
 
 /// A rough model leaves the price's density a sharp peak, and the bias of a payoff's jump then falls
 /// unevenly.

@@ -16,8 +16,6 @@ enum Factor : int { price_factor, model_factor };
 /// Makes a path's normals a few steps ahead. A GPU keeps it in memory, and has one copy of its code.
 class SobolBridge {
  public:
-  static constexpr int most_ready = 14;
-
   /// `normals` is how many of each factor a path takes, where that is known.
   FURROW_BATCHED SobolBridge(u64 key, const Array<u32, 2>& normals, const SobolTables& tables)
       : tables_(tables), normals_(normals), rest_(~key) {
@@ -46,34 +44,47 @@ class SobolBridge {
     }
     const Points points = this->points();
     const u32 factors = normals_[model_factor] == 0 ? 1 : 2;
-    int top = stack.size - 1;
-    Stretch stretch = stack.stretches[top];
-    Batch sum = stretch.node == 0 ? all_paths(0) : stack.sums[top];
-    for (int count = 0;;) {
-      while (stretch.steps > 1 || stretch.node == 0) {
-        const u32 dimension = factors * stretch.node + factor;
-        const Batch normal =
-            dimension < SobolTables::dimensions ? points.normals(dimension) : rest_.normals();
-        if (stretch.node == 0) {
-          sum = root(static_cast<double>(stretch.steps)) * normal;
-          stretch.node = 1;
-          continue;
-        }
-        const Split split = points.tables.split(stretch.steps);
-        const Batch early = fma(split.share, sum, split.deviation * normal);
-        stack.sums[top] = sum - early;
-        stack.stretches[top++] = {2 * stretch.node + 1, stretch.steps - stretch.steps / 2};
-        sum = early;
-        stretch = {2 * stretch.node, stretch.steps / 2};
+    const auto word_of = [tables = tables_, point = point_](u32 dimension) {
+      return tables.word(dimension % SobolTables::dimensions, point);
+    };
+    const auto normals_at = [&](u32 dimension, u32 word) {
+      return dimension < SobolTables::dimensions ? points.normals(dimension, word) : rest_.normals();
+    };
+
+    Stretch stretch = stack.stretches[--stack.size];
+    Batch sum = stretch.node == 0 ? all_paths(0) : stack.sums[stack.size];
+    while (stretch.steps > SobolTables::short_stretch || stretch.node == 0) {
+      const u32 dimension = factors * stretch.node + factor;
+      const Batch normal = normals_at(dimension, word_of(dimension));
+      if (stretch.node == 0) {
+        sum = root(static_cast<double>(stretch.steps)) * normal;
+        stretch.node = 1;
+        continue;
       }
-      ready_[factor][count++] = sum;
-      if (top == 0 || count == most_ready) {
-        stack.size = top;
-        return count;
-      }
-      stretch = stack.stretches[--top];
-      sum = stack.sums[top];
+      const Split split = Split::of(stretch.steps);
+      const Batch early = fma(split.share, sum, split.deviation * normal);
+      stack.sums[stack.size] = sum - early;
+      stack.stretches[stack.size++] = {2 * stretch.node + 1, stretch.steps - stretch.steps / 2};
+      sum = early;
+      stretch = {2 * stretch.node, stretch.steps / 2};
     }
+
+    Batch* ready = ready_[factor].items;
+    ready[0] = sum;
+    const ListedSplit* splits = tables_.splits + u64{stretch.steps} * SobolTables::short_stretch;
+    const auto dimension_of = [=](u32 place) {
+      return factors * (stretch.node * splits[place].scale + splits[place].offset) + factor;
+    };
+    const Spread dimensions(stretch.steps - 1, dimension_of);
+    const Spread words(stretch.steps - 1, [&](u32 place) { return word_of(dimension_of(place)); });
+    for (u32 place = 0; place + 1 < stretch.steps; ++place) {
+      const ListedSplit listed = splits[place];
+      const Batch normal = normals_at(dimensions[place], words[place]);
+      const Batch early = fma(listed.split.share, ready[listed.early], listed.split.deviation * normal);
+      ready[listed.late] = ready[listed.early] - early;
+      ready[listed.early] = early;
+    }
+    return static_cast<int>(stretch.steps);
   }
 
   [[nodiscard]] FURROW_BATCHED const Batch& ready(Factor factor, int place) const {
@@ -82,7 +93,9 @@ class SobolBridge {
   [[nodiscard]] FURROW_BATCHED bool takes_one_normal() const {
     return normals_[price_factor] == 1 && normals_[model_factor] == 0;
   }
-  [[nodiscard]] FURROW_BATCHED Words words(u32 dimension) const { return points().words(dimension); }
+  [[nodiscard]] FURROW_BATCHED Words words(u32 dimension) const {
+    return points().words(dimension, tables_.word(dimension, point_));
+  }
 
  private:
   /// Steps whose normals are not made yet, but whose sum is. Node 0 sets the sum of all steps. Node n then
@@ -93,28 +106,26 @@ class SobolBridge {
   };
 
   struct Stack {
-    static constexpr int depth = 21;  // Enough for four times most_steps.
+    static constexpr int depth = 17;  // Enough for four times most_steps.
     Array<Batch, depth> sums;
     Array<Stretch, depth> stretches;
     int size;
   };
 
-  /// The batch's points, in registers.
+  /// The batch's scramblings, in registers.
   struct Points {
-    SobolTables tables;
     Words first_keys;
     Words second_keys;
-    u32 point;
     u32 mirror;
 
-    [[nodiscard]] FURROW_BATCHED Words words(u32 dimension) const {
+    [[nodiscard]] FURROW_BATCHED Words words(u32 dimension, u32 plain_word) const {
       return each([](u32 first_key, u32 second_key, u32 salt, u32 word,
                      u32 flip) { return Scrambler(first_key + salt, second_key)(word) ^ flip; },
-                  first_keys, second_keys, dimension * 0x9e3779b9U, tables.word(dimension, point), mirror);
+                  first_keys, second_keys, dimension * 0x9e3779b9U, plain_word, mirror);
     }
 
-    [[nodiscard]] FURROW_BATCHED Batch normals(u32 dimension) const {
-      const Words own = words(dimension);
+    [[nodiscard]] FURROW_BATCHED Batch normals(u32 dimension, u32 plain_word) const {
+      const Words own = words(dimension, plain_word);
       const Batch central = each([](u32 word) { return quick::InverseNormal(word).central(); }, own);
       const Mask is_far = each([](u32 word) { return truth(word + far_words < 2 * far_words); }, own);
       if (!any(is_far)) return central;
@@ -125,9 +136,7 @@ class SobolBridge {
   /// So many at each end hold all that are not central.
   static constexpr u32 far_words = 2100000;
 
-  [[nodiscard]] FURROW_BATCHED Points points() const {
-    return {tables_, first_keys_, second_keys_, point_, rest_.mirror()};
-  }
+  [[nodiscard]] FURROW_BATCHED Points points() const { return {first_keys_, second_keys_, rest_.mirror()}; }
 
   SobolTables tables_;
   Array<u32, 2> normals_;
@@ -136,7 +145,7 @@ class SobolBridge {
   Words second_keys_;
   u32 point_ = 0;
   Array<Stack, 2> stacks_;
-  Array<Array<Batch, most_ready>, 2> ready_;
+  Array<Array<Batch, SobolTables::short_stretch>, 2> ready_;
 };
 
 class SobolSampler {
@@ -160,6 +169,8 @@ class SobolSampler {
     }
     return bridge_.ready(factor, next_[factor]++);
   }
+
+  FURROW_BATCHED Array<Batch, 2> two_normals() { return {{normals(), normals()}}; }
 
   FURROW_BATCHED ModelDraws model_draws() { return {normals(model_factor), rest_.uniforms()}; }
 

@@ -18,24 +18,32 @@ struct alignas(16) Split {
   }
 };
 
+/// A split in a short stretch, whose normals are made in place. The stretch's own node is multiplied by
+/// `scale`, and `offset` is added.
+struct alignas(32) ListedSplit {
+  Split split;
+  u32 scale;
+  u32 offset;
+  u32 early;  ///< The place of the sum to split, and then of its first part.
+  u32 late;
+};
+
 struct SobolTables {
   static constexpr u32 dimensions = 256;
-  static constexpr u32 listed_splits = 1024;
+  static constexpr u32 short_stretch = 16;
 
-  /// For each dimension, byte of a point's number, and value of that byte: the xor of its direction numbers,
+  /// For each byte of a point's number, value of that byte, and dimension: the xor of its direction numbers,
   /// bits reversed.
   const u32* directions;
-  const Split* splits;
+  /// For each length of a short stretch, `short_stretch` places for its splits.
+  const ListedSplit* splits;
 
   /// A coordinate of a point, with its bits reversed.
   [[nodiscard]] FURROW_INLINE u32 word(u32 dimension, u32 point) const {
-    const u32* table = directions + u64{dimension} * 1024;
-    const u32 low = table[point & 255] ^ table[256 + (point >> 8 & 255)];
-    return point >> 16 == 0 ? low : low ^ table[512 + (point >> 16 & 255)] ^ table[768 + (point >> 24)];
-  }
-
-  [[nodiscard]] FURROW_INLINE Split split(u32 normals) const {
-    return normals < listed_splits ? splits[normals] : Split::of(normals);
+    const auto part = [&](u32 byte) {
+      return directions[(byte * 256 + (point >> 8 * byte & 255)) * dimensions + dimension];
+    };
+    return part(0) ^ part(1) ^ part(2) ^ part(3);
   }
 };
 
@@ -48,7 +56,7 @@ SobolTables upload_sobol_tables(Device& device);
 class Scrambler {
  public:
   FURROW_INLINE Scrambler(u32 first_key, u32 second_key)
-      : shift_(mixed(first_key)), factor_((shift_ ^ second_key) * 0x6a09e667U >> 8 | 1) {}
+      : shift_(mixed(first_key)), factor_((shift_ >> 12 ^ second_key) | 1) {}
 
   /// Takes a coordinate with its bits reversed.
   FURROW_INLINE u32 operator()(u32 word) const {

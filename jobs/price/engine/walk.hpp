@@ -32,7 +32,7 @@ class Walk {
     Tilt tilt;
     tilt.is_on = row_.tilt != 0;
     u32 legs = cut.legs;
-    if constexpr (Model::is_light && Sampler::replicates == 1 && !Payoff::is_bridged) {
+    if constexpr (Model::is_light && !Payoff::is_bridged) {
       // Where a leg is little work, the tests for a tilt and an opening would show in the time.
       if (!tilt.is_on && span.open_legs == 0) {
         for (; legs >= 2; legs -= 2) {
