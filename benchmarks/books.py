@@ -126,11 +126,11 @@ def gpu_reduction() -> Figures:
     if "without NCCL" in output_of([str(BIN / "furrow"), "--version"]):
         raise Missing("this furrow has no NCCL")
     Path("host").write_text('NCCL_HOSTID=$OMPI_COMM_WORLD_RANK exec "$@"\n', encoding="utf-8")
-    # Few paths, and a tally of 6,912 bytes for each row.
+    # Few paths, and a tally of 6,904 bytes for each row.
     for rows in (150, 15_000, 150_000, 600_000):
         job = f"price --n-options {rows} --sampler sobol --paths 4096 --control --reduce"
         nccl, mpi = (timed(f"{job} {way}", f"{MPIRUN} -np 2 sh host") for way in ("nccl", "mpi"))
-        yield Figure(f"NCCL, {rows * 6912 / 1e6:.0f} MB of tallies", nccl[0], "s", "MPI", mpi[0])
+        yield Figure(f"NCCL, {rows * 6904 / 1e6:.0f} MB of tallies", nccl[0], "s", "MPI", mpi[0])
         for _, summary in (nccl, mpi):
             shutil.rmtree(summary["run"]["directory"])
 
