@@ -84,11 +84,12 @@ def gpu_target_error() -> Figures:
 
 
 def cpu_book_ranks() -> Figures:
-    job = f"{book_of(50_000, EUROPEAN)} --greeks --paths 1024 {ONE_CORE}"
-    for ranks in range(2, min(3, len(os.sched_getaffinity(0))) + 1):
-        several, one = beside_one_rank(ranks, job)
-        work = f"50,000 rows with Greeks on {ranks} CPU ranks"
-        yield Figure(work, 50_000 / several, "rows/s", "one rank", 50_000 / one, 1.6)
+    for paths in (1024, 32_768):
+        job = f"{book_of(50_000, EUROPEAN)} --greeks --paths {paths} {ONE_CORE}"
+        for ranks in range(2, min(3, len(os.sched_getaffinity(0))) + 1):
+            several, one = beside_one_rank(ranks, job)
+            work = f"50,000 rows with Greeks, {paths} paths, on {ranks} CPU ranks"
+            yield Figure(work, 50_000 / several, "rows/s", "one rank", 50_000 / one, 1.6)
 
 
 def gpu_book_ranks() -> Figures:

@@ -19,8 +19,9 @@ TERMS: dict[str, dict[str, object]] = {
 }
 
 
-def job_of(name: str, steps: str = "--steps-per-year 32") -> str:
+def job_of(name: str, steps: str = "--steps-per-year 32", copies: int = 1) -> str:
     """Named steps make every path cost the same."""
     with open("option.csv", "w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(zip(*(CALL | TERMS[name]).items(), strict=True))
+        terms = CALL | TERMS[name]
+        csv.writer(file).writerows([terms.keys(), *copies * [terms.values()]])
     return f"price --book option.csv {steps}"

@@ -3,13 +3,14 @@
 import csv
 import functools
 import importlib
+import statistics
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from contracts import TERMS, job_of
-from measure import ONE_CORE, ONE_GPU, Figure, Figures, Missing, rate, run, scaled, seconds_of
+from measure import ONE_CORE, ONE_GPU, Figure, Figures, Missing, has_gpu, rate, run, scaled, seconds_of
 
 SOBOL = "--sampler sobol"
 # The most that a path may cost, beside a plain one.
@@ -57,11 +58,12 @@ def gpu_jax() -> Figures:
         return numpy.exp(growths).sum(axis=0)
 
     def by_date(drift: Any, deviation: Any, key: Any) -> Any:
-        growth = total = numpy.zeros(paths)
-        for own in jax.random.split(key, dates):
-            growth = growth + drift + deviation * jax.random.normal(own, (paths,))
-            total = total + numpy.exp(growth)
-        return total
+        def step(state: Any, own: Any) -> Any:
+            growth = state[0] + drift + deviation * jax.random.normal(own, (paths,))
+            return (growth, state[1] + numpy.exp(growth)), None
+
+        # Unrolled whole, it takes minutes to compile.
+        return jax.lax.scan(step, (numpy.zeros(paths),) * 2, jax.random.split(key, dates), unroll=2)[0][1]
 
     def price(form: Callable[..., Any], terms: Any, key: Any) -> Any:
         spot, vol, maturity, interest = terms
@@ -89,15 +91,17 @@ def gpu_jax() -> Figures:
 
 
 def time_to_error() -> Figures:
-    """The seconds to an error of 1e-3, as the square of each run's error projects them."""
+    """The seconds for one row to an error of 1e-3, as the square of its error at 2^18 paths projects them."""
     methods = ("--antithetic", "--control", SOBOL, f"{SOBOL} --control", f"{SOBOL} --control --antithetic")
+    copies = 1000 if has_gpu() else 4
 
     def seconds(name: str, method: str) -> float:
-        summary = run(f"{job_of(name, '')} {method} --paths 2^22")
+        summary = run(f"{job_of(name, '', copies)} {method} --paths 2^18")
         with open(Path(summary["run"]["directory"], "results.csv"), encoding="utf-8") as file:
-            return seconds_of(summary) * (float(next(csv.DictReader(file))["std_error"]) / 1e-3) ** 2
+            variance = statistics.fmean(float(row["std_error"]) ** 2 for row in csv.DictReader(file))
+        return seconds_of(summary) / copies * variance / 1e-3**2
 
-    for name in TERMS:
+    for name in ("European", "Asian", "52-date barrier", "Heston", "Merton barrier"):
         plain = seconds(name, "")
         for method in methods:
             yield Figure(f"{name}, `{method}`", seconds(name, method), "s", "plain", plain)

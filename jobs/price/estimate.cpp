@@ -128,8 +128,11 @@ Measured figure_of(const Terms& terms, const Method& method, const Reading& read
                 greater(0.0, squared(mean - checked.value) + (reading.has_fine_check ? noise : -noise));
   }
   if (!reading.is_certain && reading.unseen == 0) {
-    const bool is_rare =
-        (series != price_series || reading.is_one_signed) && sums.events(series) < enough_paths;
+    // What gamma has not met, vega and theta have not either, however many paths give them another part.
+    const bool misses_kink = (series == vega_series || series == theta_series) &&
+                             reading.factors[gamma_series] != 0 && sums.events(gamma_series) < enough_paths;
+    const bool is_rare = misses_kink || ((series != price_series || reading.is_one_signed) &&
+                                         sums.events(series) < enough_paths);
     const double unmet = unmet_paths / sums.samples();
     variance += squared(is_rare ? reading.path_sizes[series] * unmet
                                 : reading.jumps[series] * lesser(unmet, reading.jump_chance));

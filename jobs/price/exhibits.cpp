@@ -67,9 +67,17 @@ class Exhibits {
   }
 
   static Table price_table(std::string title) {
-    return {
-        std::move(title),
-        {"id", "product", "model", "price", "relative error", "closed form", "errors off", "paths", "flags"}};
+    return {std::move(title),
+            {"id", "terms", "price", "relative error", "closed form", "errors off", "paths", "flags"}};
+  }
+
+  /// "heston asian call 105, 0.5 y"
+  [[nodiscard]] std::string terms_of(const Contract& contract) const {
+    return fmt::format("{}{}{} {}{}, {:.3g} y",
+                       contract.model.place() == 0 ? "" : models_[contract.model.place()],
+                       contract.model.place() == 0 ? "" : " ", products_[contract.product.place()],
+                       contract.is_call ? "call" : "put",
+                       contract.strike == 0 ? "" : fmt::format(" {:g}", contract.strike), contract.maturity);
   }
 
   [[nodiscard]] std::vector<Value> price_row(u64 row) const {
@@ -79,11 +87,10 @@ class Exhibits {
     const std::optional<double> distance = estimate ? distance_of(*estimate, closed_form) : std::nullopt;
     const bool has_value = estimate && estimate->price.value != 0;
     return {contract.id,
-            std::string(products_[contract.product.place()]),
-            std::string(models_[contract.model.place()]),
+            terms_of(contract),
             estimate ? with_error(estimate->price) : "",
             has_value ? percentage(estimate->price.std_error / std::fabs(estimate->price.value)) : "",
-            closed_form ? Value(*closed_form) : Value(),
+            closed_form ? fmt::format("{:.8g}", *closed_form) : "",
             distance ? fmt::format("{:+.2f}", *distance) : "",
             paths_in(totals_.tally(row)),
             estimate ? flags_of_(*estimate) : ""};

@@ -184,3 +184,21 @@ def test_a_jump_out_of_reach_adds_no_error():
     far = PLAIN | {"product": "barrier", "barrier_type": "up-out", "barrier": 1e6}
     [row] = price([far], "--paths 2^16 --sampler sobol")
     assert float(row["std_error"]) < 0.01 and is_within(row, black_scholes(PLAIN))
+
+
+def test_gamma_holds_where_hestons_variance_stays_at_zero(device):
+    """The values are QuantLib's analytic engine's, bumped."""
+    rough = PLAIN | HESTON | {"rate": 0.04, "dividend": 0.01}
+    book = [
+        rough | {"strike": 110, "heston_kappa": 0.1, "heston_theta": 0.04, "heston_xi": 1},
+        rough | {"heston_kappa": 0, "heston_theta": 0.05, "heston_xi": 0.5, "heston_rho": -0.5},
+    ]
+    for row, gamma in zip(price(book, "--greeks --paths 2^15", device), (0.046438, 0.023798), strict=True):
+        assert is_within(row, gamma, name="gamma"), row
+
+
+def test_theta_holds_where_few_paths_come_near_the_strike(device):
+    """The value is the closed form's, with all fixings moved."""
+    option = PLAIN | ASIAN | {"average": "geometric", "strike": 96.15, "maturity": 1 / 365, "vol": 0.25}
+    for row in price(20 * [option | {"rate": 0.04, "dividend": 0.01}], "--greeks --paths 2e4", device):
+        assert is_within(row, -2.846607, name="theta"), row

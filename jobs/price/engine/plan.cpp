@@ -44,7 +44,7 @@ void plan_in(const Market& market, const Contract& contract, const Method& metho
   terms.vol = greater(terms.vol, least_vol);
   row.model = course.is_settled ? AnyModel(BlackScholes{}) : simplest_model(contract, market.model);
   ModelTraits model = market.model;
-  if (row.model.is<BlackScholes>()) model.steps_per_year = 0;
+  if (row.model.is<BlackScholes>()) model.steps_per_year = model.gamma_steps_per_year = 0;
 
   const Schedule schedule(terms, course, model, method);
   const auto own_spans = [&] { return std::span(spans).subspan(row.first_span); };

@@ -46,8 +46,9 @@ Schedule::Schedule(const Terms& terms, const Course& course, const ModelTraits& 
   const Rule& rule = rule_for(course, model);
   // A wide price needs more for its average. Sobol points and controls leave a smaller error to stay below.
   const double least = rule.least_steps * std::clamp(2 * model.deviation, 1.0, 8.0);
-  const double steps =
-      greater(least, rule.per_model_step * model.steps_per_year * terms.maturity) * (method.sobol ? 2 : 1);
+  const double per_year =
+      greater(rule.per_model_step * model.steps_per_year, has_greeks_ ? model.gamma_steps_per_year : 0);
+  const double steps = greater(least, per_year * terms.maturity) * (method.sobol ? 2 : 1);
   own_steps_per_year_ = lesser(steps, most_own_steps) / terms.maturity;
 }
 

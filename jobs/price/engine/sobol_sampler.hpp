@@ -77,13 +77,22 @@ class SobolBridge {
     };
     const Spread dimensions(stretch.steps - 1, dimension_of);
     const Spread words(stretch.steps - 1, [&](u32 place) { return word_of(dimension_of(place)); });
-    for (u32 place = 0; place + 1 < stretch.steps; ++place) {
+    const auto split = [&](u32 place, const Batch& normal) {
       const ListedSplit listed = splits[place];
-      const Batch normal = normals_at(dimensions[place], words[place]);
       const Batch early = fma(listed.split.share, ready[listed.early], listed.split.deviation * normal);
       ready[listed.late] = ready[listed.early] - early;
       ready[listed.early] = early;
+    };
+    // Two at a time share the loading of the inverse normal's coefficients.
+    u32 place = 0;
+    for (; place + 2 < stretch.steps; place += 2) {
+      const Array<u32, 2> own{{dimensions[place], dimensions[place + 1]}};
+      if (greater(own[0], own[1]) >= SobolTables::dimensions) break;
+      const Array<Batch, 2> normals = points.two_normals(own, {{words[place], words[place + 1]}});
+      split(place, normals[0]);
+      split(place + 1, normals[1]);
     }
+    for (; place + 1 < stretch.steps; ++place) split(place, normals_at(dimensions[place], words[place]));
     return static_cast<int>(stretch.steps);
   }
 
@@ -126,10 +135,28 @@ class SobolBridge {
 
     [[nodiscard]] FURROW_BATCHED Batch normals(u32 dimension, u32 plain_word) const {
       const Words own = words(dimension, plain_word);
-      const Batch central = each([](u32 word) { return quick::InverseNormal(word).central(); }, own);
-      const Mask is_far = each([](u32 word) { return truth(word + far_words < 2 * far_words); }, own);
-      if (!any(is_far)) return central;
-      return each([](u32 word) { return quick::inverse_normal(word); }, own);
+      return mended(central(own), own);
+    }
+
+    [[nodiscard]] FURROW_BATCHED Array<Batch, 2> two_normals(const Array<u32, 2>& dimensions,
+                                                             const Array<u32, 2>& plain_words) const {
+      const Words first = words(dimensions[0], plain_words[0]);
+      const Words second = words(dimensions[1], plain_words[1]);
+      const Array<Batch, 2> near{{central(first), central(second)}};
+      const auto is_either_far = [](u32 one, u32 other) { return truth((is_far(one) | is_far(other)) != 0); };
+      if (!any(each(is_either_far, first, second))) return near;
+      return {{mended(near[0], first), mended(near[1], second)}};
+    }
+
+    FURROW_INLINE static u32 is_far(u32 word) { return word + far_words < 2 * far_words ? 1 : 0; }
+
+    FURROW_BATCHED static Batch central(const Words& words) {
+      return each([](u32 word) { return quick::InverseNormal(word).central(); }, words);
+    }
+
+    FURROW_BATCHED static Batch mended(const Batch& central, const Words& words) {
+      if (!any(each([](u32 word) { return truth(is_far(word) != 0); }, words))) return central;
+      return each([](u32 word) { return quick::inverse_normal(word); }, words);
     }
   };
 

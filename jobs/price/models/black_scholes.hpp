@@ -12,12 +12,13 @@ namespace furrow::jobs::price {
 
 /// What the planning of a row needs to know of its model.
 struct ModelTraits {
-  double deviation;           ///< Of the final price's logarithm, roughly.
-  double tail_deviation;      ///< That of a lognormal price whose upper tail is as hard to sample.
-  double first_vol;           ///< The most that the vol is likely to be in the first days.
-  double steps_per_year = 0;  ///< That its first paths want. 0: a step is exact, however long.
-  double bias = 0;            ///< A relative error that no steps remove.
-  bool is_rough = false;      ///< Whether the variance can reach 0.
+  double deviation;                 ///< Of the final price's logarithm, roughly.
+  double tail_deviation;            ///< That of a lognormal price whose upper tail is as hard to sample.
+  double first_vol;                 ///< The most that the vol is likely to be in the first days.
+  double steps_per_year = 0;        ///< That its first paths want. 0: a step is exact, however long.
+  double bias = 0;                  ///< A relative error that no steps remove.
+  bool is_rough = false;            ///< Whether the variance can reach 0.
+  double gamma_steps_per_year = 0;  ///< That resolve the peak of the price's density.
 };
 
 /// The logarithm of the mean of e^(tilt × growth from now on), which is linear in the model's own factor.

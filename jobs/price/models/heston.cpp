@@ -67,12 +67,19 @@ ModelTraits Heston::traits(const Terms& terms) const {
   // Steps must be short beside the time in which the variance can double or vanish, and beside its reversion.
   constexpr double most_steps_per_year = 256;
   const double mean_variance = deviation * deviation / greater(terms.maturity, tiny) + tiny;
+  // A variance that falls to 0 and stays there leaves the price's density a peak. Its width is set by the
+  // time that the fall takes, which steps must resolve six times over.
+  const bool is_rough = 2 * kappa * theta < xi * xi;
+  const double inflow = kappa * theta * terms.maturity;
+  const double supply = terms.vol * terms.vol + inflow + tiny;
+  const double falls_per_year = xi * xi * greater(terms.vol * terms.vol, inflow / 2) / (supply * supply);
   return {.deviation = deviation,
           .tail_deviation = greater(deviation, tail),
           .first_vol = sqrt(greater(terms.vol * terms.vol, mean_variance)),
           .steps_per_year = lesser(xi * xi / mean_variance / 2 + kappa + tiny, most_steps_per_year),
           .bias = std::fabs(rho) > largest_rho_for_greeks ? 1e-4 : 0,
-          .is_rough = 2 * kappa * theta < xi * xi};
+          .is_rough = is_rough,
+          .gamma_steps_per_year = is_rough ? lesser(6 * falls_per_year, 4 * most_steps_per_year) : 0};
 }
 
 /// Lewis's integrals (2001), of what the model adds to a lognormal with the same mean variance.
