@@ -93,10 +93,10 @@ def cpu_book_ranks() -> Figures:
 
 
 def gpu_book_ranks() -> Figures:
-    job = f"{book_of(200_000, MIXED[:3])} --greeks --paths 16384 {ONE_GPU}"
-    for ranks in (2, 3):
+    for ranks, paths in ((2, 16_384), (3, 16_384), (2, 500_000)):
+        job = f"{book_of(200_000, MIXED[:3])} --greeks --paths {paths} {ONE_GPU}"
         several, one = beside_one_rank(ranks, job)
-        work = f"200,000 mixed rows with Greeks, {ranks} ranks on one GPU"
+        work = f"200,000 mixed rows with Greeks, {paths} paths, {ranks} ranks on one GPU"
         yield Figure(work, several, "s", "one rank", one, at_most=1.2 if ranks == 2 else None)
 
 
