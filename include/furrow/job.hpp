@@ -62,9 +62,21 @@ struct Shape {
   /// whole.
   std::vector<std::string> files{};
 
-  /// For a job of many groups, whose host work is then spread over the cores. Each group is one row of
-  /// results.csv, which Job::row gives; that and Job::stage_end are called for different groups at once.
+  /// For a job of many groups, whose host work is then spread over the cores. Each group is at most one row
+  /// of results.csv, which Job::row gives. That, Job::stage_end and Job::stage_parameters are called for
+  /// different groups at once.
   bool groups_are_rows = false;
+
+  /// The number of words in each group's tally, where they differ. Empty: every group has `tally_words`.
+  std::vector<u32> group_words{};
+  /// The number of doubles in Launch::parameters, for the whole job.
+  u64 parameters = 0;
+};
+
+/// Values for the places of Launch::parameters from `first` on.
+struct StageParameters {
+  u64 first = 0;
+  std::vector<double> values{};
 };
 
 /// The sum over the finished units, which may not be all of them.
@@ -73,8 +85,15 @@ struct Totals {
   std::size_t tally_words;
   std::span<const Record> records;            ///< Sorted. There are none while the run goes on.
   std::span<const SurveyedDevice> devices{};  ///< In a survey, one for each group.
+  /// With Shape::group_words: where each group's tally starts, and then where the last one ends.
+  std::span<const u64> tally_starts{};
 
-  [[nodiscard]] const u64* tally(std::size_t group) const { return &tallies[group * tally_words]; }
+  [[nodiscard]] std::size_t groups() const {
+    return tally_starts.empty() ? tallies.size() / tally_words : tally_starts.size() - 1;
+  }
+  [[nodiscard]] const u64* tally(std::size_t group) const {
+    return &tallies[tally_starts.empty() ? group * tally_words : tally_starts[group]];
+  }
 };
 
 using RowWriter = std::function<void(const std::vector<Value>&)>;
@@ -117,6 +136,15 @@ class Job {
     return done;
   }
 
+  /// With Shape::parameters: what the group's kernels read in the stage that ends at `stage_end`. Rank 0 asks
+  /// whenever a stage after the first begins. The answers are not stored, so a run that resumes asks again
+  /// for the open stage of each group that is partly done, which may be its first. `tally` may then hold part
+  /// of that stage: read only the words of earlier ones, and give all that the stage needs.
+  [[nodiscard]] virtual StageParameters stage_parameters(std::size_t /*group*/, const u64* /*tally*/,
+                                                         u64 /*stage_end*/) const {
+    return {};
+  }
+
   /// Numbers that the job worked out for itself, and that give its tallies their meaning, such as a value
   /// that sums are taken about. They are stored with the run, and a build that finds others is refused.
   [[nodiscard]] virtual std::vector<double> basis() const { return {}; }
@@ -131,7 +159,7 @@ class Job {
   /// The header and the rows of results.csv.
   [[nodiscard]] virtual std::vector<std::string> columns() const = 0;
   virtual void tabulate(const Totals& totals, const RowWriter& write) const = 0;
-  /// With Shape::groups_are_rows: the row that `tabulate` would give for the group.
+  /// With Shape::groups_are_rows: the row that `tabulate` would give for the group. Empty if it has none.
   [[nodiscard]] virtual std::vector<Value> row(const Totals& /*totals*/, std::size_t /*group*/) const {
     throw std::logic_error("a job whose groups are rows must have Job::row");
   }
@@ -154,6 +182,8 @@ struct OlderVersion {
   u64 version;
   /// Defaults that it stored as if they were typed, of options that now have none. They count as not named.
   Fields stored_defaults{};
+  /// Inputs that it did not have, as Options::set_input_hash names them. Its runs open whatever those are.
+  std::vector<std::string> new_inputs{};
 };
 
 using OlderVersions = std::vector<OlderVersion>;

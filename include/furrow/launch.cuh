@@ -20,7 +20,7 @@ inline constexpr unsigned whole_warp = 0xffffffff;
 
 struct PlacedUnit {
   Unit unit;
-  u32 piece;
+  u32 words_before;  ///< Its piece's. No two pieces have the same.
 };
 
 /// The unit that has `before` others ahead of it in the launch.
@@ -32,14 +32,15 @@ __device__ inline PlacedUnit unit_at(u64 before, const Launch& launch) {
     candidates -= half;
   }
   const Piece piece = place == 0 ? launch.first_piece : launch.device_pieces[place];
-  return {{piece.first.group, piece.first.index + (before - piece.units_before)}, place};
+  return {{piece.first.group, piece.first.index + (before - piece.units_before)},
+          static_cast<u32>(piece.words_before)};
 }
 
 /// Every thread of a warp calls this together. A warp within one piece needs one atomic for each word.
 template <int Words>
-__device__ void add_to_piece(const Array<u64, Words>& tally, u32 piece, const Launch& launch) {
-  auto* totals = reinterpret_cast<unsigned long long*>(launch.tallies + piece * launch.tally_words);
-  const bool one_piece = __all_sync(whole_warp, piece == __shfl_sync(whole_warp, piece, 0));
+__device__ void add_to_piece(const Array<u64, Words>& tally, u32 words_before, const Launch& launch) {
+  auto* totals = reinterpret_cast<unsigned long long*>(launch.tallies + words_before);
+  const bool one_piece = __all_sync(whole_warp, words_before == __shfl_sync(whole_warp, words_before, 0));
 #pragma unroll
   for (int word = 0; word < Words; ++word) {
     unsigned long long sum = tally[word];
@@ -67,13 +68,13 @@ __global__ void run_units_on_gpu(const FURROW_GRID_CONSTANT Body body,
   for (u64 block_start = blockIdx.x * block_units; block_start < launch.units;
        block_start += gridDim.x * block_units) {
     const u64 offset = block_start + place_in_block;
-    const auto [unit, piece] = unit_at(lesser(offset, launch.units - 1), launch);
+    const auto [unit, words_before] = unit_at(lesser(offset, launch.units - 1), launch);
     if constexpr (HasOwnTally<Body>) {
       Array<u64, Body::tally_words> tally{};
       if (offset < launch.units) body(unit, tally.items, launch.records);
-      add_to_piece(tally, piece, launch);
+      add_to_piece(tally, words_before, launch);
     } else if (offset < launch.units) {
-      body(unit, SharedTally{launch.tallies + piece * launch.tally_words}, launch.records);
+      body(unit, SharedTally{launch.tallies + words_before}, launch.records);
     }
   }
 }

@@ -15,6 +15,7 @@ struct Piece {
   Unit first;
   u64 units;
   u64 units_before;  ///< In the launch's earlier pieces.
+  u64 words_before;  ///< In their tallies, so this piece's is that far into Launch::tallies.
 };
 
 /// Units for one device, in pieces that ascend. The pointers are to that device's memory.
@@ -24,8 +25,11 @@ struct Launch {
   Piece first_piece;
   const Piece* device_pieces;  ///< Set where there are several.
   const Piece* host_pieces;    ///< The same, for the host.
-  u64 tally_words;
-  u64* tallies;  ///< A zeroed tally for each piece.
+  u64 tally_words;  ///< Shape::tally_words, which says nothing of a job that has Shape::group_words.
+  u64* tallies;     ///< A zeroed tally for each piece.
+  /// What Job::stage_parameters has given, and zeros elsewhere. Null without Shape::parameters. Units whose
+  /// tallies are thrown away, as in warming up, may find zeros in any stage.
+  const double* parameters;
   RecordSink records;
   int threads;     ///< GPU only: threads in a block.
   u64 max_blocks;  ///< GPU only.
@@ -49,7 +53,7 @@ struct Launch {
     const std::span<const Piece> all = pieces();
     const auto piece = std::partition_point(all.begin(), all.end(),
                                             [&](const Piece& one) { return one.first.group < group; });
-    return tallies + static_cast<u64>(piece - all.begin()) * tally_words;
+    return tallies + piece->words_before;
   }
 
   /// A launch on the same device, of `count` units from `first`, which adds to `tally`.
@@ -57,7 +61,7 @@ struct Launch {
     Launch other = *this;
     other.units = count;
     other.piece_count = 1;
-    other.first_piece = {first, count, 0};
+    other.first_piece = {first, count, 0, 0};
     other.tallies = tally;
     return other;
   }
@@ -82,8 +86,8 @@ concept HasOwnTally = requires {
 
 template <class Body>
 inline void run_units(const Body body, const Launch& launch) {
-  u64* tally = launch.tallies;
   for (const Piece piece : launch.pieces()) {
+    u64* tally = launch.tallies + piece.words_before;
     for (u64 index = piece.first.index; index != piece.first.index + piece.units; ++index) {
       if constexpr (HasOwnTally<Body>) {
         body(Unit{piece.first.group, index}, tally, launch.records);
@@ -91,7 +95,6 @@ inline void run_units(const Body body, const Launch& launch) {
         body(Unit{piece.first.group, index}, SharedTally{tally}, launch.records);
       }
     }
-    tally += launch.tally_words;
   }
 }
 

@@ -1,4 +1,4 @@
-// What a job can put in report.html. All text is shown as text.
+// What a job can put in report.html, where all text is shown as text, and in its own outputs.
 #pragma once
 
 #include "furrow/value.hpp"
@@ -53,5 +53,9 @@ using Exhibit = std::variant<Table, Plot, Grid>;
 
 /// Rows in aligned columns, for Job::display.
 std::string format_table(const std::vector<std::vector<std::string>>& rows);
+
+/// Adds a line as results.csv has them. Floats round-trip. Text that a spreadsheet would run as a formula
+/// gets a ' first.
+void append_csv_line(std::string& text, const std::vector<Value>& row);
 
 }  // namespace furrow

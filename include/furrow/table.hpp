@@ -47,6 +47,11 @@ struct Column {
   bool required = false;
   bool numeric = false;
   std::vector<std::string> aliases{};
+  /// Whether a cell may hold several items, between spaces, `;` or `|`, each perhaps a pair such as 0.5:7.
+  /// They then help to show the file's decimal mark and date order. CellPart reads one.
+  bool is_list = false;
+  /// A required column may be missing, or empty in a row, if the table has one of these.
+  std::vector<std::string> excused_by{};
 };
 
 /// A column of the file that the job has not asked for, and that the user has not set aside.
@@ -81,16 +86,37 @@ class Row {
   [[nodiscard]] virtual std::string keyword(std::string_view column) const = 0;
   /// Reports `why` as a fault of the cell, which the message quotes before it.
   [[noreturn]] virtual void refuse(std::string_view column, std::string_view why) const = 0;
+  /// Makes the column's cell read as `part`, or as itself again if that is nothing. Returns the part that was
+  /// in force before. CellPart pairs the calls.
+  virtual std::optional<std::string_view> read_as(std::string_view column,
+                                                  std::optional<std::string_view> part) const = 0;
 
   /// The same for every row.
   [[nodiscard]] virtual const std::vector<OtherColumn>& other_columns() const = 0;
   [[nodiscard]] virtual std::string_view other_text(const OtherColumn& column) const = 0;
-  /// Of the column's positive numbers in all rows, or 0 if it has none. It shows what unit they are in.
+  /// Of the column's positive numbers in all rows, or 0 if it has none. It shows what unit they are in. In a
+  /// column of lists, they are the items, or the values of pairs.
   [[nodiscard]] virtual double median(std::string_view column) const = 0;
 
   [[nodiscard]] bool has(std::string_view column) const { return !text(column).empty(); }
   /// In days from 1970-01-01.
   [[nodiscard]] i64 date(std::string_view column) const { return moment(column).days; }
+};
+
+/// While it lives, the column's cell reads as `part`, such as an item of its list. What the arguments refer
+/// to must outlive it.
+class CellPart {
+ public:
+  CellPart(const Row& row, std::string_view column, std::string_view part)
+      : row_(row), column_(column), before_(row.read_as(column, part)) {}
+  ~CellPart() { row_.read_as(column_, before_); }
+  CellPart(const CellPart&) = delete;
+  CellPart& operator=(const CellPart&) = delete;
+
+ private:
+  const Row& row_;
+  std::string_view column_;
+  std::optional<std::string_view> before_;
 };
 
 struct TableLayout {

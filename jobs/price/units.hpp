@@ -53,6 +53,10 @@ class RowInUnits final : public Row {
   }
   [[nodiscard]] std::string keyword(std::string_view column) const override { return row_->keyword(column); }
   [[noreturn]] void refuse(std::string_view column, std::string_view why) const override;
+  std::optional<std::string_view> read_as(std::string_view column,
+                                          std::optional<std::string_view> part) const override {
+    return row_->read_as(column, part);
+  }
   [[nodiscard]] const std::vector<OtherColumn>& other_columns() const override {
     return row_->other_columns();
   }
