@@ -18,7 +18,7 @@ class Body {
   Body(const std::vector<Column>& columns, const Header& header, u64 most_rows);
 
   [[nodiscard]] u64 rows() const { return cut_.rows; }
-  [[nodiscard]] const std::vector<Part>& parts() const { return cut_.parts; }
+  [[nodiscard]] const std::vector<TablePart>& parts() const { return cut_.parts; }
 
   /// Moves a copy of the header's cursor, or of a part's, to the next row of data, past comments and repeats
   /// of the header.

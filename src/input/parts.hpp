@@ -7,13 +7,13 @@
 
 namespace furrow {
 
-struct Part {
+struct TablePart {
   CsvCursor cursor;  ///< Before its first row. It ends after its last.
   u64 first_row;     ///< From 0.
 };
 
 struct Parts {
-  std::vector<Part> parts;
+  std::vector<TablePart> parts;
   u64 rows = 0;
 };
 
