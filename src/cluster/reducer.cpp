@@ -43,7 +43,7 @@ std::string obstacle_to_nccl(std::span<const RankView> views,
 void send_to_root(Cluster& cluster, TallyList& tallies) {
   cluster.climb_to_root(
       [&](int from) {
-        tallies.add({tallies.tally_words, cluster.receive<u64>(from), cluster.receive<u64>(from)});
+        tallies.add({tallies.layout, cluster.receive<u64>(from), cluster.receive<u64>(from)});
       },
       [&](int to) {
         cluster.send(tallies.groups, to);

@@ -7,20 +7,24 @@ namespace {
 
 class CpuExecutor final : public Executor, private Device {
  public:
-  CpuExecutor(DeviceSpec device, const Job& job, const Layout& layout)
+  CpuExecutor(DeviceSpec device, const Job& job, const Layout& layout, std::span<const double> parameters)
       : spec_(std::move(device)),
         layout_(layout),
+        parameters_(parameters.empty() ? nullptr : parameters.data()),
         records_(allocate<Record>(launch_records(layout))),
         kernel_(job.load(*this)) {}
 
   [[nodiscard]] const ExecutorTraits& traits() const override { return traits_; }
 
+  void update_parameters(const RangeSet& /*changed*/) override {}
+
   void start(int /*slot*/, std::span<const Piece> pieces, const Record& cutoff) override {
     Launch launch = launch_over(layout_, pieces, cutoff);
-    tallies_.assign(pieces.size() * layout_.tally_words(), 0);
+    tallies_.assign(words_of_pieces(layout_, pieces), 0);
     counters_ = {};
     launch.device_pieces = launch.host_pieces;
     launch.tallies = tallies_.data();
+    launch.parameters = parameters_;
     launch.records.records = records_;
     launch.records.counters = counters_.items;
     kernel_(launch);
@@ -49,6 +53,7 @@ class CpuExecutor final : public Executor, private Device {
 
   DeviceSpec spec_;
   const Layout& layout_;
+  const double* parameters_;
   std::pmr::monotonic_buffer_resource memory_;
   std::vector<u64> tallies_;
   Record* records_;
@@ -58,8 +63,9 @@ class CpuExecutor final : public Executor, private Device {
 
 }  // namespace
 
-std::unique_ptr<Executor> make_cpu_executor(const DeviceSpec& device, const Job& job, const Layout& layout) {
-  return std::make_unique<CpuExecutor>(device, job, layout);
+std::unique_ptr<Executor> make_cpu_executor(const DeviceSpec& device, const Job& job, const Layout& layout,
+                                            std::span<const double> parameters) {
+  return std::make_unique<CpuExecutor>(device, job, layout, parameters);
 }
 
 }  // namespace furrow

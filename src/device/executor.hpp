@@ -31,15 +31,33 @@ class Executor {
   virtual ~Executor() = default;
 
   [[nodiscard]] virtual const ExecutorTraits& traits() const = 0;
-  /// There are launch_pieces pieces at most.
+  /// Brings the device's copy up to date with the host's. No launch is under way.
+  virtual void update_parameters(const RangeSet& changed) = 0;
+  /// The pieces and their tallies fit in launch_room.
   virtual void start(int slot, std::span<const Piece> pieces, const Record& cutoff) = 0;
   virtual LaunchResult finish(int slot) = 0;
 };
 
-/// Keeps a launch's pieces and tallies within 4 MB.
-inline u64 launch_pieces(const Layout& layout) {
-  return lesser(layout.groups(),
-                greater<u64>(1, (u64{1} << 19) / (layout.tally_words() + sizeof(Piece) / sizeof(u64))));
+inline constexpr u64 piece_words = sizeof(Piece) / sizeof(u64);
+
+/// The words that a launch's pieces and their tallies may take: 4 MB, or more if one tally needs it.
+inline u64 launch_room(const Layout& layout) {
+  constexpr u64 usual_words = u64{1} << 19;
+  return greater(layout.most_words() + piece_words,
+                 lesser(usual_words, layout.words() + layout.groups() * piece_words));
+}
+
+inline u64 most_launch_pieces(const Layout& layout) {
+  return launch_room(layout) / (layout.fewest_words() + piece_words);
+}
+
+inline u64 most_launch_words(const Layout& layout) {
+  return lesser(launch_room(layout), most_launch_pieces(layout) * layout.most_words());
+}
+
+/// In the tallies of a launch.
+inline u64 words_of_pieces(const Layout& layout, std::span<const Piece> pieces) {
+  return pieces.back().words_before + layout.words_of(pieces.back().first.group);
 }
 
 /// More than the job keeps, so that a full buffer always tightens the cutoff.
@@ -54,13 +72,16 @@ inline Launch launch_over(const Layout& layout, std::span<const Piece> pieces, c
   launch.piece_count = pieces.size();
   launch.first_piece = pieces.front();
   launch.host_pieces = pieces.data();
-  launch.tally_words = layout.tally_words();
+  launch.tally_words = static_cast<u64>(layout.shape().tally_words);
   launch.records.cutoff = cutoff;
   launch.records.capacity = launch_records(layout);
   return launch;
 }
 
-std::unique_ptr<Executor> make_cpu_executor(const DeviceSpec& device, const Job& job, const Layout& layout);
-std::unique_ptr<Executor> make_gpu_executor(int gpu, const Job& job, const Layout& layout, LaunchShape shape);
+/// `parameters` is the host's copy, which is zeros so far and outlives the executor.
+std::unique_ptr<Executor> make_cpu_executor(const DeviceSpec& device, const Job& job, const Layout& layout,
+                                            std::span<const double> parameters);
+std::unique_ptr<Executor> make_gpu_executor(int gpu, const Job& job, const Layout& layout,
+                                            std::span<const double> parameters, LaunchShape shape);
 
 }  // namespace furrow

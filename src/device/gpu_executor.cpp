@@ -10,8 +10,9 @@ namespace {
 /// Two launches on two streams: the second fills the GPU while the first drains and is read back.
 class GpuExecutor final : public Executor, private Device {
  public:
-  GpuExecutor(int gpu, const Job& job, const Layout& layout, LaunchShape shape)
-      : gpu_(gpu), layout_(layout), threads_(shape.threads) {
+  GpuExecutor(int gpu, const Job& job, const Layout& layout, std::span<const double> parameters,
+              LaunchShape shape)
+      : gpu_(gpu), layout_(layout), host_parameters_(parameters), threads_(shape.threads) {
     use_gpu();
     const auto sms = static_cast<u64>(cuda::attribute(cudaDevAttrMultiProcessorCount, gpu));
     const auto sm_threads = static_cast<u64>(cuda::attribute(cudaDevAttrMaxThreadsPerMultiProcessor, gpu));
@@ -21,15 +22,21 @@ class GpuExecutor final : public Executor, private Device {
 
     if (layout.shape().one_launch_at_a_time) traits_.slots = 1;
 
-    const std::size_t words = counters + launch_pieces(layout) * layout.tally_words();
+    const std::size_t words = counters + most_launch_words(layout);
     for (Slot& slot : slots_) {
       slot.stream = cuda::make_stream();
       slot.finished = cuda::make_event();
       slot.words = cuda::allocate<u64>(words);
       slot.host_words = cuda::allocate_pinned<u64>(words);
       slot.records = cuda::allocate<Record>(launch_records(layout));
-      slot.pieces = cuda::allocate<Piece>(launch_pieces(layout));
-      slot.host_pieces = cuda::allocate_pinned<Piece>(launch_pieces(layout));
+      slot.pieces = cuda::allocate<Piece>(most_launch_pieces(layout));
+      slot.host_pieces = cuda::allocate_pinned<Piece>(most_launch_pieces(layout));
+    }
+    if (!parameters.empty()) {
+      parameters_ = cuda::allocate<double>(parameters.size());
+      cudaStream_t stream = slots_[0].stream.get();
+      cuda::check(cudaMemsetAsync(parameters_.get(), 0, parameters.size_bytes(), stream), "cudaMemsetAsync");
+      cuda::check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
     }
     kernel_ = job.load(*this);
   }
@@ -38,6 +45,22 @@ class GpuExecutor final : public Executor, private Device {
   ~GpuExecutor() override { static_cast<void>(cudaSetDevice(gpu_)); }
 
   [[nodiscard]] const ExecutorTraits& traits() const override { return traits_; }
+
+  void update_parameters(const RangeSet& changed) override {
+    // Copying this many that have not changed costs less than a copy of its own for the next that has.
+    constexpr u64 bridged_gap = 4096;
+    use_gpu();
+    const cuda::Stream& stream = slots_[0].stream;
+    for (auto next = changed.ranges().begin(); next != changed.ranges().end();) {
+      Range places = *next++;
+      while (next != changed.ranges().end() && next->begin - places.end <= bridged_gap)
+        places.end = next++->end;
+      cuda::copy(parameters_.get() + places.begin, &host_parameters_[places.begin],
+                 places.size() * sizeof(double), stream);
+    }
+    // The other stream's launches read them too.
+    cuda::check(cudaStreamSynchronize(stream.get()), "cudaStreamSynchronize");
+  }
 
   void start(int slot_index, std::span<const Piece> pieces, const Record& cutoff) override {
     use_gpu();
@@ -50,12 +73,13 @@ class GpuExecutor final : public Executor, private Device {
     }
     launch.records.counters = slot.words.get();
     launch.tallies = slot.words.get() + counters;
+    launch.parameters = parameters_.get();
     launch.records.records = slot.records.get();
     launch.threads = threads_;
     launch.max_blocks = max_blocks_;
     launch.stream = slot.stream.get();
 
-    slot.tally_words = pieces.size() * layout_.tally_words();
+    slot.tally_words = words_of_pieces(layout_, pieces);
     const std::size_t bytes = (counters + slot.tally_words) * sizeof(u64);
     cuda::check(cudaMemsetAsync(slot.words.get(), 0, bytes, slot.stream.get()), "cudaMemsetAsync");
     kernel_(launch);
@@ -125,6 +149,8 @@ class GpuExecutor final : public Executor, private Device {
 
   int gpu_;
   const Layout& layout_;
+  std::span<const double> host_parameters_;
+  cuda::DeviceMemory<double> parameters_;
   int threads_;
   u64 max_blocks_;
   ExecutorTraits traits_ = {.slots = 2, .launch_seconds = 0.01, .loading_seconds = 0.25, .width = 1};
@@ -137,8 +163,8 @@ class GpuExecutor final : public Executor, private Device {
 }  // namespace
 
 std::unique_ptr<Executor> make_gpu_executor(int gpu, const Job& job, const Layout& layout,
-                                            LaunchShape shape) {
-  return std::make_unique<GpuExecutor>(gpu, job, layout, shape);
+                                            std::span<const double> parameters, LaunchShape shape) {
+  return std::make_unique<GpuExecutor>(gpu, job, layout, parameters, shape);
 }
 
 }  // namespace furrow

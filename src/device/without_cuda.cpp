@@ -10,7 +10,7 @@ void open_gpus_early(const std::vector<int>& /*ids*/, std::size_t /*ranks*/) {}
 std::string cuda_version() { return {}; }
 
 std::unique_ptr<Executor> make_gpu_executor(int /*gpu*/, const Job& /*job*/, const Layout& /*layout*/,
-                                            LaunchShape /*shape*/) {
+                                            std::span<const double> /*parameters*/, LaunchShape /*shape*/) {
   throw std::logic_error("a GPU was chosen in a build without CUDA");
 }
 

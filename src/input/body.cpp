@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "input/dates.hpp"
+#include "input/lists.hpp"
 #include "input/numbers.hpp"
 
 namespace furrow {
@@ -50,6 +51,29 @@ bool starts_with_day_or_month(std::string_view text) {
 struct Marks {
   bool point = false;
   bool comma = false;
+
+  /// Whether `text` has a mark that is not shown yet, or several.
+  [[nodiscard]] bool may_learn_from(std::string_view text) const {
+    const auto is_mark = [](char c) { return c == '.' || c == ','; };
+    const std::string_view::const_iterator mark = std::ranges::find_if(text, is_mark);
+    return mark != text.end() && !(point && *mark == '.' && std::none_of(mark + 1, text.end(), is_mark));
+  }
+
+  void add(std::string_view text) {
+    if (!may_learn_from(text)) return;
+    const CellNumber number(text);
+    const bool with_point = number.read('.').has_value();
+    const bool with_comma = number.read(',').has_value();
+    point = point || (with_point && !with_comma);
+    comma = comma || (with_comma && !with_point);
+  }
+
+  void add_items(std::string_view list) {
+    for_each_item(list, [&](const ListItem& item) {
+      add(item.key);
+      add(item.value);
+    });
+  }
 };
 
 }  // namespace
@@ -62,6 +86,7 @@ Body::Body(const std::vector<Column>& columns, const Header& header, u64 most_ro
     if (!place) continue;
     ++known_columns;
     if (columns[column].numeric) numeric_places_.push_back(*place);
+    if (columns[column].is_list) list_places_.push_back(*place);
   }
   // An id may start with # too, so a comment must also leave most of the columns empty.
   widest_comment_ = std::max<std::size_t>(1, known_columns / 3);
@@ -77,8 +102,16 @@ bool Body::next(CsvCursor& row) const {
   return false;
 }
 
+bool Body::holds_lists(std::size_t place) const {
+  return std::ranges::find(list_places_, place) != list_places_.end();
+}
+
 char Body::decimal_mark() const {
-  return decimal_mark_.get([&] { return find_decimal_mark(numeric_places_); });
+  return decimal_mark_.get([&] {
+    std::set<std::size_t> places(numeric_places_.begin(), numeric_places_.end());
+    places.insert(list_places_.begin(), list_places_.end());
+    return find_decimal_mark({places.begin(), places.end()});
+  });
 }
 
 char Body::decimal_mark_elsewhere() const {
@@ -91,23 +124,19 @@ char Body::decimal_mark_elsewhere() const {
 
 char Body::find_decimal_mark(const std::vector<std::size_t>& places) const {
   const std::vector<Marks> marks = ask_parts([&](CsvCursor row) {
-    bool point = false;
-    bool comma = false;
+    Marks shown;
     while (next(row)) {
       for (const std::size_t place : places) {
         const std::string_view text = row.cell(place);
-        const auto is_mark = [](char c) { return c == '.' || c == ','; };
-        const std::string_view::const_iterator mark = std::ranges::find_if(text, is_mark);
-        if (mark == text.end() || (point && *mark == '.' && std::none_of(mark + 1, text.end(), is_mark)))
-          continue;
-        const CellNumber number(text);
-        const bool with_point = number.read('.').has_value();
-        const bool with_comma = number.read(',').has_value();
-        point = point || (with_point && !with_comma);
-        comma = comma || (with_comma && !with_point);
+        if (!shown.may_learn_from(text)) continue;
+        if (holds_lists(place)) {
+          shown.add_items(text);
+        } else {
+          shown.add(text);
+        }
       }
     }
-    return Marks{point, comma};
+    return shown;
   });
   const bool by_point = std::ranges::any_of(marks, &Marks::point);
   const bool by_comma = std::ranges::any_of(marks, &Marks::comma);
@@ -127,10 +156,18 @@ std::optional<DateOrder> Body::find_date_order(std::size_t first, std::size_t en
   // A long table has few dates, and they parse slowly.
   std::vector<std::set<std::string>> days_of_parts = ask_parts([&](CsvCursor row) {
     std::set<std::string> seen;
+    const auto add = [&](std::string_view text) {
+      const std::string_view day = text.substr(0, text.find_first_of(" T,"));
+      if (starts_with_day_or_month(day)) seen.insert(std::string(day));
+    };
+    const auto add_item = [&](const ListItem& item) { add(item.key.empty() ? item.value : item.key); };
     while (next(row)) {
       for (std::size_t place = first; place < end; ++place) {
-        const std::string_view day = row.cell(place).substr(0, row.cell(place).find_first_of(" T,"));
-        if (starts_with_day_or_month(day)) seen.insert(std::string(day));
+        if (holds_lists(place)) {
+          for_each_item(row.cell(place), add_item);
+        } else {
+          add(row.cell(place));
+        }
       }
     }
     return seen;

@@ -33,7 +33,7 @@ class Body {
     return answers;
   }
 
-  /// The mark of the unambiguous numbers in the numeric columns.
+  /// The mark of the unambiguous numbers in the numeric columns and the lists.
   [[nodiscard]] char decimal_mark() const;
   /// The same, in the columns that the job has not asked for.
   [[nodiscard]] char decimal_mark_elsewhere() const;
@@ -44,12 +44,14 @@ class Body {
   [[nodiscard]] std::string misfit(const CsvCursor& row) const;
 
  private:
+  [[nodiscard]] bool holds_lists(std::size_t place) const;
   [[nodiscard]] char find_decimal_mark(const std::vector<std::size_t>& places) const;
   [[nodiscard]] std::optional<DateOrder> find_date_order(std::size_t first, std::size_t end) const;
   [[nodiscard]] std::size_t find_habitual_width() const;
 
   const Header& header_;
   std::vector<std::size_t> numeric_places_;
+  std::vector<std::size_t> list_places_;
   std::size_t widest_comment_;
   Parts cut_;
   Lazy<char> decimal_mark_;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "furrow/error.hpp"
+#include "input/lists.hpp"
 #include "input/numbers.hpp"
 
 namespace furrow {
@@ -30,6 +31,18 @@ std::string_view without_count(std::string_view selector) { return selector.subs
 bool is_number(std::string_view cell) {
   const CellNumber number(cell);
   return number.read('.') || number.read(',');
+}
+
+bool starts_with_number(std::string_view list) { return is_number(take_item(list).value); }
+
+/// Whether the table cannot do without the column, given the others that it has.
+bool is_needed(const Column& column, const std::vector<Column>& columns, const Header& header) {
+  if (!column.required) return false;
+  for (std::size_t other = 0; other < columns.size(); ++other) {
+    if (header.sources[other].is_given() && std::ranges::count(column.excused_by, columns[other].name) > 0)
+      return false;
+  }
+  return true;
 }
 
 std::ptrdiff_t count_known(const CsvCursor& row, const std::set<std::string>& known) {
@@ -144,8 +157,8 @@ class Matcher {
   void check_required() const {
     std::vector<std::string> missing;
     for (std::size_t column = 0; column < wanted_.columns.size(); ++column) {
-      if (header_.sources[column].place || header_.sources[column].constant) continue;
-      (wanted_.columns[column].required ? missing : header_.layout.absent)
+      if (header_.sources[column].is_given()) continue;
+      (is_needed(wanted_.columns[column], wanted_.columns, header_) ? missing : header_.layout.absent)
           .push_back(wanted_.columns[column].name);
     }
     if (missing.empty()) return;
@@ -245,9 +258,9 @@ bool looks_like_data(const CsvCursor& row, const std::vector<Column>& columns, c
     const std::optional<std::size_t> place = header.sources[column].place;
     if (!place) continue;
     const std::string_view cell = row.cell(*place);
-    if (cell.empty() && columns[column].required) return false;
+    if (cell.empty() && is_needed(columns[column], columns, header)) return false;
     if (cell.empty() || !columns[column].numeric) continue;
-    if (!is_number(cell)) return false;
+    if (!is_number(cell) && !(columns[column].is_list && starts_with_number(cell))) return false;
     ++numbers;
   }
   return numbers >= 2;

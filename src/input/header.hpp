@@ -13,6 +13,8 @@ namespace furrow {
 struct Source {
   std::optional<std::size_t> place{};
   std::optional<std::string> constant{};
+
+  [[nodiscard]] bool is_given() const { return place || constant; }
 };
 
 struct Header {

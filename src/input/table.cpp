@@ -6,10 +6,12 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "furrow/error.hpp"
 #include "input/body.hpp"
 #include "input/dates.hpp"
+#include "input/lists.hpp"
 #include "input/numbers.hpp"
 #include "input/text.hpp"
 
@@ -56,6 +58,7 @@ struct detail::Sheet {
   Sheet(const InputFile& file, const std::vector<Column>& columns, const std::vector<std::string>& renames,
         const TableRules& rules)
       : file_name(file.name),
+        columns(columns),
         rules(rules),
         header(find_header(file.name, text_of(file, rules.format, converted), columns, renames, rules)),
         body(columns, header, rules.most_rows),
@@ -63,6 +66,7 @@ struct detail::Sheet {
         medians(columns.size()) {}
 
   std::string_view file_name;
+  const std::vector<Column>& columns;
   const TableRules& rules;
   std::string converted;
   Header header;
@@ -98,7 +102,9 @@ class TableRow final : public Row {
   [[nodiscard]] u64 line() const override { return cursor_.line(); }
 
   [[nodiscard]] std::string_view text(std::string_view column) const override {
-    const Source& source = source_of(column);
+    const std::size_t index = index_[column];
+    if (!parts_.empty() && parts_[index]) return *parts_[index];
+    const Source& source = header_.sources[index];
     if (source.place) return cursor_.cell(*source.place);
     return source.constant ? *source.constant : std::string_view();
   }
@@ -153,8 +159,7 @@ class TableRow final : public Row {
   }
 
   [[nodiscard]] bool has_column(std::string_view column) const override {
-    const Source& source = source_of(column);
-    return source.place || source.constant;
+    return source_of(column).is_given();
   }
 
   [[nodiscard]] std::string_view header(std::string_view column) const override {
@@ -190,16 +195,27 @@ class TableRow final : public Row {
   }
 
   [[noreturn]] void refuse(std::string_view column, std::string_view why) const override {
-    if (const std::optional<std::string>& constant = source_of(column).constant)
-      throw InputError(fmt::format("--set {}: \"{:.60}\" {} (at line {})", column, *constant, why, line()));
+    if (source_of(column).constant)
+      throw InputError(
+          fmt::format("--set {}: \"{:.60}\" {} (at line {})", column, text(column), why, line()));
     if (!has_column(column)) {
       throw RowFault(fmt::format("line {}: missing column {}, which this row needs{}", line(), column,
                                  rules_.has_column_options
                                      ? fmt::format("; give --column {0}=HEADER, or --set {0}=VALUE", column)
                                      : ""));
     }
-    const std::string quoted = has(column) ? fmt::format("\"{:.60}\"", text(column)) : "the empty cell";
+    std::string quoted = fmt::format("\"{:.60}\"", text(column));
+    if (!has(column)) {
+      const std::string_view cell = cursor_.cell(source_of(column).place.value());
+      quoted = cell.empty() ? "the empty cell" : fmt::format("an empty part of \"{:.60}\"", cell);
+    }
     throw RowFault(fmt::format("line {}, {:.60}: {} {}", line(), header(column), quoted, why));
+  }
+
+  std::optional<std::string_view> read_as(std::string_view column,
+                                          std::optional<std::string_view> part) const override {
+    parts_.resize(sheet_.columns.size());
+    return std::exchange(parts_[index_[column]], part ? std::optional(trimmed(*part)) : std::nullopt);
   }
 
   [[nodiscard]] const std::vector<OtherColumn>& other_columns() const override { return header_.others; }
@@ -214,10 +230,22 @@ class TableRow final : public Row {
 
  private:
   [[nodiscard]] double find_median(std::string_view column) const {
+    const bool is_list = sheet_.columns[index_[column]].is_list;
     const auto positives_in = [&](const CsvCursor& part) {
       std::vector<double> numbers;
-      for (TableRow row(sheet_, part); row.next();) {
+      TableRow row(sheet_, part);
+      const auto add = [&] {
         if (const double number = row.try_number(column).value_or(0); number > 0) numbers.push_back(number);
+      };
+      while (row.next()) {
+        if (!is_list || !may_have_parts(row.text(column))) {
+          add();
+          continue;
+        }
+        for_each_item(row.text(column), [&](const ListItem& item) {
+          const CellPart value(row, column, item.value);
+          add();
+        });
       }
       return numbers;
     };
@@ -265,6 +293,7 @@ class TableRow final : public Row {
   const TableRules& rules_;
   const Body& body_;
   CsvCursor cursor_;
+  mutable std::vector<std::optional<std::string_view>> parts_;  // By column. Empty until a part is read.
   mutable Moments moments_;  // Those of the sheet's that it has met, which need no lock.
 };
 

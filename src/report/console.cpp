@@ -11,7 +11,6 @@
 namespace furrow {
 namespace {
 
-constexpr u64 preview_rows = 10;
 constexpr int preview_digits = 8;
 
 std::size_t characters_in(const std::string& text) {

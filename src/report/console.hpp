@@ -8,6 +8,8 @@ namespace furrow {
 
 using TextRows = std::vector<std::vector<std::string>>;
 
+inline constexpr u64 preview_rows = 10;
+
 /// The start of results.csv.
 struct Preview {
   TextRows rows;  ///< The header first.

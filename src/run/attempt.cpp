@@ -193,7 +193,8 @@ struct Attempt {
     if (const std::optional<ExitCode> code = reuse_finished()) return *code;
     std::vector<Range> pending;
     cluster.on_root([&] {
-      require_memory(task.layout.tally_bytes(), fmt::format("a job of {} tallies", task.layout.groups()));
+      require_memory(static_cast<double>(task.layout.words()) * sizeof(u64),
+                     fmt::format("a job of {} tallies", task.layout.groups()));
       as_user_input([&] { books.emplace(cluster, task, files, options, directory, phases); });
       pending = recorder()->pending().ranges();
       if (task.layout.shape().survey || pending.empty()) begin();

@@ -5,8 +5,13 @@
 
 namespace furrow {
 
-Layout::Layout(Shape shape) : shape_(std::move(shape)), starts_(std::exchange(shape_.group_units, {})) {
-  if (starts_.empty() || std::count(starts_.begin(), starts_.end(), 0) != 0 || shape_.tally_words < 1) {
+Layout::Layout(Shape shape)
+    : shape_(std::move(shape)),
+      starts_(std::exchange(shape_.group_units, {})),
+      fewest_words_(static_cast<u64>(std::max(shape_.tally_words, 0))),
+      most_words_(fewest_words_) {
+  if (!shape_.group_words.empty()) place_tallies(std::exchange(shape_.group_words, {}));
+  if (starts_.empty() || std::count(starts_.begin(), starts_.end(), 0) != 0 || fewest_words_ == 0) {
     throw std::logic_error("a job needs a group, a unit in every group, and a word in its tally");
   }
   u64 units = 0;
@@ -17,6 +22,24 @@ Layout::Layout(Shape shape) : shape_(std::move(shape)), starts_(std::exchange(sh
     }
   }
   starts_.push_back(units);
+}
+
+void Layout::place_tallies(const std::vector<u32>& group_words) {
+  if (group_words.size() != starts_.size())
+    throw std::logic_error("Shape::group_words must have a number for each group, or none");
+  const auto [fewest, most] = std::ranges::minmax(group_words);
+  fewest_words_ = fewest;
+  most_words_ = most;
+  word_starts_.reserve(group_words.size() + 1);
+  word_starts_.push_back(0);
+  for (const u32 words : group_words) word_starts_.push_back(word_starts_.back() + words);
+}
+
+std::vector<u64> Layout::starts_in_list(std::span<const u64> groups, u64 extra) const {
+  std::vector<u64> starts(groups.size() + 1);
+  for (std::size_t place = 0; place < groups.size(); ++place)
+    starts[place + 1] = starts[place] + words_of(groups[place]) + extra;
+  return starts;
 }
 
 u64 Layout::group_of(u64 unit, u64 near) const {
@@ -36,19 +59,19 @@ RangeSet Layout::groups_of(const RangeSet& units) const {
 std::vector<Piece> Layout::pieces_of(std::span<const Range> ranges) const {
   std::vector<Piece> pieces;
   u64 before = 0;
+  u64 words = 0;
   for (Range range : ranges) {
     const u64 near = pieces.empty() ? 0 : pieces.back().first.group;
     for (u64 group = group_of(range.begin, near); range.begin < range.end; ++group) {
       const u64 units = std::min(range.end, starts_[group + 1]) - range.begin;
-      pieces.push_back({{group, range.begin - starts_[group]}, units, before});
+      pieces.push_back({{group, range.begin - starts_[group]}, units, before, words});
       before += units;
+      words += words_of(group);
       range.begin += units;
     }
   }
   return pieces;
 }
-
-u64 Layout::end_of_groups(u64 first, u64 count) const { return starts_[std::min(first + count, groups())]; }
 
 Range Layout::part(Shard shard) const {
   const auto boundary = [&](u64 index) {
@@ -58,6 +81,25 @@ Range Layout::part(Shard shard) const {
     return shape_.staged ? starts_[share_of(groups())] : share_of(units());
   };
   return {boundary(shard.index), boundary(shard.index + 1)};
+}
+
+Range TallyRoom::take(Range units) {
+  Range groups = layout_.groups_of(units, last_group_);
+  const auto words_up_to = [&](u64 end) {
+    return layout_.words_in({groups.begin, end}) + (end - groups.begin) * extra_;
+  };
+  if (words_up_to(groups.end) > left_) {
+    u64 too_far = std::exchange(groups.end, groups.begin);
+    while (groups.end + 1 < too_far) {
+      const u64 middle = groups.end + (too_far - groups.end) / 2;
+      (words_up_to(middle) <= left_ ? groups.end : too_far) = middle;
+    }
+    if (groups.size() == 0) return {units.begin, units.begin};
+    units.end = layout_.units_of(groups.end - 1).end;
+  }
+  left_ -= words_up_to(groups.end);
+  last_group_ = groups.end - 1;
+  return units;
 }
 
 }  // namespace furrow

@@ -18,14 +18,10 @@ class Layout {
   /// Throws InputError if the units do not fit 64 bits.
   explicit Layout(Shape shape);
 
-  /// Without group_units, which the functions below replace.
+  /// Without group_units and group_words, which the functions below replace.
   [[nodiscard]] const Shape& shape() const { return shape_; }
-  [[nodiscard]] std::size_t tally_words() const { return static_cast<std::size_t>(shape_.tally_words); }
   [[nodiscard]] u64 units() const { return starts_.back(); }
   [[nodiscard]] u64 groups() const { return starts_.size() - 1; }
-  [[nodiscard]] double tally_bytes() const {
-    return static_cast<double>(groups() * tally_words() * sizeof(u64));
-  }
   [[nodiscard]] double items_per_unit() const { return shape_.items / static_cast<double>(units()); }
 
   [[nodiscard]] Range units_of(u64 group) const { return {starts_[group], starts_[group + 1]}; }
@@ -37,18 +33,57 @@ class Layout {
   }
   [[nodiscard]] RangeSet groups_of(const RangeSet& units) const;
 
+  /// In the tallies of the groups before it. `group` may be one past the last.
+  [[nodiscard]] u64 words_before(u64 group) const {
+    return word_starts_.empty() ? group * most_words_ : word_starts_[group];
+  }
+  [[nodiscard]] u64 words_in(Range groups) const {
+    return words_before(groups.end) - words_before(groups.begin);
+  }
+  [[nodiscard]] u64 words_of(u64 group) const { return words_in({group, group + 1}); }
+  [[nodiscard]] u64 words() const { return words_before(groups()); }
+  // In one group's tally.
+  [[nodiscard]] u64 fewest_words() const { return fewest_words_; }
+  [[nodiscard]] u64 most_words() const { return most_words_; }
+  /// Where each starts, and the last ends, in a list of the groups' tallies with `extra` words to each.
+  [[nodiscard]] std::vector<u64> starts_in_list(std::span<const u64> groups, u64 extra = 0) const;
+  /// `tallies` has those of all the groups.
+  [[nodiscard]] Totals totals(std::span<const u64> tallies, std::span<const Record> records = {}) const {
+    return {tallies, static_cast<std::size_t>(shape_.tally_words), records, {}, word_starts_};
+  }
+
   /// Ascending ranges, cut where groups end.
   [[nodiscard]] std::vector<Piece> pieces_of(std::span<const Range> ranges) const;
-
-  /// Where `count` groups end, or all of them, from the group `first` on.
-  [[nodiscard]] u64 end_of_groups(u64 first, u64 count) const;
 
   /// An equal part of the units; of the groups, if the job has stages.
   [[nodiscard]] Range part(Shard shard) const;
 
  private:
+  void place_tallies(const std::vector<u32>& group_words);
+
   Shape shape_;
   std::vector<u64> starts_;
+  std::vector<u64> word_starts_;  // Empty without Shape::group_words.
+  u64 fewest_words_;
+  u64 most_words_;
+};
+
+/// Space for tallies, which ascending ranges of units use up. A range needs one for each group that it
+/// touches.
+class TallyRoom {
+ public:
+  /// A tally takes `extra` words more than its own. Any one fits at first, however few `words` are.
+  TallyRoom(const Layout& layout, u64 words, u64 extra = 0)
+      : layout_(layout), left_(greater(words, layout.most_words() + extra)), extra_(extra) {}
+
+  /// The front of `units` that fits, which may be empty.
+  Range take(Range units);
+
+ private:
+  const Layout& layout_;
+  u64 left_;
+  u64 extra_;
+  u64 last_group_ = 0;
 };
 
 }  // namespace furrow

@@ -50,7 +50,7 @@ void Ledger::for_each_place(u64 count, const Visit& visit) const {
 Ledger::Ledger(const Job& job, const Layout& layout)
     : job_(job),
       layout_(layout),
-      tallies_(large_vector<u64>(layout.groups() * layout.tally_words())),
+      tallies_(large_vector<u64>(layout.words())),
       records_(layout.shape().max_records) {
   if (!layout.shape().staged) return;
   stage_ends_.resize(layout.groups());
@@ -59,7 +59,7 @@ Ledger::Ledger(const Job& job, const Layout& layout)
 }
 
 std::span<u64> Ledger::tally(u64 group) {
-  return std::span(tallies_).subspan(group * layout_.tally_words(), layout_.tally_words());
+  return std::span(tallies_).subspan(layout_.words_before(group), layout_.words_of(group));
 }
 
 u64 Ledger::ask_stage_end(u64 group, u64 done) {
@@ -80,16 +80,34 @@ std::vector<u64> Ledger::open_groups() const {
   return groups;
 }
 
+std::vector<Stage> Ledger::open_stages() const {
+  std::vector<Stage> stages;
+  if (stage_ends_.empty()) return stages;
+  for (const u64 group : open_groups()) stages.push_back({group, stage_ends_[group]});
+  return stages;
+}
+
+std::vector<StageParameters> Ledger::parameters_of(std::span<const Stage> stages) const {
+  std::vector<StageParameters> parameters(stages.size());
+  const Totals totals = tallies();
+  for_each_place(stages.size(), [&](u64 place) {
+    const auto [group, end] = stages[place];
+    if (end != 0) parameters[place] = job_.stage_parameters(group, totals.tally(group), end);
+  });
+  return parameters;
+}
+
 std::vector<Stage> Ledger::add(const RoundTotal& round) {
   if (!(done_ & round.units).empty()) throw std::logic_error("a unit was computed twice");
   done_ = done_ | round.units;
 
   enum class State : char { open, stage_ended, finished, last_stage_ended };
   const std::vector<u64>& groups = round.tallies.groups;
+  const std::vector<u64> starts = layout_.starts_in_list(groups);
   std::vector<State> states(groups.size());
   for_each_place(groups.size(), [&](u64 place) {
     const u64 group = groups[place];
-    add_words(round.tallies.tally(place), tally(group).data());
+    add_words({&round.tallies.words[starts[place]], layout_.words_of(group)}, tally(group).data());
     const u64 first = layout_.units_of(group).begin;
     if (stage_ends_.empty() || !done_.contains({first, first + stage_ends_[group]})) {
       states[place] = is_finished(group) ? State::finished : State::open;
@@ -108,8 +126,10 @@ std::vector<Stage> Ledger::add(const RoundTotal& round) {
     if (state == State::stage_ended || state == State::last_stage_ended)
       stages.push_back({group, stage_ends_[group]});
     if (state == State::last_stage_ended) skipped.push_back(layout_.units_of(group));
-    if ((state == State::finished || state == State::last_stage_ended) && !needs_new_journal_)
+    if ((state == State::finished || state == State::last_stage_ended) && !needs_new_journal_) {
       unsaved_groups_.push_back(group);
+      unsaved_words_ += layout_.words_of(group);
+    }
   }
   done_ = done_ | RangeSet(std::move(skipped));
 
@@ -126,7 +146,7 @@ void Ledger::add(const Snapshot& stored) {
   needs_new_journal_ = true;
   const auto add_group = [&](WordReader& words) {
     const u64 group = words.next_below(layout_.groups());
-    add_words(words.take(layout_.tally_words()), tally(group).data());
+    add_words(words.take(layout_.words_of(group)), tally(group).data());
     return group;
   };
 
@@ -148,19 +168,20 @@ void Ledger::add(const Snapshot& stored) {
 
 Snapshot Ledger::take_snapshot() {
   Snapshot snapshot{.done = done_, .new_journal = std::exchange(needs_new_journal_, false)};
-  const std::size_t words = layout_.tally_words();
   const auto put_group = [&](u64 group, u64* entry) {
     *entry = group;
     return std::ranges::copy(tally(group), entry + 1).out;
   };
   const std::vector<u64> open = open_groups();
-  snapshot.open_groups = large_vector<u64>(open.size() * (words + 2));
+  const std::vector<u64> open_starts = layout_.starts_in_list(open, 2);
+  snapshot.open_groups = large_vector<u64>(open_starts.back());
   for_each_place(open.size(), [&](u64 place) {
-    *put_group(open[place], &snapshot.open_groups[place * (words + 2)]) =
+    *put_group(open[place], &snapshot.open_groups[open_starts[place]]) =
         stage_ends_.empty() ? 0 : stage_ends_[open[place]];
   });
 
   std::vector<u64> groups = std::exchange(unsaved_groups_, {});
+  unsaved_words_ = 0;
   std::vector<Record> records = std::exchange(unsaved_records_, {});
   if (snapshot.new_journal) {
     groups.clear();
@@ -173,11 +194,11 @@ Snapshot Ledger::take_snapshot() {
   if (groups.empty() && records.empty()) return snapshot;
 
   std::vector<u64>& journal = snapshot.journal;
-  const std::size_t records_at = 1 + groups.size() * (words + 1);
+  const std::vector<u64> starts = layout_.starts_in_list(groups, 1);
+  const std::size_t records_at = 1 + starts.back();
   journal = large_vector<u64>(records_at + 1 + records.size() * max_record_words);
   journal[0] = groups.size();
-  for_each_place(groups.size(),
-                 [&](u64 place) { put_group(groups[place], &journal[1 + place * (words + 1)]); });
+  for_each_place(groups.size(), [&](u64 place) { put_group(groups[place], &journal[1 + starts[place]]); });
   journal[records_at] = records.size();
   u64* next = journal.data() + records_at + 1;
   for (const Record& record : records) next = std::ranges::copy(record.items, next).out;

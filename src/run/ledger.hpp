@@ -23,8 +23,8 @@ class Ledger {
   [[nodiscard]] const RangeSet& done() const { return done_; }
   [[nodiscard]] const std::vector<u64>& stage_ends() const { return stage_ends_; }
   [[nodiscard]] const Record& cutoff() const { return records_.cutoff(); }
-  [[nodiscard]] Totals tallies() const { return {tallies_, layout_.tally_words(), {}}; }
-  [[nodiscard]] Totals tallies_and_records() { return {tallies_, layout_.tally_words(), records_.sorted()}; }
+  [[nodiscard]] Totals tallies() const { return layout_.totals(tallies_); }
+  [[nodiscard]] Totals tallies_and_records() { return layout_.totals(tallies_, records_.sorted()); }
 
   /// Returns the stages that begin because the round ended others.
   std::vector<Stage> add(const RoundTotal& round);
@@ -33,10 +33,13 @@ class Ledger {
   /// After adding the one stored run whose journal the next snapshots go on with.
   void extend_journal() { needs_new_journal_ = false; }
 
+  /// The stage that each partly done group is in.
+  [[nodiscard]] std::vector<Stage> open_stages() const;
+  /// What the job gives for those stages, of which it is not asked for any that ends its group.
+  [[nodiscard]] std::vector<StageParameters> parameters_of(std::span<const Stage> stages) const;
+
   /// Of the groups that have been finished since the last snapshot.
-  [[nodiscard]] u64 unsaved_bytes() const {
-    return unsaved_groups_.size() * layout_.tally_words() * sizeof(u64);
-  }
+  [[nodiscard]] u64 unsaved_bytes() const { return unsaved_words_ * sizeof(u64); }
   /// What the store must write to hold all of this, given that it wrote the snapshots before.
   Snapshot take_snapshot();
 
@@ -59,6 +62,7 @@ class Ledger {
 
   // Since the last snapshot.
   std::vector<u64> unsaved_groups_;
+  u64 unsaved_words_ = 0;
   std::vector<Record> unsaved_records_;
   bool needs_new_journal_ = true;
   u64 journal_records_ = 0;

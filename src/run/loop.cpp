@@ -29,8 +29,20 @@ std::vector<Record> gather_records(Cluster& cluster, std::vector<Harvest>& harve
 
 }  // namespace
 
+void Loop::share_parameters(std::span<const Stage> stages) {
+  ParameterChanges changes;
+  if (cluster.is_root()) changes = team.parameters().set(recorder->ledger().parameters_of(stages));
+  cluster.broadcast(changes.places);
+  if (changes.places.empty()) return;
+  cluster.broadcast(changes.values);
+  if (!cluster.is_root()) team.parameters().apply(changes);
+}
+
 int Loop::run() {
   const auto rank = static_cast<std::size_t>(cluster.rank());
+  const bool has_parameters = layout.shape().parameters > 0;
+  if (has_parameters)
+    share_parameters(cluster.is_root() ? recorder->ledger().open_stages() : std::vector<Stage>());
   for (bool first = true; !planner.pending().empty(); first = false) {
     // Plan.
     Orders orders{};
@@ -59,7 +71,7 @@ int Loop::run() {
     reports.reserve(news.size());
     for (const News& item : news) reports.push_back(item.report);
 
-    RoundTotal total{planner.complete(plan, reports), {layout.tally_words()}};
+    RoundTotal total{planner.complete(plan, reports), {&layout}};
     for (Harvest& harvest : harvests) total.tallies.add(std::move(harvest.tallies));
     reducer.sum_to_root(total.tallies, layout.groups_of(total.units));
     if (std::any_of(news.begin(), news.end(), [](const News& item) { return item.records > 0; })) {
@@ -72,6 +84,7 @@ int Loop::run() {
     if (layout.shape().staged) {
       cluster.broadcast(stages);
       planner.begin_stages(stages);
+      if (has_parameters && !stages.empty()) share_parameters(stages);
     }
 
     for (const News& item : news) {

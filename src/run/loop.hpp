@@ -22,6 +22,10 @@ struct Loop {
 
   /// Runs rounds until no unit is pending or a stop is asked for. Returns the signal that stopped it, or 0.
   int run();
+
+ private:
+  /// Gives every rank the job's parameters for `stages`, which rank 0 alone needs to know.
+  void share_parameters(std::span<const Stage> stages);
 };
 
 }  // namespace furrow

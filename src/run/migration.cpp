@@ -38,7 +38,7 @@ GroupWork in_stages(const Task& task, u64 group, const u64* tally, RangeSet done
   if (was_finished && next_end(tally, reached) == reached) return {RangeSet(units)};
 
   // No tally that is blank ends a group early, so it shows the whole schedule.
-  const std::vector<u64> blank(task.layout.tally_words());
+  const std::vector<u64> blank(task.layout.words_of(group));
   u64 end = 0;
   while (end < reached) {
     const u64 next = next_end(blank.data(), end);
@@ -62,7 +62,7 @@ void convert_groups(const Checkpoint& stored, const Task& task, const RangeSet& 
   std::vector<Range> done;
   std::vector<u64> entries;
   old_layout.groups_of(old.done()).for_each([&](u64 group) {
-    std::vector<u64> tally(task.layout.tally_words());
+    std::vector<u64> tally(task.layout.words_of(group));
     const u64 summed =
         shape.max_records > 0 ? 0 : migration->convert(group, old.tallies().tally(group), tally.data());
     const Range old_units = old_layout.units_of(group);

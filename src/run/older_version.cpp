@@ -35,7 +35,12 @@ Json renamed(const Json& job, const Json& later, const OlderVersions& older) {
   if (version == nullptr || job.at("name") != later.at("name") || job.at("version") >= later.at("version"))
     return job;
   Json identity = later;
-  identity["inputs"] = job.at("inputs");
+  // The fingerprint takes the inputs in the order of their names.
+  auto inputs = job.at("inputs").get<std::map<std::string, Json>>();
+  for (const std::string& name : version->new_inputs) {
+    if (later.at("inputs").contains(name)) inputs[name] = later.at("inputs").at(name);
+  }
+  identity["inputs"] = inputs;
   identity["options"] = job.at("options");
   erase_defaults(identity["options"], *version, later.at("options"));
   return identity;
@@ -45,7 +50,12 @@ Definition renamed(const Definition& stored, const Definition& later, const Olde
   Definition definition{renamed(stored.job, later.job, older), stored.config, stored.shard, later.sources,
                         later.basis};
   if (definition.job == stored.job) return stored;
-  erase_defaults(definition.config, *version_of(stored.job, older), later.job.at("options"));
+  const OlderVersion& version = *version_of(stored.job, older);
+  erase_defaults(definition.config, version, later.job.at("options"));
+  // A new input that is a file is needed to make the job again.
+  for (const std::string& name : version.new_inputs) {
+    if (later.config.contains(name)) definition.config[name] = later.config.at(name);
+  }
   return definition;
 }
 
@@ -65,6 +75,7 @@ Json older_identity(const Task& task, const OlderVersion& older) {
   for (const auto& [name, value] : older.stored_defaults) options.emplace(name, json_of(value));
   identity["version"] = older.version;
   identity["options"] = options;
+  for (const std::string& name : older.new_inputs) identity["inputs"].erase(name);
   identity["units"] = json_of(Layout(task.job->migration(older.version)->shape()).units());
   return identity;
 }

@@ -36,18 +36,22 @@ void write_groups(const Job& job, const Totals& totals, const TextWriter& write,
                   const std::function<void()>& after_rows) {
   const auto make_lines = [&](u64 begin, u64 end) -> InOrder {
     std::string lines;
+    u64 rows = 0;
+    std::vector<std::vector<Value>> first_rows;
     for (u64 group = begin; group < end; ++group) {
-      const std::vector<Value> row = job.row(totals, group);
+      std::vector<Value> row = job.row(totals, group);
+      if (row.empty()) continue;
       append_csv_line(lines, row);
-      if (begin == 0) preview.add(row);
+      if (++rows <= preview_rows) first_rows.push_back(std::move(row));
     }
-    return [&, end, lines = std::move(lines)] {
+    return [&, rows, lines = std::move(lines), first_rows = std::move(first_rows)] {
       write(lines);
-      preview.total_rows = end;
+      for (const std::vector<Value>& row : first_rows) preview.add(row);
+      preview.total_rows += rows - first_rows.size();
       after_rows();
     };
   };
-  for_each_block_in_order(totals.tallies.size() / totals.tally_words, make_lines);
+  for_each_block_in_order(totals.groups(), make_lines);
 }
 
 std::string script_name(std::string title) {

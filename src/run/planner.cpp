@@ -32,27 +32,28 @@ Planner::Planner(const Layout& layout, RangeSet pending, std::vector<u64> stage_
 
 std::vector<Range> Planner::lowest_units(u64 wanted) const {
   std::vector<Range> pool;
-  u64 groups_left = std::max<u64>(1, most_round_words / layout_.tally_words());
+  TallyRoom room(layout_, most_round_words);
   u64 group = 0;
-  for (RangeCursor cursor(pending_.ranges()); !cursor.empty() && wanted > 0 && groups_left > 0;) {
+  for (RangeCursor cursor(pending_.ranges()); !cursor.empty() && wanted > 0;) {
     const u64 begin = cursor.position();
-    group = layout_.group_of(begin, group);
     Range range{};
     if (stage_ends_.empty()) {
-      range = cursor.take_range(std::min(wanted, layout_.end_of_groups(group, groups_left) - begin));
+      range = room.take(cursor.peek_range(wanted));
+      cursor.take_range(range.size());
     } else {
+      group = layout_.group_of(begin, group);
       range = cursor.take_range(layout_.units_of(group).end - begin);
       range.end = std::min(range.end, layout_.units_of(group).begin + stage_ends_[group]);
       if (range.end <= begin) continue;
-      range.end = begin + std::min(range.size(), wanted);
+      range = room.take({begin, begin + std::min(range.size(), wanted)});
     }
+    if (range.size() == 0) break;
     if (!pool.empty() && pool.back().end == range.begin) {
       pool.back().end = range.end;
     } else {
       pool.push_back(range);
     }
     wanted -= range.size();
-    groups_left -= layout_.groups_of(range, group).size();
   }
   return pool;
 }

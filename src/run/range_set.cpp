@@ -50,14 +50,13 @@ RangeSet RangeSet::operator-(const RangeSet& other) const {
 }
 
 Range RangeCursor::take_range(u64 most) {
-  const u64 begin = position();
-  const u64 size = std::min(most, ranges_.front().end - begin);
-  used_ += size;
+  const Range range = peek_range(most);
+  used_ += range.size();
   if (used_ == ranges_.front().size()) {
     ranges_ = ranges_.subspan(1);
     used_ = 0;
   }
-  return {begin, begin + size};
+  return range;
 }
 
 std::vector<Range> RangeCursor::take(u64 count) {

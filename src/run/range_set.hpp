@@ -54,6 +54,9 @@ class RangeCursor {
   /// The next member.
   [[nodiscard]] u64 position() const { return ranges_.front().begin + used_; }
   /// At most `most` members, from one range.
+  [[nodiscard]] Range peek_range(u64 most) const {
+    return {position(), position() + lesser(most, ranges_.front().end - position())};
+  }
   Range take_range(u64 most);
   /// `count` members, or all that are left.
   std::vector<Range> take(u64 count);

@@ -73,7 +73,7 @@ void run_survey(Cluster& cluster, const Task& task, const RunOptions& options, c
   std::vector<Harvest> harvests;
   cluster.together([&] { harvests = team.work(shares, options.time_limit.value_or(INFINITY), Record{}); });
 
-  RoundTotal total{{}, {layout.tally_words()}};
+  RoundTotal total{{}, {&layout}};
   std::vector<WorkReport> reports;
   for (Harvest& harvest : harvests) {
     total.tallies.add(std::move(harvest.tallies));

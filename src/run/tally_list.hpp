@@ -1,7 +1,7 @@
 // The tallies of the groups that some work touched.
 #pragma once
 
-#include "run/range_set.hpp"
+#include "run/layout.hpp"
 
 namespace furrow {
 
@@ -11,13 +11,9 @@ inline void add_words(std::span<const u64> words, u64* totals) {
 }
 
 struct TallyList {
-  std::size_t tally_words;
+  const Layout* layout;
   std::vector<u64> groups{};  ///< Ascending.
-  std::vector<u64> words{};   ///< A tally for each of `groups`.
-
-  [[nodiscard]] std::span<const u64> tally(std::size_t place) const {
-    return std::span(words).subspan(place * tally_words, tally_words);
-  }
+  std::vector<u64> words{};   ///< A tally for each of `groups`, one after another.
 
   /// `group` is the last one here, or a later one. Work is shared out in ascending order, so that is enough.
   void add(u64 group, std::span<const u64> tally);

@@ -72,6 +72,7 @@ Task::Task(const JobType& type, const Options::Given& given, const Options::File
 void Task::survey(std::size_t devices) {
   Shape shape = job->shape();
   shape.group_units.resize(devices, shape.group_units.front());
+  if (!shape.group_words.empty()) shape.group_words.resize(devices, shape.group_words.front());
   shape.items *= static_cast<double>(devices);
   layout = Layout(std::move(shape));
 }

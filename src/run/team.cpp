@@ -5,6 +5,7 @@
 #include <future>
 
 #include "cluster/launcher.hpp"
+#include "furrow/memory.hpp"
 #include "run/stop.hpp"
 
 namespace furrow {
@@ -68,9 +69,14 @@ auto Team::on_every_worker(double patience, const Task& task, const std::functio
 }
 
 void Team::load(const Job& job, const Layout& layout, LaunchShape shape) {
+  const u64 count = layout.shape().parameters;
+  require_memory(static_cast<double>(count) * sizeof(double), fmt::format("a job of {} parameters", count));
+  parameters_ = Parameters(count);
+  const std::span<const double> values = parameters_.values();
   on_every_worker(std::max(watchdog_, least_set_up_patience), [&](Member& member, std::size_t /*index*/) {
-    member.worker.emplace(member.device.is_gpu() ? make_gpu_executor(member.device.id, job, layout, shape)
-                                                 : make_cpu_executor(member.device, job, layout),
+    member.worker.emplace(member.device.is_gpu()
+                              ? make_gpu_executor(member.device.id, job, layout, values, shape)
+                              : make_cpu_executor(member.device, job, layout, values),
                           layout, member.launches);
     return true;
   });
@@ -88,9 +94,11 @@ std::vector<WorkerSpeed> Team::warm_up(Range units) {
 
 std::vector<Harvest> Team::work(std::span<const std::vector<Range>> shares, double seconds,
                                 const Record& cutoff, const std::function<void()>& meanwhile) {
+  const RangeSet changed = parameters_.take_changed();
   return on_every_worker(
       watchdog_,
       [&](Member& member, std::size_t index) {
+        if (!changed.empty()) member.worker->update_parameters(changed);
         return member.worker->work(shares[index], seconds, cutoff,
                                    [&] { return failed_ || stop_signal() != 0; });
       },

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "cluster/cluster.hpp"
+#include "run/parameters.hpp"
 #include "run/worker.hpp"
 
 namespace furrow {
@@ -19,6 +20,9 @@ class Team {
   std::vector<u64> probe();
   /// Measures each worker's speed on `units`.
   std::vector<WorkerSpeed> warm_up(Range units);
+
+  /// Changes reach the devices at the start of the next `work`.
+  Parameters& parameters() { return parameters_; }
 
   /// `shares` has one entry for each of this rank's workers. The calling thread runs `meanwhile`.
   std::vector<Harvest> work(std::span<const std::vector<Range>> shares, double seconds, const Record& cutoff,
@@ -35,6 +39,7 @@ class Team {
   auto on_every_worker(double patience, const Task& task, const std::function<void()>& meanwhile = {});
 
   Cluster& cluster_;
+  Parameters parameters_{0};
   std::deque<Member> members_;
   double watchdog_;
   std::atomic<bool> failed_ = false;

@@ -40,13 +40,11 @@ std::vector<Range> Worker::next_launch(RangeCursor& share, double seconds) const
   const ExecutorTraits& traits = executor_->traits();
   u64 units = greater(count_up_to(speed() * std::min(seconds, traits.launch_seconds), ~u64{0}), traits.width);
   std::vector<Range> ranges;
-  u64 group = 0;
-  for (u64 pieces = launch_pieces(layout_); !share.empty() && units > 0 && pieces > 0;) {
-    group = layout_.group_of(share.position(), group);
-    const u64 most = layout_.end_of_groups(group, pieces) - share.position();
-    const Range range = ranges.emplace_back(share.take_range(std::min(units, most)));
-    units -= range.size();
-    pieces -= layout_.groups_of(range, group).size();
+  for (TallyRoom room(layout_, launch_room(layout_), piece_words); !share.empty() && units > 0;) {
+    const u64 fitting = room.take(share.peek_range(units)).size();
+    if (fitting == 0) break;
+    ranges.push_back(share.take_range(fitting));
+    units -= fitting;
   }
   return ranges;
 }
@@ -55,11 +53,11 @@ Harvest Worker::work(std::span<const Range> share, double seconds, const Record&
                      const std::function<bool()>& halt) {
   const ExecutorTraits& traits = executor_->traits();
   const Clock::time_point started = Clock::now();
-  Harvest harvest{{}, {layout_.tally_words()}, BestRecords(layout_.shape().max_records, cutoff)};
+  Harvest harvest{{}, {&layout_}, BestRecords(layout_.shape().max_records, cutoff)};
   // Only pages that are used cost anything, and growing would copy them.
-  const u64 groups =
-      share.empty() ? 0 : layout_.groups_of(Range{share.front().begin, share.back().end}).size();
-  harvest.tallies.words.reserve(std::min(groups * layout_.tally_words(), most_round_words));
+  const Range groups =
+      share.empty() ? Range{} : layout_.groups_of(Range{share.front().begin, share.back().end});
+  harvest.tallies.words.reserve(std::min(layout_.words_in(groups), most_round_words));
   RangeCursor rest(share);
   std::deque<Flight> flights;
   u64 launched = 0;
@@ -103,9 +101,10 @@ void Worker::finish(const Flight& flight, Harvest& harvest) {  // NOLINT(misc-no
   if (result.overflowed) return repeat_in_parts(flight, result.records, harvest);
   harvest.records.add(result.records);
 
-  const std::size_t words = layout_.tally_words();
-  for (std::size_t piece = 0; piece < flight.pieces.size(); ++piece)
-    harvest.tallies.add(flight.pieces[piece].first.group, result.tallies.subspan(piece * words, words));
+  for (const Piece& piece : flight.pieces) {
+    const u64 group = piece.first.group;
+    harvest.tallies.add(group, result.tallies.subspan(piece.words_before, layout_.words_of(group)));
+  }
 }
 
 /// The launch had more records than its buffer holds. Those that fitted are real, so they tighten the cutoff;

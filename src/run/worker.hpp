@@ -30,6 +30,8 @@ class Worker {
   /// Measures the speed on units whose results are thrown away.
   WorkerSpeed warm_up(Range units);
 
+  void update_parameters(const RangeSet& changed) { executor_->update_parameters(changed); }
+
   /// Makes one launch at least, and then more until the share or the time runs out or `halt` says so.
   Harvest work(std::span<const Range> share, double seconds, const Record& cutoff,
                const std::function<bool()>& halt);

@@ -75,7 +75,7 @@ Outcome simulate(Scenario scenario) {
       longest = std::max(longest, reports.back().seconds);
       round_speed += speed;
     }
-    RoundTotal round{planner.complete(plan, reports), {1}};
+    RoundTotal round{planner.complete(plan, reports), {&layout}};
     for (const auto& [group, count] : counts) round.tallies.add(group, {&count, 1});
     ledger.add(round);
     const Snapshot snapshot = ledger.take_snapshot();
