@@ -52,6 +52,7 @@ struct Blurred {
   Batch bend;
 };
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): by value, a GPU passes them in registers.
 FURROW_CALLED Blurred blurred(Batch above, Batch variance, double side) {
   // With less, the value is sharp, and the derivatives are vast at a kink and right elsewhere.
   constexpr double least_variance = 1e-28;

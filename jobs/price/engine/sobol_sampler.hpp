@@ -54,7 +54,7 @@ class SobolBridge {
     Stretch stretch = stack.stretches[--stack.size];
     Batch sum = stretch.node == 0 ? all_paths(0) : stack.sums[stack.size];
     while (stretch.steps > SobolTables::short_stretch || stretch.node == 0) {
-      const u32 dimension = factors * stretch.node + factor;
+      const u32 dimension = factors * stretch.node + static_cast<u32>(factor);
       const Batch normal = normals_at(dimension, word_of(dimension));
       if (stretch.node == 0) {
         sum = root(static_cast<double>(stretch.steps)) * normal;
@@ -73,7 +73,7 @@ class SobolBridge {
     ready[0] = sum;
     const ListedSplit* splits = tables_.splits + u64{stretch.steps} * SobolTables::short_stretch;
     const auto dimension_of = [=](u32 place) {
-      return factors * (stretch.node * splits[place].scale + splits[place].offset) + factor;
+      return factors * (stretch.node * splits[place].scale + splits[place].offset) + static_cast<u32>(factor);
     };
     const Spread dimensions(stretch.steps - 1, dimension_of);
     const Spread words(stretch.steps - 1, [&](u32 place) { return word_of(dimension_of(place)); });
@@ -142,7 +142,7 @@ class SobolBridge {
                                                              const Array<u32, 2>& plain_words) const {
       const Words first = words(dimensions[0], plain_words[0]);
       const Words second = words(dimensions[1], plain_words[1]);
-      const Array<Batch, 2> near{{central(first), central(second)}};
+      Array<Batch, 2> near{{central(first), central(second)}};
       const auto is_either_far = [](u32 one, u32 other) { return truth((is_far(one) | is_far(other)) != 0); };
       if (!any(each(is_either_far, first, second))) return near;
       return {{mended(near[0], first), mended(near[1], second)}};
