@@ -8,7 +8,8 @@ namespace furrow::jobs::price {
 
 struct Book {
   std::vector<Contract> contracts;
-  Fields notes;  ///< The columns that were ignored, and those that took a default.
+  Fields notes;                ///< The columns that were ignored, and those that took a default.
+  bool has_positions = false;  ///< Whether it has a quantity, a multiplier or a side.
 };
 
 /// Throws InputError, which lists every bad row.

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "price/kinds.hpp"
+#include "price/setting.hpp"
 
 namespace furrow::jobs::price {
 
@@ -11,6 +12,15 @@ struct Contract : Terms {
   std::string id;
   AnyProduct product;
   AnyModel model;
+  double position = 1;  ///< The quantity times the multiplier, and negative if it is short.
+  /// Null where the Terms say all. With one, they hold its first asset's figures for the row's maturity.
+  std::shared_ptr<const Setting> setting{};
 };
+
+/// The row's own, or one that says what its Terms do.
+std::shared_ptr<const Setting> setting_of(const Contract& contract);
+
+/// Gives the row this setting, and its Terms the spot, rate, dividend, vol and fixings that follow from it.
+void give_setting(Contract& contract, Setting setting);
 
 }  // namespace furrow::jobs::price

@@ -8,15 +8,40 @@
 
 namespace furrow::jobs::price {
 
+/// NaN: there is no such figure.
 struct Measured {
-  double value;
-  double std_error;
+  double value = NAN;
+  double std_error = NAN;
+
+  [[nodiscard]] Measured times(double factor) const {
+    return {value * factor + 0.0, std_error * std::fabs(factor)};
+  }
+  /// For figures from the same paths, whose errors may not cancel.
+  [[nodiscard]] Measured plus(const Measured& other) const {
+    return {value + other.value, std_error + other.std_error};
+  }
 };
 
 struct Estimate {
   Measured price;
   bool few_paid = false;
+  bool misses_target = false;
   bool heavy_tail = false;
+};
+
+/// Per unit of spot, of vol, of yield, of a year and of rate.
+struct Greeks {
+  struct OfAsset {
+    Measured delta{};
+    Measured gamma{};
+    Measured vega{};
+    Measured dividend{};  ///< By its whole curve. It may be left to a pass.
+  };
+
+  std::vector<OfAsset> assets{};
+  Measured theta{};
+  Measured rho{};
+  std::vector<Measured> correlations{};  ///< As Setting has them. Empty: they are left to passes.
 };
 
 /// What a row's sums mean, and what their spread cannot show. Sizes are in the units of the sums.

@@ -47,13 +47,18 @@ struct TallyLayout {
   [[nodiscard]] FURROW_INLINE u64 words() const { return replicate_count(replicates > 1 ? replicates : 0); }
 };
 
-/// Which kernel has a row of the book, and where among its rows.
+/// Which kernel has a case, and its place among those of that kernel's solver.
 struct Seat {
+  // Where each solver's numbers begin.
+  static constexpr u32 flat_paths = 0;
+  static constexpr u32 dated_paths = 8;
+  static constexpr u32 assets = 16;
+  static constexpr u32 grids = 24;
   static constexpr u32 european = 31;
   static constexpr u32 last_place = (1U << 27) - 1;
 
   u32 place : 27;
-  u32 kernel : 5;  ///< `european`, or the engine's kernel_number.
+  u32 kernel : 5;
 };
 
 }  // namespace furrow::jobs::price

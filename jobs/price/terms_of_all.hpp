@@ -18,8 +18,12 @@ struct Terms {
   /// A level of 0 is taken as this share of the spot, which is too small to show in a sum.
   static constexpr double least_level = 1e-30;
 
+  static constexpr std::uint16_t american = 0xffff;
+  static constexpr std::uint16_t most_exercises = 10'000;
+
   bool is_call = true;
-  u32 fixings = 0;  ///< 0: continuous.
+  std::uint16_t exercises = 0;  ///< A Bermudan's dates, or `american`. 0: it is a European.
+  u32 fixings = 0;              ///< 0: continuous.
   double spot = 0;
   double strike = 0;
   double maturity = 0;  ///< years

@@ -83,6 +83,7 @@ struct Asian : Product {
   static std::vector<std::string> columns() { return {"average", "fixings", "first_fixing"}; }
 
   bool is_geometric;
+  bool is_floating = false;  ///< Whether the average is the strike, of an option on the final price.
 
   static Asian read(const Row& row, const Terms& /*terms*/) {
     return {{}, choice_in(row, "average", {"arithmetic", "geometric"}) == 1};

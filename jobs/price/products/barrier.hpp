@@ -185,6 +185,7 @@ struct Barrier : Product {
   double level;
   double side;  ///< 1: the barrier is below.
   bool knocks_in;
+  bool was_hit;  ///< Before today. A knock-out's rebate has then been paid.
   double rebate;
 
   static Barrier read(const Row& row, const Terms& /*terms*/) {
@@ -193,6 +194,7 @@ struct Barrier : Product {
             plain_number(row, "barrier", smallest_price, largest_price),
             type < 2 ? 1.0 : -1.0,
             type % 2 == 1,
+            false,
             row.has("rebate") ? plain_number(row, "rebate", 0, largest_price) : 0};
   }
 

@@ -64,6 +64,8 @@ struct Market {
 struct Product {
   static constexpr bool watches_path = false;
   static constexpr bool needs_strike = true;
+  /// Whether it may have several. It then goes to jobs/price/assets, and has no `plan` and no `closed_form`.
+  static constexpr bool has_assets = false;
   /// All that it reads, other than the columns of every row. A row with any other term is refused.
   static std::vector<std::string> columns() { return {}; }
   /// What a book's hash takes of it.
