@@ -9,18 +9,19 @@
 namespace furrow::jobs::price {
 
 struct Method {
+  Method() = default;
   /// Throws InputError.
   explicit Method(Options& options);
 
-  bool single_precision;
-  bool sobol;
-  bool antithetic;
-  bool control;
-  bool greeks;
-  u64 seed;
+  bool single_precision = false;
+  bool sobol = false;
+  bool antithetic = false;
+  bool control = false;
+  bool greeks = false;
+  u64 seed = 1;
   std::optional<u64> steps_per_year;  ///< Nothing: each row chooses.
   std::optional<double> target_error;
-  u64 samples;  ///< In each replicate.
+  u64 samples = 0;  ///< In each replicate.
 
   [[nodiscard]] bool is_plain() const { return !sobol && !antithetic && !control && !greeks; }
   [[nodiscard]] u32 replicates() const { return sobol ? sobol_replicates : 1; }

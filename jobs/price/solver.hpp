@@ -23,8 +23,9 @@ struct Pass {
   static constexpr int no_pairing = -1;
 
   Purpose purpose = price;
-  Bump vol{Bump::vol};    ///< Its vegas are by this, of each asset.
-  Bump rate{Bump::rate};  ///< Its rho is by this: a rate, a dividend yield or a cash dividend.
+  Bump vol{Bump::vol};  ///< Its vegas are by this, of each asset. Bump::none: they are not read.
+  /// Its rho is by this. If this is of a dividend, it gives each asset's `dividend` in place of rho.
+  Bump rate{Bump::rate};
   /// Its vegas are by the correlation of each asset with its partner in this round of pairings.
   int pairing = no_pairing;
   u32 thinning = 1;  ///< It has this many times fewer paths.
@@ -76,5 +77,8 @@ class Solver {
   /// The work so far, in steps of one asset on one path.
   [[nodiscard]] virtual double steps(u32 place, const u64* tally) const = 0;
 };
+
+/// Each takes `count` cases, and keeps a reference to the method.
+using MakeSolver = std::unique_ptr<Solver>(const Method& method, u32 count, const CaseAt& case_at);
 
 }  // namespace furrow::jobs::price

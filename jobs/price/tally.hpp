@@ -54,6 +54,7 @@ struct Seat {
   static constexpr u32 dated_paths = 8;
   static constexpr u32 assets = 16;
   static constexpr u32 grids = 24;
+  static constexpr u32 implicit_grids = 28;
   static constexpr u32 european = 31;
   static constexpr u32 last_place = (1U << 27) - 1;
 

@@ -33,11 +33,15 @@ double jump_chance(const Terms& terms, const Market& market, const Course& cours
 
 void plan_in(const Market& market, const Contract& contract, const Method& method, PathRow& row,
              PathNotes& notes, std::vector<Span>& spans) {
-  const Course course = contract.product.visit([&](const auto& product) {
-    return product.plan(contract, market, [&](const auto& payoff, const Course& own) {
-      row.payoff = AnyPayoff(payoff);
-      return own;
-    });
+  const Course course = contract.product.visit([&]<class Kind>(const Kind& product) -> Course {
+    if constexpr (Kind::has_assets) {
+      throw std::logic_error("this engine takes one asset");
+    } else {
+      return product.plan(contract, market, [&](const auto& payoff, const Course& own) {
+        row.payoff = AnyPayoff(payoff);
+        return own;
+      });
+    }
   });
   Terms terms = contract;
   terms.maturity = greater(terms.maturity, least_years);
