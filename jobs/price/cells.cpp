@@ -8,7 +8,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 
-#include "price/units.hpp"
+#include "price/book/units.hpp"
 
 namespace furrow::jobs::price {
 namespace {

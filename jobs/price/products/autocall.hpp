@@ -18,6 +18,10 @@ struct Autocall : Product {
   double put_strike;
   u32 missed_coupons;
   bool has_memory;
+
+  static Autocall read(const Row& row, const Terms& /*terms*/) {
+    return {.notional = plain_number(row, "notional", smallest_price, largest_price)};
+  }
 };
 
 }  // namespace furrow::jobs::price

@@ -1,8 +1,8 @@
-#include "price/phrases.hpp"
+#include "price/book/phrases.hpp"
 
 #include <array>
 
-#include "price/words.hpp"
+#include "price/book/words.hpp"
 
 namespace furrow::jobs::price {
 namespace {

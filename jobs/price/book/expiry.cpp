@@ -1,13 +1,13 @@
-#include "price/expiry.hpp"
+#include "price/book/expiry.hpp"
 
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "price/book/units.hpp"
+#include "price/book/words.hpp"
 #include "price/cells.hpp"
-#include "price/units.hpp"
-#include "price/words.hpp"
 
 namespace furrow::jobs::price {
 namespace {

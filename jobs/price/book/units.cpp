@@ -1,4 +1,4 @@
-#include "price/units.hpp"
+#include "price/book/units.hpp"
 
 #include <spdlog/fmt/fmt.h>
 
@@ -7,9 +7,9 @@
 #include <charconv>
 #include <cmath>
 
-#include "price/columns.hpp"
-#include "price/expiry.hpp"
-#include "price/words.hpp"
+#include "price/book/columns.hpp"
+#include "price/book/expiry.hpp"
+#include "price/book/words.hpp"
 
 namespace furrow::jobs::price {
 

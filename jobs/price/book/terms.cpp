@@ -1,9 +1,9 @@
-#include "price/terms.hpp"
+#include "price/book/terms.hpp"
 
 #include <spdlog/fmt/fmt.h>
 
+#include "price/book/words.hpp"
 #include "price/european.hpp"
-#include "price/words.hpp"
 
 namespace furrow::jobs::price {
 namespace {

@@ -1,13 +1,13 @@
-#include "price/unknown_columns.hpp"
+#include "price/book/unknown_columns.hpp"
 
 #include <spdlog/fmt/fmt.h>
 
 #include <algorithm>
 #include <array>
 
-#include "price/columns.hpp"
-#include "price/phrases.hpp"
-#include "price/words.hpp"
+#include "price/book/columns.hpp"
+#include "price/book/phrases.hpp"
+#include "price/book/words.hpp"
 
 namespace furrow::jobs::price {
 namespace {

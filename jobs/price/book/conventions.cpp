@@ -1,11 +1,11 @@
-#include "price/conventions.hpp"
+#include "price/book/conventions.hpp"
 
 #include <spdlog/fmt/fmt.h>
 
 #include <array>
 
-#include "price/columns.hpp"
-#include "price/words.hpp"
+#include "price/book/columns.hpp"
+#include "price/book/words.hpp"
 
 namespace furrow::jobs::price {
 namespace {

@@ -1,4 +1,4 @@
-#include "price/columns.hpp"
+#include "price/book/columns.hpp"
 
 #include <spdlog/fmt/fmt.h>
 #include <spdlog/fmt/ranges.h>

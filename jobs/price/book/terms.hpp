@@ -3,8 +3,8 @@
 
 #include "furrow/hash.hpp"
 #include "furrow/table.hpp"
+#include "price/book/expiry.hpp"
 #include "price/contract.hpp"
-#include "price/expiry.hpp"
 #include "price/method.hpp"
 
 namespace furrow::jobs::price {

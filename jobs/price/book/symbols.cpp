@@ -1,4 +1,4 @@
-#include "price/symbols.hpp"
+#include "price/book/symbols.hpp"
 
 #include <spdlog/fmt/fmt.h>
 
@@ -6,8 +6,8 @@
 #include <chrono>
 #include <cmath>
 
-#include "price/expiry.hpp"
-#include "price/words.hpp"
+#include "price/book/expiry.hpp"
+#include "price/book/words.hpp"
 
 namespace furrow::jobs::price {
 namespace {

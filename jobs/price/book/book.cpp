@@ -1,4 +1,4 @@
-#include "price/book.hpp"
+#include "price/book/book.hpp"
 
 #include <spdlog/fmt/fmt.h>
 
@@ -10,13 +10,13 @@
 #include "furrow/error.hpp"
 #include "furrow/memory.hpp"
 #include "furrow/parallel.hpp"
-#include "price/columns.hpp"
-#include "price/conventions.hpp"
+#include "price/book/columns.hpp"
+#include "price/book/conventions.hpp"
+#include "price/book/symbols.hpp"
+#include "price/book/terms.hpp"
+#include "price/book/units.hpp"
+#include "price/book/unknown_columns.hpp"
 #include "price/pricer.hpp"
-#include "price/symbols.hpp"
-#include "price/terms.hpp"
-#include "price/units.hpp"
-#include "price/unknown_columns.hpp"
 
 namespace furrow::jobs::price {
 namespace {
