@@ -61,6 +61,9 @@ struct LocalVols {
     [[nodiscard]] double start_of(u32 row) const {
       return row == rows ? end : start + (end - start) * row / rows;
     }
+    [[nodiscard]] double moneyness_of(u32 column) const {
+      return least_moneyness + column / columns_per_unit;
+    }
   };
 
   std::vector<Sheet> sheets;

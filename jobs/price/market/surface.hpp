@@ -1,21 +1,17 @@
 // An asset's implied vols, by maturity and strike.
 #pragma once
 
-#include <span>
-
 #include "price/market/outlook.hpp"
+#include "price/market/smiles.hpp"
 
 namespace furrow::jobs::price {
 
-struct VolQuote {
-  double maturity;
-  double strike;
-  double vol;
-};
-
 /// At each quoted maturity, the total variance is a smooth function of the strike's logarithm. Between them
-/// it is linear in time, at a fixed forward moneyness. `outlook` gives the forwards; its own vol does not
-/// count.
+/// it is linear in time, at a fixed forward moneyness. The vol is flat before the first and after the last.
+/// `outlook` gives the forwards, and its Bump::vol moves one quote or all; its own vol does not count.
+///
+/// With cash dividends, an implied vol is that of a price which is lognormal between the ex-dates and drops
+/// by the amount at each.
 class Surface {
  public:
   /// No two at one maturity and strike, and all positive. Each maturity may have its own strikes.
@@ -26,15 +22,20 @@ class Surface {
   /// Of the quotes.
   [[nodiscard]] u64 hash() const { return hash_; }
 
+  /// After the bump, if it is of the vol.
+  [[nodiscard]] std::vector<VolQuote> quotes(const Bump& bump) const;
+
   [[nodiscard]] double implied_vol(const Outlook& outlook, double maturity, double strike) const;
   /// Its derivative by each of the quotes.
   [[nodiscard]] std::vector<double> weights(const Outlook& outlook, double maturity, double strike) const;
 
-  /// Names the quotes that allow an arbitrage, and its kind. Empty if none do.
+  /// Names the quotes that allow an arbitrage, and its kind. Empty if none do, or if rounding them can
+  /// explain it.
   [[nodiscard]] std::string arbitrage(const Outlook& outlook) const;
 
  private:
   std::vector<VolQuote> quotes_;
+  Smiles smiles_;
   u64 hash_ = 0;
 };
 

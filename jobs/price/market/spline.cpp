@@ -1,0 +1,70 @@
+#include "price/market/spline.hpp"
+
+#include <algorithm>
+
+namespace furrow::jobs::price {
+
+Spline::Spline(std::vector<double> knots, std::vector<double> values)
+    : knots_(std::move(knots)),
+      values_(std::move(values)),
+      bends_(knots_.size()),
+      inverse_pivots_(knots_.size()) {
+  for (std::size_t knot = 1; knot + 1 < knots_.size(); ++knot) {
+    const double before = gap(knot - 1);
+    inverse_pivots_[knot] = 1 / ((before + gap(knot)) / 3 - before * before / 36 * inverse_pivots_[knot - 1]);
+    bends_[knot] =
+        (values_[knot + 1] - values_[knot]) / gap(knot) - (values_[knot] - values_[knot - 1]) / before;
+  }
+  solve(bends_);
+}
+
+void Spline::solve(std::vector<double>& jumps) const {
+  const std::size_t last = knots_.size() - 1;
+  jumps[0] = jumps[last] = 0;
+  for (std::size_t knot = 1; knot < last; ++knot)
+    jumps[knot] = (jumps[knot] - gap(knot - 1) / 6 * jumps[knot - 1]) * inverse_pivots_[knot];
+  for (std::size_t knot = last; knot-- > 1;)
+    jumps[knot] -= gap(knot) / 6 * inverse_pivots_[knot] * jumps[knot + 1];
+}
+
+Spline::Mix Spline::mix_at(double point) const {
+  if (knots_.size() == 1) return {.value = 1};
+  const auto next = std::upper_bound(knots_.begin() + 1, knots_.end() - 1, point);
+  const auto knot = static_cast<std::size_t>(next - knots_.begin()) - 1;
+  const double share = (point - knots_[knot]) / gap(knot);
+  const double rest = 1 - share;
+  const double sag = -share * rest * gap(knot) * gap(knot) * (1.0 / 6);
+  return {knot, rest, share, sag * (1 + rest), sag * (1 + share)};
+}
+
+Spline::Mix Spline::outward_slope(bool at_last) const {
+  if (knots_.size() == 1) return {};
+  const std::size_t knot = at_last ? knots_.size() - 2 : 0;
+  const double width = gap(knot);
+  if (at_last) return {knot, -1 / width, 1 / width, width / 6, 0};
+  return {knot, 1 / width, -1 / width, 0, width / 6};
+}
+
+double Spline::of(const Mix& mix) const {
+  if (knots_.size() == 1) return mix.value * values_[0];
+  return mix.value * values_[mix.knot] + mix.next_value * values_[mix.knot + 1] +
+         mix.bend * bends_[mix.knot] + mix.next_bend * bends_[mix.knot + 1];
+}
+
+void Spline::add_derivatives(const Mix& mix, double scale, std::span<double> sums) const {
+  sums[mix.knot] += scale * mix.value;
+  if (knots_.size() == 1) return;
+  sums[mix.knot + 1] += scale * mix.next_value;
+  if (mix.bend == 0 && mix.next_bend == 0) return;
+  std::vector<double> by_jump(knots_.size());
+  by_jump[mix.knot] = scale * mix.bend;
+  by_jump[mix.knot + 1] = scale * mix.next_bend;
+  solve(by_jump);
+  for (std::size_t knot = 0; knot + 1 < knots_.size(); ++knot) {
+    const double by_rise = (by_jump[knot] - by_jump[knot + 1]) / gap(knot);
+    sums[knot] -= by_rise;
+    sums[knot + 1] += by_rise;
+  }
+}
+
+}  // namespace furrow::jobs::price
