@@ -11,15 +11,15 @@ namespace {
 template <class Item>
 using ByColumn = std::array<Item, LocalVols::columns>;
 
-ByColumn<Shape> shapes_at(const ByColumn<Mesh::Stencil<4>>& cubics, const Mesh& mesh,
-                          const std::vector<double>& variances) {
+ByColumn<SmileShape> shapes_at(const ByColumn<SmileMesh::Stencil<4>>& cubics, const SmileMesh& mesh,
+                               const std::vector<double>& variances) {
   std::vector<double> slopes(mesh.size());
   std::vector<double> bends(mesh.size());
   for (std::size_t node = 1; node + 1 < mesh.size(); ++node) {
     slopes[node] = mesh.slope(node).of(variances);
     bends[node] = mesh.bend(node).of(variances);
   }
-  ByColumn<Shape> shapes;
+  ByColumn<SmileShape> shapes;
   for (u32 column = 0; column < LocalVols::columns; ++column)
     shapes[column] = {cubics[column].of(variances), cubics[column].of(slopes), cubics[column].of(bends)};
   return shapes;
@@ -27,7 +27,7 @@ ByColumn<Shape> shapes_at(const ByColumn<Mesh::Stencil<4>>& cubics, const Mesh& 
 
 /// Prices depend on the mean of 1 / vol² over a short way. This gives the straight lines on either side of a
 /// column the mean that Simpson's rule finds for the curve.
-void add_row(const ByColumn<double>& inverse_vols, std::vector<double>& vols) {
+void add_vol_row(const ByColumn<double>& inverse_vols, std::vector<double>& vols) {
   const std::size_t first = vols.size();
   vols.resize(first + LocalVols::columns);
   vols[first] = 1 / inverse_vols.front();
@@ -41,20 +41,20 @@ void add_row(const ByColumn<double>& inverse_vols, std::vector<double>& vols) {
   }
 }
 
-void add_sheet(const LocalVols::Sheet& sheet, const Mesh& mesh, const std::vector<double>& at_start,
+void add_sheet(const LocalVols::Sheet& sheet, const SmileMesh& mesh, const std::vector<double>& at_start,
                const std::vector<double>& at_end, std::vector<double>& vols) {
   // The slices keep within their bounds, and these catch the little that slips between nodes and maturities.
   constexpr double slack = 0.5;
   const double time = sheet.end - sheet.start;
   const double least_growth = slack * least_forward_share * at_end[mesh.at_forward()] / sheet.end;
   ByColumn<double> moneyness;
-  ByColumn<Mesh::Stencil<4>> cubics;
+  ByColumn<SmileMesh::Stencil<4>> cubics;
   for (u32 column = 0; column < LocalVols::columns; ++column) {
     moneyness[column] = sheet.moneyness_of(column);
     cubics[column] = mesh.cubic_at(moneyness[column]);
   }
-  const ByColumn<Shape> starts = shapes_at(cubics, mesh, at_start);
-  const ByColumn<Shape> ends = shapes_at(cubics, mesh, at_end);
+  const ByColumn<SmileShape> starts = shapes_at(cubics, mesh, at_start);
+  const ByColumn<SmileShape> ends = shapes_at(cubics, mesh, at_end);
   ByColumn<double> inverse_growths;
   for (std::size_t column = 0; column < LocalVols::columns; ++column)
     inverse_growths[column] =
@@ -64,14 +64,14 @@ void add_sheet(const LocalVols::Sheet& sheet, const Mesh& mesh, const std::vecto
     const auto between = [share](double start, double end) { return start + share * (end - start); };
     ByColumn<double> inverse_vols;
     for (std::size_t column = 0; column < LocalVols::columns; ++column) {
-      const Shape& start = starts[column];
-      const Shape& end = ends[column];
-      const Shape shape{between(start.variance, end.variance), between(start.slope, end.slope),
-                        between(start.bend, end.bend)};
+      const SmileShape& start = starts[column];
+      const SmileShape& end = ends[column];
+      const SmileShape shape{between(start.variance, end.variance), between(start.slope, end.slope),
+                             between(start.bend, end.bend)};
       inverse_vols[column] =
           sqrt(greater(slack * least_density, shape.density(moneyness[column])) * inverse_growths[column]);
     }
-    add_row(inverse_vols, vols);
+    add_vol_row(inverse_vols, vols);
   }
 }
 
@@ -104,7 +104,7 @@ std::vector<double> LocalVols::changes_until(double maturity) const {
 LocalVols local_vols(const Outlook& outlook, std::span<const LocalVols::Sheet> sheets) {
   LocalVols table;
   table.sheets = sheets.empty() ? sheets_for(outlook) : std::vector(sheets.begin(), sheets.end());
-  const Mesh mesh(table.sheets);
+  const SmileMesh mesh(table.sheets);
   const std::vector<std::vector<double>> slices = slices_of(outlook, table.sheets, mesh);
   const std::vector<double> today(mesh.size());
   table.vols.reserve(slices.size() * LocalVols::rows * LocalVols::columns);

@@ -2,7 +2,7 @@
 
 namespace furrow::jobs::price {
 
-Mesh::Mesh(std::span<const LocalVols::Sheet> sheets) {
+SmileMesh::SmileMesh(std::span<const LocalVols::Sheet> sheets) {
   // Two deviations from the forward, the nodes are about as close as that maturity's columns.
   constexpr double growth = 0.024;
   constexpr std::size_t spare_nodes = 4;
@@ -42,7 +42,7 @@ Mesh::Mesh(std::span<const LocalVols::Sheet> sheets) {
   }
 }
 
-Mesh::Stencil<4> Mesh::cubic_at(double moneyness) const {
+SmileMesh::Stencil<4> SmileMesh::cubic_at(double moneyness) const {
   const auto next = std::upper_bound(nodes_.begin() + 3, nodes_.end() - 3, moneyness);
   Stencil<4> cubic{static_cast<std::size_t>(next - nodes_.begin()) - 2, {}};
   const double* near = &nodes_[cubic.first];

@@ -7,7 +7,7 @@
 namespace furrow::jobs::price {
 
 /// The total variance at a moneyness, with its first two derivatives.
-struct Shape {
+struct SmileShape {
   double variance;
   double slope;
   double bend;
@@ -21,7 +21,7 @@ struct Shape {
   }
 };
 
-class Mesh {
+class SmileMesh {
  public:
   /// Weights of neighbouring nodes.
   template <std::size_t Count>
@@ -37,7 +37,7 @@ class Mesh {
   };
 
   /// It covers them all, and has a node at 0.
-  explicit Mesh(std::span<const LocalVols::Sheet> sheets);
+  explicit SmileMesh(std::span<const LocalVols::Sheet> sheets);
 
   [[nodiscard]] const std::vector<double>& nodes() const { return nodes_; }
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
@@ -50,7 +50,7 @@ class Mesh {
   [[nodiscard]] double width(std::size_t node) const { return (nodes_[node + 1] - nodes_[node - 1]) / 2; }
   [[nodiscard]] const Stencil<3>& slope(std::size_t node) const { return slopes_[node]; }
   [[nodiscard]] const Stencil<3>& bend(std::size_t node) const { return bends_[node]; }
-  [[nodiscard]] Shape shape(const std::vector<double>& variances, std::size_t node) const {
+  [[nodiscard]] SmileShape shape(const std::vector<double>& variances, std::size_t node) const {
     return {variances[node], slope(node).of(variances), bend(node).of(variances)};
   }
 

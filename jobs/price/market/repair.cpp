@@ -15,13 +15,13 @@ constexpr double floor_weight = 1e3;
 
 class Repair {
  public:
-  Repair(const Mesh& mesh, const SmileToRepair& smile)
+  Repair(const SmileMesh& mesh, const SmileToRepair& smile)
       : mesh_(mesh), smile_(smile), lengths_(mesh.size()), variances_(mesh.size()) {
     for (std::size_t node = 0; node < mesh.size(); ++node)
       lengths_[node] = mesh.width(std::clamp<std::size_t>(node, 1, mesh.size() - 2)) / sqrt(first(node));
     for (const double moneyness : smile.quoted) {
       if (!mesh.covers(moneyness)) continue;
-      const Mesh::Stencil<4> cubic = mesh.cubic_at(moneyness);
+      const SmileMesh::Stencil<4> cubic = mesh.cubic_at(moneyness);
       // A quote far from the forward is worth little, and gives way first.
       const double nearness = 1 / (1 + moneyness * moneyness / (4 * cubic.of(smile.variances)));
       pins_.push_back({cubic, nearness * nearness * nearness * nearness});
@@ -63,7 +63,7 @@ class Repair {
 
  private:
   struct Pin {
-    Mesh::Stencil<4> cubic;
+    SmileMesh::Stencil<4> cubic;
     double weight;
   };
 
@@ -91,16 +91,16 @@ class Repair {
       if (variances[node] < smile_.floors[node]) add_bound(stiffness * floor_weight, smile_.floors[node]);
       if (variances[node] > smile_.ceilings[node]) add_bound(ceiling_weight, smile_.ceilings[node]);
       if (node == 0 || node + 1 == mesh_.size()) continue;
-      const Mesh::Stencil<3>& bend = mesh_.bend(node);
+      const SmileMesh::Stencil<3>& bend = mesh_.bend(node);
       add(bend_weight * length * first(node) * first(node), bend.of(changes), bend.first, bend.weights);
-      const Shape shape = mesh_.shape(variances, node);
+      const SmileShape shape = mesh_.shape(variances, node);
       const double lack = shape.density(mesh_.nodes()[node]) - least_density;
       if (lack < 0)
         add(stiffness * density_weight * length, lack, node - 1, density_derivatives(shape, node));
     }
   }
 
-  [[nodiscard]] std::array<double, 3> density_derivatives(const Shape& shape, std::size_t node) const {
+  [[nodiscard]] std::array<double, 3> density_derivatives(const SmileShape& shape, std::size_t node) const {
     const double moneyness = mesh_.nodes()[node];
     const double log_slope = shape.slope / shape.variance;
     const double pull = (1 - moneyness * log_slope / 2) * moneyness / shape.variance;
@@ -113,14 +113,14 @@ class Repair {
     return derivatives;
   }
 
-  const Mesh& mesh_;
+  const SmileMesh& mesh_;
   const SmileToRepair& smile_;
   std::vector<double> lengths_;  ///< That each node stands for, in deviations.
   std::vector<double> variances_;
   std::vector<Pin> pins_;
 };
 
-bool needs_repair(const Mesh& mesh, const SmileToRepair& smile) {
+bool needs_repair(const SmileMesh& mesh, const SmileToRepair& smile) {
   for (std::size_t node = 0; node < mesh.size(); ++node) {
     const double variance = smile.variances[node];
     if (variance < smile.floors[node] || variance > smile.ceilings[node]) return true;
@@ -132,7 +132,7 @@ bool needs_repair(const Mesh& mesh, const SmileToRepair& smile) {
 
 }  // namespace
 
-std::vector<double> repaired(const Mesh& mesh, const SmileToRepair& smile) {
+std::vector<double> repaired(const SmileMesh& mesh, const SmileToRepair& smile) {
   constexpr double rough_precision = 1e-4;
   constexpr double precision = 1e-11;  // Tables are subtracted over bumps of 1e-5.
   if (!needs_repair(mesh, smile)) return smile.variances;

@@ -5,7 +5,7 @@
 
 namespace furrow::jobs::price {
 
-/// A repair keeps Shape::density above this, and so the local vol under about 4.5 times the forward vol.
+/// A repair keeps SmileShape::density above this, and so the local vol under about 4.5 times the forward vol.
 inline constexpr double least_density = 0.05;
 
 /// One maturity's total variances, at the nodes of a mesh.
@@ -18,6 +18,6 @@ struct SmileToRepair {
 
 /// The variances themselves if they have a density and are within their bounds. Otherwise those that do and
 /// are, with the least change at the quotes, and then with the smoothest. They are continuous in the smile.
-std::vector<double> repaired(const Mesh& mesh, const SmileToRepair& smile);
+std::vector<double> repaired(const SmileMesh& mesh, const SmileToRepair& smile);
 
 }  // namespace furrow::jobs::price

@@ -14,7 +14,7 @@ constexpr std::size_t most_misses_named = 3;
 /// Dupire's forward equation for the puts of every strike, on a forward of 1.
 class ForwardPuts {
  public:
-  explicit ForwardPuts(const Mesh& mesh)
+  explicit ForwardPuts(const SmileMesh& mesh)
       : mesh_(mesh), down_(mesh.size()), up_(mesh.size()), rows_(mesh.size()) {
     for (const double node : mesh.nodes()) strikes_.push_back(exp(node));
     for (const double strike : strikes_) puts_.push_back(greater(strike - 1, 0.0));
@@ -44,7 +44,7 @@ class ForwardPuts {
   }
 
   [[nodiscard]] double time_value_at(double moneyness) const {
-    const Mesh::Stencil<4> cubic = mesh_.cubic_at(moneyness);
+    const SmileMesh::Stencil<4> cubic = mesh_.cubic_at(moneyness);
     double value = 0;
     for (std::size_t at = 0, node = cubic.first; at < 4; ++at, ++node)
       value += cubic.weights[at] * (puts_[node] - (moneyness < 0 ? 0 : strikes_[node] - 1));
@@ -64,7 +64,7 @@ class ForwardPuts {
     for (std::size_t node = values.size() - 1; node-- > 1;) values[node] += rows_[node].up * values[node + 1];
   }
 
-  const Mesh& mesh_;
+  const SmileMesh& mesh_;
   std::vector<double> strikes_;
   std::vector<double> puts_;
   std::vector<double> staged_;
@@ -75,7 +75,7 @@ class ForwardPuts {
 
 }  // namespace
 
-std::string missed_quotes(const Outlook& outlook, const LocalVols& table, const Mesh& mesh) {
+std::string missed_quotes(const Outlook& outlook, const LocalVols& table, const SmileMesh& mesh) {
   const std::vector<VolQuote> quotes = outlook.asset().surface->quotes(outlook.bump());
   ForwardPuts options(mesh);
   std::vector<std::pair<double, std::size_t>> misses;

@@ -53,7 +53,7 @@ Smiles smooth_smiles(const Outlook& outlook) {
 
 class Slicer {
  public:
-  Slicer(const Outlook& outlook, std::span<const LocalVols::Sheet> sheets, const Mesh& mesh)
+  Slicer(const Outlook& outlook, std::span<const LocalVols::Sheet> sheets, const SmileMesh& mesh)
       : outlook_(outlook), mesh_(mesh), smiles_(smooth_smiles(outlook)) {
     for (std::size_t smile = 0; smile < smiles_.size(); ++smile)
       quoted_.push_back(
@@ -164,7 +164,7 @@ class Slicer {
   }
 
   const Outlook& outlook_;
-  const Mesh& mesh_;
+  const SmileMesh& mesh_;
   Smiles smiles_;
   std::vector<Quoted> quoted_;
 };
@@ -172,7 +172,7 @@ class Slicer {
 }  // namespace
 
 std::vector<std::vector<double>> slices_of(const Outlook& outlook, std::span<const LocalVols::Sheet> sheets,
-                                           const Mesh& mesh) {
+                                           const SmileMesh& mesh) {
   const Slicer slicer(outlook, sheets, mesh);
   std::vector<std::vector<double>> slices;
   for (const LocalVols::Sheet& sheet : sheets)

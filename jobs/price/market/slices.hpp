@@ -11,6 +11,6 @@ inline constexpr double least_forward_share = 0.0025;
 
 /// The total variances at the end of each sheet and each node.
 std::vector<std::vector<double>> slices_of(const Outlook& outlook, std::span<const LocalVols::Sheet> sheets,
-                                           const Mesh& mesh);
+                                           const SmileMesh& mesh);
 
 }  // namespace furrow::jobs::price
