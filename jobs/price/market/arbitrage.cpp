@@ -8,8 +8,6 @@
 namespace furrow::jobs::price {
 namespace {
 
-/// Half of a tenth of a vol point, the coarsest rounding that quotes commonly have.
-constexpr double quote_rounding = 0.0005;
 /// Of the forward: a hundredth of a cent in 100, which nobody can trade.
 constexpr double least_arbitrage = 1e-6;
 constexpr std::size_t most_arbitrages_named = 3;

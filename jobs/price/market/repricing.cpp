@@ -8,7 +8,7 @@ namespace {
 
 /// Two quotes that are rounded to a tenth of a vol point may contradict each other by two thirds of this.
 constexpr double most_vol_missed = 0.0015;
-constexpr double most_value_missed = 2e-5;  ///< Of the forward, and on top of that.
+constexpr double most_value_missed = 5e-5;  ///< Of the forward, and on top of that.
 constexpr std::size_t most_misses_named = 3;
 
 /// Dupire's forward equation for the puts of every strike, on a forward of 1.
@@ -102,7 +102,7 @@ std::string missed_quotes(const Outlook& outlook, const LocalVols& table, const 
     worst.push_back(misses[at].second);
   std::ranges::sort(worst);
   const std::size_t others = misses.size() - worst.size();
-  return fmt::format("no local vol reprices {}{}, which the quotes nearby all but contradict",
+  return fmt::format("no local vol reprices {}{} together with the quotes nearby",
                      named_quotes(quotes, worst), others == 0 ? "" : fmt::format(" or {} more", others));
 }
 

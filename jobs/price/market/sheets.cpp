@@ -36,7 +36,7 @@ std::vector<double> sheet_ends(const Smiles& smiles, const Asset& asset) {
 
 /// How far the columns go below the forward (`sign` -1) or above it.
 double sheet_reach(const Smiles& smiles, const Outlook& outlook, double time, double sign) {
-  constexpr double deviations = 4.5;  // Of the implied vol there. Three paths in a million get further.
+  constexpr double deviations = 4;  // Of the implied vol there. Options further out are worth 1e-5 at most.
   // A steep wing would take the columns from where the paths are. These are deviations at the forward.
   constexpr double most_unquoted = 7;
   constexpr double most_past_quotes = 3;
@@ -61,7 +61,7 @@ double sheet_reach(const Smiles& smiles, const Outlook& outlook, double time, do
   for (int count = 0; count < most_steps && distance < most; ++count) {
     distance += step * central;
     const double deviation = widening * sqrt(variance_at(distance));
-    if (distance > deviation * (deviations + deviation / 2)) break;
+    if (distance > deviation * (deviations + sign * lesser(deviation, deviations) / 2)) break;
   }
   return distance;
 }

@@ -1,60 +1,19 @@
 #include "price/market/slices.hpp"
 
-#include "price/market/banded.hpp"
 #include "price/market/black.hpp"
 #include "price/market/repair.hpp"
+#include "price/market/ripples.hpp"
 
 namespace furrow::jobs::price {
 namespace {
 
-/// In deviations. A ripple in the quotes is halved if its wavelength is 2π times this, and is all but
-/// untouched at twice that. Shorter ones are rounding, and would swing the local vol faster than any time
-/// step follows.
-constexpr double ripple_length = 0.05;
 /// Where no quote says otherwise, the forward variance is at least this share of the implied variance.
 constexpr double unquoted_forward_share = 0.2;
-
-/// Whittaker's smoothing of one maturity's total variances, with a cost on their third derivative.
-void remove_ripples(std::span<VolQuote> quotes, const std::vector<double>& knots) {
-  constexpr double most_spans = 10;  // Keeps the equations solvable for strikes that all but coincide.
-  const std::size_t count = quotes.size();
-  if (count < 4) return;
-  const auto square = [&](std::size_t at) { return quotes[at].vol * quotes[at].vol; };
-  BandedSquares<4> squares(count);
-  for (std::size_t at = 0; at < count; ++at) {
-    const double width = (knots[lesser(at + 1, count - 1)] - knots[at == 0 ? 0 : at - 1]) / 2;
-    squares.add(width, 0, at, std::array{1.0});
-    if (at + 3 >= count) continue;
-    const double span = knots[at + 3] - knots[at];
-    const double deviation = (quotes[at + 1].vol + quotes[at + 2].vol) / 2 * sqrt(quotes[at].maturity);
-    const double length = lesser(ripple_length * deviation, most_spans * span);
-    std::array<double, 4> factors{};
-    double third = 0;
-    for (std::size_t own = 0; own < 4; ++own) {
-      factors[own] = 6;
-      for (std::size_t step = 1; step < 4; ++step)
-        factors[own] *= length / (knots[at + own] - knots[at + (own + step) % 4]);
-      third += factors[own] * square(at + own);
-    }
-    squares.add(span / 3, third, at, factors);
-  }
-  const std::vector<double> changes = std::move(squares).solve();
-  for (std::size_t at = 0; at < count; ++at)
-    quotes[at].vol = sqrt(greater(square(at) + changes[at], square(at) / 4));
-}
-
-Smiles smooth_smiles(const Outlook& outlook) {
-  std::vector<VolQuote> quotes = outlook.asset().surface->quotes(outlook.bump());
-  const Smiles rough(quotes);
-  for (std::size_t smile = 0; smile < rough.size(); ++smile)
-    remove_ripples(rough.part_of(quotes, smile), rough.log_strikes(smile));
-  return Smiles(quotes);
-}
 
 class Slicer {
  public:
   Slicer(const Outlook& outlook, std::span<const LocalVols::Sheet> sheets, const SmileMesh& mesh)
-      : outlook_(outlook), mesh_(mesh), smiles_(smooth_smiles(outlook)) {
+      : outlook_(outlook), mesh_(mesh), smiles_(smiles_without_ripples(outlook)) {
     for (std::size_t smile = 0; smile < smiles_.size(); ++smile)
       quoted_.push_back(
           quoted(smile, *std::ranges::find(sheets, smiles_.maturity(smile), &LocalVols::Sheet::end)));
@@ -115,14 +74,13 @@ class Slicer {
   /// Black's variance over the quoted one. It changes slowly, so a few strikes give it.
   [[nodiscard]] std::vector<double> cash_factors(const LocalVols::Sheet& sheet,
                                                  const std::vector<double>& variances) const {
-    constexpr u32 stride = 15;
-    static_assert((LocalVols::columns - 1) % stride == 0);
+    constexpr u32 gaps = 17;
     std::vector<double> factors(mesh_.size(), 1);
     const CashVols cash(outlook_, sheet.end);
     if (!cash.has_dividends()) return factors;
     std::vector<VolQuote> ratios;
-    for (u32 column = 0; column < LocalVols::columns; column += stride) {
-      const double moneyness = sheet.moneyness_of(column);
+    for (u32 gap = 0; gap <= gaps; ++gap) {
+      const double moneyness = sheet.moneyness_of(gap * (LocalVols::columns - 1) / gaps);
       const double deviation = sqrt(::fabs(mesh_.cubic_at(moneyness).of(variances)));
       const double strike = exp(moneyness);
       ratios.push_back({1, strike, cash.black_deviation(strike, deviation / sqrt(sheet.end)) / deviation});

@@ -6,6 +6,9 @@
 
 namespace furrow::jobs::price {
 
+/// Half of a tenth of a vol point, the coarsest rounding that quotes commonly have.
+inline constexpr double quote_rounding = 0.0005;
+
 /// At each quoted maturity, the total variance is a smooth function of the strike's logarithm. Between them
 /// it is linear in time, at a fixed forward moneyness. The vol is flat before the first and after the last.
 /// `outlook` gives the forwards, and its Bump::vol moves one quote or all; its own vol does not count.
