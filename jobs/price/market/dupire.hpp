@@ -7,7 +7,7 @@ namespace furrow::jobs::price {
 
 /// One row of a table, on the host or on a device.
 struct VolRow {
-  static constexpr u32 columns = 256;
+  static constexpr u32 columns = 512;
 
   const double* vols;
   double least_moneyness;

@@ -11,7 +11,7 @@ namespace {
 // itself, and as rounding can explain them.
 constexpr double short_ripples = 0.05;
 constexpr double long_ripples = 0.12;
-constexpr double most_density_swing = 0.3;
+constexpr double most_density_swing = 0.15;
 
 /// Whittaker's smoothing of one maturity's total variances, with a cost on their third derivative.
 std::vector<double> smoothed_variances(const std::vector<double>& knots, std::vector<double> variances,
@@ -23,7 +23,8 @@ std::vector<double> smoothed_variances(const std::vector<double>& knots, std::ve
     squares.add((knots[lesser(at + 1, count - 1)] - knots[at == 0 ? 0 : at - 1]) / 2, 0, at, std::array{1.0});
     if (at + 3 >= count) continue;
     const double span = knots[at + 3] - knots[at];
-    const double length = lesser(deviations * sqrt((variances[at + 1] + variances[at + 2]) / 2), most_spans * span);
+    const double length =
+        lesser(deviations * sqrt((variances[at + 1] + variances[at + 2]) / 2), most_spans * span);
     std::array<double, 4> factors{};
     double third = 0;
     for (std::size_t own = 0; own < 4; ++own) {
@@ -35,18 +36,15 @@ std::vector<double> smoothed_variances(const std::vector<double>& knots, std::ve
     squares.add(span / 3, third, at, factors);
   }
   const std::vector<double> changes = std::move(squares).solve();
-  for (std::size_t at = 0; at < count; ++at) variances[at] = greater(variances[at] + changes[at], variances[at] / 4);
+  for (std::size_t at = 0; at < count; ++at)
+    variances[at] = greater(variances[at] + changes[at], variances[at] / 4);
   return variances;
 }
 
-/// Of the parabola through a knot and its neighbours.
-double density_at_knot(const std::vector<double>& knots, const std::vector<double>& variances, std::size_t at,
-                       double log_forward) {
-  const double below = knots[at] - knots[at - 1];
-  const double from_below = (variances[at] - variances[at - 1]) / below;
-  const double to_above = (variances[at + 1] - variances[at]) / (knots[at + 1] - knots[at]);
-  const double bend = 2 * (to_above - from_below) / (knots[at + 1] - knots[at - 1]);
-  return SmileShape{variances[at], from_below + bend * below / 2, bend}.density(knots[at] - log_forward);
+double density_at_knot(const Spline& spline, std::size_t knot, double log_forward) {
+  const SmileShape shape{spline.values()[knot], spline.of(spline.slope_at(knot)),
+                         spline.of({.knot = knot, .bend = 1})};
+  return shape.density(spline.knots()[knot] - log_forward);
 }
 
 /// About 1 while the sizes are under 1, and 1 over the largest few of them after that.
@@ -63,11 +61,13 @@ void remove_ripples(std::span<VolQuote> quotes, const std::vector<double>& knots
   for (const VolQuote& quote : quotes) variances.push_back(quote.vol * quote.vol * time);
   const std::vector<double> near = smoothed_variances(knots, variances, short_ripples);
   const std::vector<double> smooth = smoothed_variances(knots, variances, long_ripples);
+  const Spline near_spline(knots, near);
+  const Spline smooth_spline(knots, smooth);
   std::vector<double> swings;
   std::vector<double> roundings;
   for (std::size_t at = 1; at + 1 < quotes.size(); ++at) {
-    const double density = density_at_knot(knots, smooth, at, log_forward);
-    swings.push_back((density_at_knot(knots, near, at, log_forward) - density) /
+    const double density = density_at_knot(smooth_spline, at, log_forward);
+    swings.push_back((density_at_knot(near_spline, at, log_forward) - density) /
                      (most_density_swing * greater(density, small_density)));
     roundings.push_back((near[at] - smooth[at]) / (2 * quotes[at].vol * time * quote_rounding));
   }

@@ -22,6 +22,12 @@ Spline::Mix floored_mix(const Spline& spline, double point) {
   return spline.of(mix) < spline.of(floor) ? floor : mix;
 }
 
+Spline::Mix outward_slope(const Spline& spline, bool is_above) {
+  if (is_above) return spline.slope_at(spline.knots().size() - 1);
+  const Spline::Mix inward = spline.slope_at(0);
+  return {0, -inward.value, -inward.next_value, -inward.bend, -inward.next_bend};
+}
+
 }  // namespace
 
 /// The variance is start + distance (final_slope - (final_slope - slope) fading).
@@ -61,7 +67,7 @@ Smiles::Smiles(std::span<const VolQuote> quotes) {
     Smile smile{time, first, Spline(std::move(knots), std::move(variances)), wing_lag * (1 - before / time)};
     for (std::size_t side = 0; side < 2; ++side) {
       Wing wing = smiles_.empty() ? Wing{} : smiles_.back().wings[side];
-      wing.slope = smile.spline.of(smile.spline.outward_slope(side == 1));
+      wing.slope = smile.spline.of(outward_slope(smile.spline, side == 1));
       smile.wings[side] = wing.slope > wing.final_slope ? Wing{wing.slope, wing.slope, size()} : wing;
     }
     smiles_.push_back(std::move(smile));
@@ -93,7 +99,7 @@ void Smiles::add_derivatives(std::size_t smile, double log_strike, double scale,
   const OnWing at(own, log_strike);
   const auto add_slope = [&](std::size_t whose, double by_slope) {
     const Spline& spline = smiles_[whose].spline;
-    spline.add_derivatives(spline.outward_slope(at.is_above), scale * by_slope, part_of(sums, whose));
+    spline.add_derivatives(outward_slope(spline, at.is_above), scale * by_slope, part_of(sums, whose));
   };
   const double cube = at.fading * at.fading * at.fading;
   sums[own.first_quote + at.knot] += scale * (1 - own.lag * at.lags * at.lags * at.lags * cube);

@@ -37,12 +37,12 @@ Spline::Mix Spline::mix_at(double point) const {
   return {knot, rest, share, sag * (1 + rest), sag * (1 + share)};
 }
 
-Spline::Mix Spline::outward_slope(bool at_last) const {
+Spline::Mix Spline::slope_at(std::size_t knot) const {
   if (knots_.size() == 1) return {};
-  const std::size_t knot = at_last ? knots_.size() - 2 : 0;
-  const double width = gap(knot);
-  if (at_last) return {knot, -1 / width, 1 / width, width / 6, 0};
-  return {knot, 1 / width, -1 / width, 0, width / 6};
+  const std::size_t first = std::min(knot, knots_.size() - 2);
+  const double width = gap(first);
+  if (knot == first) return {first, -1 / width, 1 / width, -width / 3, -width / 6};
+  return {first, -1 / width, 1 / width, width / 6, width / 3};
 }
 
 double Spline::of(const Mix& mix) const {

@@ -25,8 +25,7 @@ class Spline {
 
   /// The value at a point from the first knot to the last.
   [[nodiscard]] Mix mix_at(double point) const;
-  /// The slope away from the knots, at the last or the first.
-  [[nodiscard]] Mix outward_slope(bool at_last) const;
+  [[nodiscard]] Mix slope_at(std::size_t knot) const;
 
   [[nodiscard]] double of(const Mix& mix) const;
   /// Adds `scale` times its derivative by each value.
