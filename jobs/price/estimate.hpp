@@ -27,6 +27,7 @@ struct Estimate {
   bool few_paid = false;
   bool misses_target = false;
   bool heavy_tail = false;
+  bool is_lower_bound = false;  ///< Whether the error leaves out what a better exercise policy would add.
 };
 
 /// Per unit of spot, of vol, of yield, of a year and of rate.

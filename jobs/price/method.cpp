@@ -13,6 +13,8 @@ Method::Method(Options& options)
       greeks(options.flag("greeks")),
       seed(options.seed("seed")) {
   if (options.has("steps-per-year")) steps_per_year = options.count("steps-per-year", 1, most_steps);
+  // Read only where it is given, so that it is no part of other jobs' identity.
+  if (options.has("lower-bound")) lower_bound = options.flag("lower-bound");
   // A replicate has 2^32 Sobol points.
   const u64 most_paths = sobol ? u64{replicates()} << 32 : FixedSum::max_terms * EuropeanBook::unit_samples;
   const u64 paths = options.count_or_product("paths", "n-samples-per-thread", "n-threads-per-option",
@@ -50,6 +52,9 @@ std::vector<Option> method_options() {
        .fallback = "pseudo"},
       {.name = "antithetic", .help = "Pair each path with its mirror image", .kind = Kind::flag},
       {.name = "control", .help = "Correct each price by a quantity whose mean is known", .kind = Kind::flag},
+      {.name = "lower-bound",
+       .help = "For early exercise on several assets, skip the slow upper bound",
+       .kind = Kind::flag},
       {.name = "steps-per-year",
        .placeholder = "N",
        .help = "Fix the steps of rows that cannot be simulated exactly; by default each chooses its own"},

@@ -18,6 +18,7 @@ struct Method {
   bool antithetic = false;
   bool control = false;
   bool greeks = false;
+  bool lower_bound = false;  ///< Whether a regression skips its dual bound.
   u64 seed = 1;
   std::optional<u64> steps_per_year;  ///< Nothing: each row chooses.
   std::optional<double> target_error;

@@ -1,193 +1,138 @@
 #include "price/pricer.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <numeric>
 
+#include "furrow/error.hpp"
 #include "furrow/memory.hpp"
 #include "furrow/parallel.hpp"
-#include "price/engine/path_kernel.hpp"
+#include "price/european_kernel.hpp"
+#include "price/staging.hpp"
 
 namespace furrow::jobs::price {
-namespace {
-
-constexpr u64 most_tally_words = u64{1} << 30;
-/// Enough for an error bar to be trusted.
-constexpr u64 first_stage_samples = 4096;
-/// From here on, a stage's samples take longer than a round's end, so it pays to overshoot less.
-constexpr u64 long_stage_samples = 1 << 18;
-constexpr u64 rows_in_a_block = 512;
-
-u32 kernel_of(const PathRow& row) {
-  return kernel_number(row.model.place(),
-                       row.payoff.visit([](const auto& payoff) { return payoff.is_bridged; }));
-}
-
-}  // namespace
 
 double pricing_bytes(u64 rows, const Method& method) {
   return static_cast<double>(rows *
                              (sizeof(Seat) + sizeof(EuropeanRow) + method.layout().words() * sizeof(u64)));
 }
 
-Pricer::Pricer(const Method& method, std::vector<Contract> contracts)
-    : method_(method), contracts_(std::move(contracts)), closed_forms_(contracts_.size(), INFINITY) {
-  const auto check_size = [this] {
-    if (contracts_.size() * tally_words() <= most_tally_words) return;
-    throw InputError("with these options a book may have " +
-                     std::to_string(most_tally_words / tally_words()) + " rows; split it");
-  };
-  check_size();
-  seat_rows();
-  plan_rows();
-  check_size();
-}
-
-void Pricer::seat_rows() {
-  seats_.resize(contracts_.size());
-  for_each_block(contracts_.size(), [this](u64 begin, u64 end) {
-    for (u64 row = begin; row < end; ++row)
-      seats_[row].kernel = is_plain_european(contracts_[row]) ? Seat::european : 0;
+Pricer::Pricer(const Method& method, std::vector<Contract> contracts, Options& options)
+    : method_(method),
+      contracts_(std::move(contracts)),
+      ladder_(options, contracts_),
+      cases_(contracts_, ladder_, method.greeks),
+      closed_forms_(contracts_.size(), INFINITY) {
+  require_memory(pricing_bytes(cases_.size(), method_),
+                 "pricing " + std::to_string(contracts_.size()) + " rows with these options");
+  routes_.resize(cases_.size());
+  seats_.resize(cases_.size());
+  for_each_block(cases_.size(), [this](u64 begin, u64 end) {
+    for (u64 group = begin; group < end; ++group) routes_[group] = route_of(cases_.at(group));
   });
-  u32 europeans = 0;
-  u32 others = 0;
-  for (Seat& seat : seats_)
-    seat.place = (seat.kernel == Seat::european ? europeans++ : others++) & Seat::last_place;
-  require_memory(pricing_bytes(seats_.size(), method_) +
-                     static_cast<double>(others * (sizeof(PathRow) + sizeof(PathNotes) + 2 * sizeof(Span))),
-                 "pricing " + std::to_string(seats_.size()) + " rows with these options");
-  europeans_.resize(europeans);
-  path_rows_.resize(others);
-  path_notes_.resize(others);
+  make_solvers();
 }
 
-void Pricer::plan_rows() {
-  std::vector<std::vector<Span>> block_spans(blocks_for(seats_.size(), rows_in_a_block));
-  for_each_block(
-      seats_.size(),
-      [&](u64 begin, u64 end) {
-        for (u64 row = begin; row < end; ++row) {
-          Seat& seat = seats_[row];
-          if (seat.kernel == Seat::european) {
-            europeans_[seat.place] = european_row(contracts_[row], method_);
-          } else {
-            plan_row(contracts_[row], method_, path_rows_[seat.place], path_notes_[seat.place],
-                     block_spans[begin / rows_in_a_block]);
-            seat.kernel = kernel_of(path_rows_[seat.place]) & Seat::european;
-          }
-        }
-      },
-      rows_in_a_block);
-
-  std::size_t spans = 0;
-  for (const std::vector<Span>& block : block_spans) spans += block.size();
-  spans_.reserve(spans);
-  for (const std::vector<Span>& block : block_spans) spans_.insert(spans_.end(), block.begin(), block.end());
-  u32 first_span = 0;
-  for (PathRow& row : path_rows_) {
-    row.first_span = std::exchange(first_span, first_span + row.spans);
-    kernels_in_use_ |= 1U << kernel_of(row);
-    has_checks_ = has_checks_ || row.check != Grid::price;
+void Pricer::make_solvers() {
+  std::array<std::vector<u32>, route_count> groups;
+  for (u32 group = 0; group < seats_.size(); ++group) {
+    std::vector<u32>& own = groups.at(static_cast<std::size_t>(routes_[group]));
+    seats_[group].place = own.size() & Seat::last_place;
+    own.push_back(group);
   }
-}
-
-u64 Pricer::unit_samples(std::size_t row) const {
-  return is_european(row) ? EuropeanBook::unit_samples : path_row(row)->units.first_samples;
+  for (std::size_t route = 0; route < route_count; ++route) {
+    const std::vector<u32>& own = groups.at(route);
+    if (own.empty()) continue;
+    solvers_.at(route) = maker_for(static_cast<Route>(route))(
+        method_, static_cast<u32>(own.size()), [&](u32 place) { return cases_.at(own[place]); });
+  }
+  for_each_block(seats_.size(), [this](u64 begin, u64 end) {
+    for (u64 group = begin; group < end; ++group)
+      seats_[group].kernel = solver(group).kernel(seats_[group].place) & Seat::european;
+  });
 }
 
 Shape Pricer::shape() const {
-  Shape shape{
-      .group_units = std::vector<u64>(seats_.size()),
-      .tally_words = static_cast<int>(tally_words()),
-      .item_name = "paths",
-      .items = static_cast<double>(contracts_.size()) * static_cast<double>(method_.paths()),
-      .staged = method_.target_error.has_value(),
-      // The engine's unit takes a warp, and its registers leave room for a quarter of a GPU's threads.
-      .gpu_threads_per_unit = path_rows_.empty() ? 1U : 4 * 32U,
-      .same_on_all_devices = !method_.single_precision || !method_.is_plain() || europeans_.empty()};
-  for (std::size_t row = 0; row < seats_.size(); ++row) {
-    shape.group_units[row] = is_european(row)
-                                 ? blocks_for(method_.samples, unit_samples(row)) * method_.replicates()
-                                 : path_row(row)->units.count_for(method_.all_samples());
+  constexpr u64 most_tally_words = u64{1} << 30;
+  const auto europeans = static_cast<std::size_t>(std::ranges::count(routes_, Route::european));
+  Shape shape{.group_units = std::vector<u64>(seats_.size()),
+              .item_name = "paths",
+              .staged = method_.target_error.has_value(),
+              // The others' unit takes a warp, and its registers leave room for a quarter of a GPU's threads.
+              .gpu_threads_per_unit = europeans == routes_.size() ? 1U : 4 * 32U,
+              .same_on_all_devices = !method_.single_precision || !method_.is_plain() || europeans == 0,
+              .group_words = std::vector<u32>(seats_.size())};
+  for (const std::unique_ptr<Solver>& own : solvers_) {
+    if (!own) continue;
+    shape.staged = shape.staged || own->has_own_stages();
+    shape.parameters += own->parameters();
   }
+  for_each_block(seats_.size(), [&](u64 begin, u64 end) {
+    for (u64 group = begin; group < end; ++group) {
+      shape.group_units[group] = solver(group).units(seats_[group].place);
+      shape.group_words[group] = solver(group).words(seats_[group].place);
+    }
+  });
+
+  const auto on_grids = static_cast<std::size_t>(std::ranges::count_if(
+      routes_, [](Route route) { return route == Route::grid || route == Route::implicit_grid; }));
+  shape.items = static_cast<double>(seats_.size() - on_grids) * static_cast<double>(method_.paths());
+  if (on_grids != 0) {
+    shape.item_name = "pricings";
+    shape.items = static_cast<double>(seats_.size());
+  }
+
+  if (std::accumulate(shape.group_words.begin(), shape.group_words.end(), u64{0}) > most_tally_words)
+    throw InputError("with these options the book's sums take more than 8 GiB; split it");
+  const auto [narrowest, widest] = std::ranges::minmax(shape.group_words);
+  shape.tally_words = static_cast<int>(widest);
+  if (narrowest == widest) shape.group_words = {};
   return shape;
 }
 
 Kernel Pricer::load(Device& device) const {
-  std::vector<Kernel> kernels;
+  Kernels kernels;
   const Seat* seats = device.upload<Seat>(seats_);
-  if (!path_rows_.empty()) {
-    const PathBook book{seats,
-                        device.upload<PathRow>(path_rows_),
-                        device.upload<Span>(spans_),
-                        method_.sobol ? upload_sobol_tables(device) : SobolTables{},
-                        method_.layout(),
-                        method_.all_samples(),
-                        method_.twins()};
-    for (u32 left = kernels_in_use_; left != 0; left &= left - 1) {
-      const u32 number = lowest_bit(left);
-      kernels.push_back(AnyModel::blank(number / 2).visit([&]<class Model>(const Model& /*model*/) {
-        return bind_paths<Model>(device, book, number % 2 != 0);
-      }));
-    }
+  for (const std::unique_ptr<Solver>& own : solvers_) {
+    if (own) own->load(device, seats, kernels);
   }
-  if (!europeans_.empty())
-    kernels.push_back(
-        bind_europeans(device, method_, {seats, device.upload<EuropeanRow>(europeans_), method_.samples}));
-  return [kernels](const Launch& launch) {
-    for (const Kernel& kernel : kernels) kernel(launch);
+  if (kernels.size() == 1) return kernels.begin()->second;
+  return [this, kernels](const Launch& launch) {
+    u32 wanted = 0;
+    for (const Piece& piece : launch.pieces()) wanted |= 1U << seats_[piece.first.group].kernel;
+    for (const auto& [number, kernel] : kernels) {
+      if ((wanted >> number & 1) != 0) kernel(launch);
+    }
   };
 }
 
-Reading Pricer::reading(std::size_t row) const {
-  if (is_european(row)) return european_reading(contracts_[row], method_);
-  return reading_of(contracts_[row], method_, path_rows_[seats_[row].place], path_notes_[seats_[row].place]);
+u64 Pricer::stage_end(u64 group, const u64* tally, u64 done) const {
+  const Solver& own = solver(group);
+  if (!method_.target_error && !own.has_own_stages()) return own.units(seats_[group].place);
+  return own.stage_end(seats_[group].place, cases_.at(group), tally, done);
 }
 
-std::optional<Estimate> Pricer::estimate(std::size_t row, const u64* tally) const {
-  if (!supports_estimate(method_, tally)) return std::nullopt;
-  return estimate_of(contracts_[row], method_, reading(row), tally);
+StageParameters Pricer::stage_parameters(u64 group, const u64* tally, u64 end) const {
+  return solver(group).stage_parameters(seats_[group].place, tally, end);
 }
 
-std::vector<Measured> Pricer::greeks(std::size_t row, const u64* tally) const {
-  if (!method_.greeks) return {};
-  return greeks_of(contracts_[row], method_, reading(row), tally);
+std::optional<Estimate> Pricer::estimate(u64 group, const Totals& totals) const {
+  std::optional<Estimate> estimate =
+      solver(group).estimate(seats_[group].place, cases_.at(group), totals.tally(group));
+  if (estimate && !meets_target(method_, *estimate)) estimate->misses_target = true;
+  return estimate;
 }
 
-std::optional<double> Pricer::closed_form(std::size_t row) const {
+Greeks Pricer::greeks(u64 group, const Totals& totals) const {
+  return solver(group).greeks(seats_[group].place, cases_.at(group), totals.tally(group));
+}
+
+std::optional<double> Pricer::closed_form(u64 row) const {
   double& value = closed_forms_[row];
   if (std::isinf(value)) {
-    const Contract& contract = contracts_[row];
-    value =
-        contract.product
-            .visit([&](const auto& product) { return product.closed_form(contract, market_of(contract)); })
-            .value_or(NAN);
+    value = closed_form_of(contracts_[row], routes_[row]).value_or(NAN);
     if (std::isinf(value)) value = NAN;
   }
   return std::isnan(value) ? std::nullopt : std::optional(value);
-}
-
-double Pricer::steps(std::size_t row, const u64* tally) const {
-  const u64 paths = tally[TallyLayout::paths];
-  if (is_european(row)) return static_cast<double>(paths);
-  const PathRow& own = path_rows_[seats_[row].place];
-  return method_.twins() *
-         steps_taken(own, std::span(spans_).subspan(own.first_span, own.spans), paths / method_.twins());
-}
-
-bool Pricer::meets_target(const Estimate& estimate) const {
-  return !method_.target_error || (estimate.price.std_error <= *method_.target_error && !estimate.few_paid);
-}
-
-/// The stages' ends are fixed, and the target says only at which to stop. So a run with a tighter target
-/// passes through all the same ones. They double, and later grow by quarters. Sobol points are even only in
-/// powers of two.
-u64 Pricer::stage_end(std::size_t row, const u64* tally, u64 done) const {
-  if (done == 0)
-    return greater<u64>(first_stage_samples / unit_samples(row), is_european(row) ? method_.replicates() : 1);
-  if (const std::optional<Estimate> so_far = estimate(row, tally); so_far && meets_target(*so_far))
-    return done;
-  if (method_.sobol || done * unit_samples(row) < long_stage_samples) return 2 * done;
-  return done + greater<u64>(std::bit_floor(done) / 4, 1);
 }
 
 }  // namespace furrow::jobs::price

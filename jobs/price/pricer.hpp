@@ -1,57 +1,60 @@
-// A book, made ready for the kernels, and what their tallies say of each row.
+// A book's cases, shared among the solvers, and what their tallies say of each.
 #pragma once
 
-#include "furrow/job.hpp"
-#include "price/engine/plan.hpp"
-#include "price/european.hpp"
+#include "price/cases.hpp"
 
 namespace furrow::jobs::price {
 
 /// The least memory that rows take once they are read: what the kernels need, and the tallies.
 double pricing_bytes(u64 rows, const Method& method);
 
-/// Different rows may be asked about at the same time.
+/// A row's own case has the row's number as its group. Different groups may be asked about at the same time.
 class Pricer {
  public:
-  Pricer(const Method& method, std::vector<Contract> contracts);
+  /// It reads --shock from the options.
+  Pricer(const Method& method, std::vector<Contract> contracts, Options& options);
 
+  [[nodiscard]] const Method& method() const { return method_; }
   [[nodiscard]] const std::vector<Contract>& contracts() const { return contracts_; }
-  /// Null for a row of the European kernels.
-  [[nodiscard]] const PathRow* path_row(std::size_t row) const {
-    return is_european(row) ? nullptr : &path_rows_[seats_[row].place];
-  }
+  [[nodiscard]] const Ladder& ladder() const { return ladder_; }
+  [[nodiscard]] const Cases& cases() const { return cases_; }
+  [[nodiscard]] Route route(u64 group) const { return routes_[group]; }
+
   [[nodiscard]] Shape shape() const;
   [[nodiscard]] Kernel load(Device& device) const;
+  [[nodiscard]] u64 stage_end(u64 group, const u64* tally, u64 done) const;
+  [[nodiscard]] StageParameters stage_parameters(u64 group, const u64* tally, u64 end) const;
 
-  /// Nothing while too few paths are in.
-  [[nodiscard]] std::optional<Estimate> estimate(std::size_t row, const u64* tally) const;
-  /// For a row that has an estimate. None without --greeks.
-  [[nodiscard]] std::vector<Measured> greeks(std::size_t row, const u64* tally) const;
-  [[nodiscard]] std::optional<double> closed_form(std::size_t row) const;
-  /// The time steps simulated so far, over all of the row's paths.
-  [[nodiscard]] double steps(std::size_t row, const u64* tally) const;
-
-  [[nodiscard]] bool meets_target(const Estimate& estimate) const;
-  [[nodiscard]] u64 stage_end(std::size_t row, const u64* tally, u64 done) const;
+  /// Nothing while too little work is in.
+  [[nodiscard]] std::optional<Estimate> estimate(u64 group, const Totals& totals) const;
+  /// Under --greeks, for a group that has an estimate.
+  [[nodiscard]] Greeks greeks(u64 group, const Totals& totals) const;
+  [[nodiscard]] std::optional<double> closed_form(u64 row) const;
+  [[nodiscard]] std::string_view method_name(u64 group) const {
+    return solver(group).method_name(seats_[group].place);
+  }
+  [[nodiscard]] u64 paths(u64 group, const Totals& totals) const {
+    return solver(group).paths(totals.tally(group));
+  }
+  [[nodiscard]] double steps(u64 group, const Totals& totals) const {
+    return solver(group).steps(seats_[group].place, totals.tally(group));
+  }
 
  private:
-  void seat_rows();
-  void plan_rows();
+  static constexpr auto route_count = static_cast<std::size_t>(Route::count);
 
-  [[nodiscard]] bool is_european(std::size_t row) const { return seats_[row].kernel == Seat::european; }
-  [[nodiscard]] u64 tally_words() const { return method_.layout().words() * (has_checks_ ? 2 : 1); }
-  [[nodiscard]] u64 unit_samples(std::size_t row) const;
-  [[nodiscard]] Reading reading(std::size_t row) const;
+  void make_solvers();
+  [[nodiscard]] const Solver& solver(u64 group) const {
+    return *solvers_[static_cast<std::size_t>(routes_[group])];
+  }
 
   Method method_;
   std::vector<Contract> contracts_;
+  Ladder ladder_;
+  Cases cases_;
+  std::vector<Route> routes_;
   std::vector<Seat> seats_;
-  std::vector<EuropeanRow> europeans_;
-  std::vector<PathRow> path_rows_;
-  std::vector<PathNotes> path_notes_;
-  std::vector<Span> spans_;
-  u32 kernels_in_use_ = 0;  ///< A bit for each of the engine's.
-  bool has_checks_ = false;
+  std::array<std::unique_ptr<Solver>, route_count> solvers_;  ///< Null where it has no case.
   /// Some take long, and each is wanted at every commit. Infinite: not asked for yet. NaN: there is none.
   mutable std::vector<double> closed_forms_;
 };

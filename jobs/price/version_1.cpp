@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "price/engine/plan.hpp"
+#include "price/european.hpp"
+
 // These numbers and formulas describe stored bytes. They stay as they are, whatever the engine comes to do.
 namespace furrow::jobs::price {
 namespace v1 {
@@ -101,7 +104,7 @@ std::string counted_rows(u64 rows) { return std::to_string(rows) + (rows == 1 ? 
 
 class PriceMigration final : public Migration {
  public:
-  PriceMigration(const Method& method, const Pricer& pricer) : method_(method), pricer_(pricer) {}
+  explicit PriceMigration(const Pricer& pricer) : method_(pricer.method()), pricer_(pricer) {}
 
   [[nodiscard]] Shape shape() const override {
     Shape shape{.group_units = {}, .tally_words = tally_words(method_), .item_name = "paths"};
@@ -116,7 +119,7 @@ class PriceMigration final : public Migration {
   [[nodiscard]] u64 convert(std::size_t row, const u64* old, u64* tally) const override {
     const Contract& contract = pricer_.contracts()[row];
     if (EuropeanBook::unit_samples != european_unit_paths || !had_european_kernel(contract, method_) ||
-        pricer_.path_row(row) != nullptr)
+        pricer_.route(row) != Route::european)
       return 0;
     const PivotedSums then(contract);
     const EuropeanRow now = european_row(contract, method_);
@@ -138,10 +141,17 @@ class PriceMigration final : public Migration {
     u64 biased = 0;
     u64 rare = 0;
     for (std::size_t row = 0; row < pricer_.contracts().size(); ++row) {
-      const PathRow* path_row = pricer_.path_row(row);
-      if (had_step_bias(pricer_.contracts()[row]) || (path_row != nullptr && path_row->check != Grid::price))
-        ++biased;
-      if (path_row != nullptr ? path_row->tilt != 0 : rarely_pays(pricer_.contracts()[row])) ++rare;
+      const Contract& contract = pricer_.contracts()[row];
+      if (pricer_.route(row) == Route::european) {
+        rare += rarely_pays(contract) ? 1 : 0;
+        continue;
+      }
+      PathRow planned{};
+      PathNotes notes{};
+      std::vector<Span> spans;
+      plan_row(contract, method_, planned, notes, spans);
+      biased += had_step_bias(contract) || planned.check != Grid::price ? 1 : 0;
+      rare += planned.tilt != 0 ? 1 : 0;
     }
     std::vector<std::string> kinds;
     if (biased > 0) kinds.push_back("the bias of time steps in " + counted_rows(biased));
@@ -164,10 +174,10 @@ class PriceMigration final : public Migration {
 }  // namespace
 }  // namespace v1
 
-OlderVersion version_1() { return {1, {{"steps-per-year", v1::default_steps_per_year}}}; }
+OlderVersion version_1() { return {1, {{"steps-per-year", v1::default_steps_per_year}}, {"positions"}}; }
 
-std::unique_ptr<Migration> migration_from_version_1(const Method& method, const Pricer& pricer) {
-  return std::make_unique<v1::PriceMigration>(method, pricer);
+std::unique_ptr<Migration> migration_from_version_1(const Pricer& pricer) {
+  return std::make_unique<v1::PriceMigration>(pricer);
 }
 
 }  // namespace furrow::jobs::price

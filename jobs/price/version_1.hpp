@@ -9,6 +9,6 @@ namespace furrow::jobs::price {
 OlderVersion version_1();
 
 /// `pricer` must outlive it.
-std::unique_ptr<Migration> migration_from_version_1(const Method& method, const Pricer& pricer);
+std::unique_ptr<Migration> migration_from_version_1(const Pricer& pricer);
 
 }  // namespace furrow::jobs::price

@@ -1,4 +1,4 @@
-#include "price/overview.hpp"
+#include "price/output/overview.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,16 +8,16 @@
 namespace furrow::jobs::price {
 namespace {
 
-void add_row(Overview& overview, const Pricer& pricer, u64 row, const u64* tally) {
+void add_row(Overview& overview, const Pricer& pricer, u64 row, const Totals& totals) {
   const Contract& contract = pricer.contracts()[row];
-  const auto paths = static_cast<double>(paths_in(tally));
+  const auto paths = static_cast<double>(pricer.paths(row, totals));
   Overview::Work& work = overview.work[{contract.product.place(), contract.model.place()}];
-  work = {work.rows + 1, work.paths + paths, work.steps + pricer.steps(row, tally)};
+  work = {work.rows + 1, work.paths + paths, work.steps + pricer.steps(row, totals)};
 
-  const std::optional<Estimate> estimate = pricer.estimate(row, tally);
+  const std::optional<Estimate> estimate = pricer.estimate(row, totals);
   if (!estimate) return;
   const double error = estimate->price.std_error;
-  ++overview.priced;
+  overview.priced += paths > 0 ? 1 : 0;
   overview.path_variances += error * error * paths;
   overview.most_paths = greater(overview.most_paths, paths);
   if (error > 0) overview.largest_errors.add(error, row);
@@ -69,7 +69,7 @@ Overview overview_of(const Pricer& pricer, const Totals& totals) {
   Overview whole;
   for_each_block_in_order(pricer.contracts().size(), [&](u64 begin, u64 end) -> InOrder {
     Overview block;
-    for (u64 row = begin; row < end; ++row) add_row(block, pricer, row, totals.tally(row));
+    for (u64 row = begin; row < end; ++row) add_row(block, pricer, row, totals);
     return [&whole, block = std::move(block)] { add_later_rows(whole, block); };
   });
   return whole;

@@ -1,17 +1,13 @@
 // What report.html shows of a priced book.
 #pragma once
 
-#include <array>
-
 #include "price/pricer.hpp"
 
 namespace furrow::jobs::price {
 
-/// In the order of Pricer::greeks.
+/// In the order of main_greeks.
 inline constexpr std::array greek_names = {"delta", "gamma", "vega", "theta", "rho"};
 
-using FlagsOf = std::function<std::string(const Estimate&)>;
-
-std::vector<Exhibit> price_exhibits(const Pricer& pricer, const Totals& totals, const FlagsOf& flags_of);
+std::vector<Exhibit> price_exhibits(const Pricer& pricer, const Totals& totals);
 
 }  // namespace furrow::jobs::price

@@ -1,12 +1,14 @@
-#include "price/exhibits.hpp"
+#include "price/output/exhibits.hpp"
 
 #include <spdlog/fmt/fmt.h>
 
 #include <numbers>
 #include <numeric>
 
-#include "price/kinds.hpp"
-#include "price/overview.hpp"
+#include "price/output/desk_exhibits.hpp"
+#include "price/output/figures.hpp"
+#include "price/output/overview.hpp"
+#include "price/output/risk.hpp"
 
 namespace furrow::jobs::price {
 namespace {
@@ -16,31 +18,20 @@ constexpr std::size_t most_rows_shown = 200;
 /// Fewer distances make no picture of their law.
 constexpr double least_for_histogram = 20;
 
-/// "0.6368 ± 0.0012": the error's two leading digits, and the value to the same place.
-std::string with_error(const Measured& measured) {
-  const double value = measured.value + 0.0;
-  const double error = measured.std_error;
-  if (std::isnan(value)) return "";
-  if (!(error > 0) || !std::isfinite(error)) return fmt::format("{:.8g} ± {:g}", value, error);
-  const int places = 1 - static_cast<int>(std::floor(std::log10(error)));
-  if (places < 0 || places > 8) return fmt::format("{:.8g} ± {:.2g}", value, error);
-  return fmt::format("{0:.{2}f} ± {1:.{2}f}", value, error, places);
-}
-
 std::string percentage(double share) { return fmt::format("{:.3g}%", 100 * share); }
 
 class Exhibits {
  public:
-  Exhibits(const Pricer& pricer, const Totals& totals, const FlagsOf& flags_of)
-      : pricer_(pricer), totals_(totals), flags_of_(flags_of), overview_(overview_of(pricer, totals)) {}
+  Exhibits(const Pricer& pricer, const Totals& totals)
+      : pricer_(pricer), totals_(totals), overview_(overview_of(pricer, totals)) {}
 
   [[nodiscard]] std::vector<Exhibit> all() const {
-    std::vector<Exhibit> exhibits;
+    std::vector<Exhibit> exhibits = desk_exhibits(pricer_, totals_);
     const auto add = [&](Table table) {
       if (!table.rows.empty()) exhibits.emplace_back(std::move(table));
     };
     add(first_prices());
-    add(first_greeks());
+    if (pricer_.method().greeks) add(first_greeks());
     if (compared() >= least_for_histogram) {
       exhibits.emplace_back(histogram());
       add(coverage());
@@ -48,16 +39,14 @@ class Exhibits {
     add(ranked("Furthest from their closed forms", overview_.furthest));
     add(ranked("Largest errors", overview_.largest_errors));
     add(ranked("Largest errors beside their prices", overview_.largest_relative_errors));
-    exhibits.emplace_back(error_against_paths());
+    if (overview_.priced > 0) exhibits.emplace_back(error_against_paths());
     add(work_by_kind());
     return exhibits;
   }
 
  private:
   [[nodiscard]] std::size_t rows() const { return pricer_.contracts().size(); }
-  [[nodiscard]] std::optional<Estimate> estimate_of(u64 row) const {
-    return pricer_.estimate(row, totals_.tally(row));
-  }
+  [[nodiscard]] std::optional<Estimate> estimate_of(u64 row) const { return pricer_.estimate(row, totals_); }
   [[nodiscard]] double compared() const {
     return std::accumulate(overview_.distances.begin(), overview_.distances.end(), 0.0);
   }
@@ -73,11 +62,15 @@ class Exhibits {
 
   /// "heston asian call 105, 0.5 y"
   [[nodiscard]] std::string terms_of(const Contract& contract) const {
-    return fmt::format("{}{}{} {}{}, {:.3g} y",
-                       contract.model.place() == 0 ? "" : models_[contract.model.place()],
-                       contract.model.place() == 0 ? "" : " ", products_[contract.product.place()],
-                       contract.is_call ? "call" : "put",
-                       contract.strike == 0 ? "" : fmt::format(" {:g}", contract.strike), contract.maturity);
+    std::string words =
+        contract.model.place() == 0 ? "" : fmt::format("{} ", models_[contract.model.place()]);
+    if (contract.exercises != 0) words += contract.exercises == Terms::american ? "american " : "bermudan ";
+    if (contract.exercises == 0 || !contract.product.is<European>())
+      words += fmt::format("{} ", products_[contract.product.place()]);
+    if (!contract.product.is<Autocall>()) words += contract.is_call ? "call " : "put ";
+    if (contract.strike != 0) words += fmt::format("{:g} ", contract.strike);
+    words.back() = ',';
+    return fmt::format("{} {:.3g} y", words, contract.maturity);
   }
 
   [[nodiscard]] std::vector<Value> price_row(u64 row) const {
@@ -92,8 +85,8 @@ class Exhibits {
             has_value ? percentage(estimate->price.std_error / std::fabs(estimate->price.value)) : "",
             closed_form ? fmt::format("{:.8g}", *closed_form) : "",
             distance ? fmt::format("{:+.2f}", *distance) : "",
-            paths_in(totals_.tally(row)),
-            estimate ? flags_of_(*estimate) : ""};
+            pricer_.paths(row, totals_),
+            estimate ? flags_of(*estimate) : ""};
   }
 
   [[nodiscard]] Table first_prices() const {
@@ -110,9 +103,8 @@ class Exhibits {
     for (u64 row = 0; row < lesser(rows(), most_rows_shown); ++row) {
       if (!estimate_of(row)) continue;
       std::vector<Value> cells = {pricer_.contracts()[row].id};
-      for (const Measured& greek : pricer_.greeks(row, totals_.tally(row)))
-        cells.emplace_back(with_error(greek));
-      if (cells.size() > 1) table.rows.push_back(std::move(cells));
+      for (const Measured& greek : main_greeks(pricer_, totals_, row)) cells.emplace_back(with_error(greek));
+      table.rows.push_back(std::move(cells));
     }
     return table;
   }
@@ -158,8 +150,8 @@ class Exhibits {
     Series actual{"distance from the closed form"};
     for (u64 row = 0; row < rows(); row += blocks_for(rows(), most_points)) {
       const std::optional<Estimate> estimate = estimate_of(row);
-      if (!estimate || estimate->few_paid) continue;
-      const auto paths = static_cast<double>(paths_in(totals_.tally(row)));
+      if (!estimate || estimate->few_paid || pricer_.paths(row, totals_) == 0) continue;
+      const auto paths = static_cast<double>(pricer_.paths(row, totals_));
       reported.points.emplace_back(paths, estimate->price.std_error);
       if (const std::optional<double> distance = distance_of(*estimate, pricer_.closed_form(row)))
         actual.points.emplace_back(paths, std::fabs(*distance) * estimate->price.std_error);
@@ -189,7 +181,6 @@ class Exhibits {
 
   const Pricer& pricer_;
   const Totals& totals_;
-  const FlagsOf& flags_of_;
   Overview overview_;
   std::vector<std::string_view> products_ = AnyProduct::names();
   std::vector<std::string_view> models_ = AnyModel::names();
@@ -197,8 +188,8 @@ class Exhibits {
 
 }  // namespace
 
-std::vector<Exhibit> price_exhibits(const Pricer& pricer, const Totals& totals, const FlagsOf& flags_of) {
-  return Exhibits(pricer, totals, flags_of).all();
+std::vector<Exhibit> price_exhibits(const Pricer& pricer, const Totals& totals) {
+  return Exhibits(pricer, totals).all();
 }
 
 }  // namespace furrow::jobs::price

@@ -8,8 +8,6 @@
 
 namespace furrow::jobs::price {
 
-inline u64 paths_in(const u64* tally) { return tally[0]; }
-
 /// How many errors the price lies above its closed form. Nothing where there is no error bar to measure by.
 std::optional<double> distance_of(const Estimate& estimate, std::optional<double> closed_form);
 
@@ -45,7 +43,7 @@ struct Overview {
   Highest furthest;
   Highest largest_errors;
   Highest largest_relative_errors;
-  double priced = 0;
+  double priced = 0;          ///< By paths.
   double path_variances = 0;  ///< The sum over the priced rows.
   double most_paths = 1;
 };

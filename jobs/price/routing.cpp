@@ -1,0 +1,53 @@
+#include "price/routing.hpp"
+
+#include "price/european.hpp"
+#include "price/flat_solvers.hpp"
+
+namespace furrow::jobs::price {
+
+Route route_of(const Case& own) {
+  const Contract& contract = *own.contract;
+  const Setting* setting = contract.setting.get();
+  if (contract.product.visit([](const auto& kind) { return kind.has_assets; })) return Route::assets;
+  const bool is_black_scholes = contract.model.is<BlackScholes>();
+  if (contract.exercises != 0) return is_black_scholes ? Route::grid : Route::implicit_grid;
+
+  if (setting != nullptr) {
+    if (is_black_scholes && contract.product.is<European>() && !setting->assets[0].cash.empty())
+      return Route::grid;
+    const bool watches_path = contract.product.visit([](const auto& kind) { return kind.watches_path; });
+    const bool is_floating = contract.product.is<Asian>() && contract.product.as<Asian>().is_floating;
+    if (setting->has_events() || contract.model.is<LocalVol>() || is_floating ||
+        (watches_path && setting->has_curves()))
+      return Route::dated_paths;
+  }
+  if (own.pass.purpose == Pass::risk) return Route::dated_paths;
+  return is_plain_european(contract) ? Route::european : Route::flat_paths;
+}
+
+MakeSolver* maker_for(Route route) {
+  switch (route) {
+    case Route::european:
+      return make_european_solver;
+
+    case Route::flat_paths:
+      return make_flat_path_solver;
+
+      // dated_paths
+
+      // grid
+
+      // implicit_grid
+
+      // assets
+
+    default:
+      throw std::logic_error("no solver has this route");
+  }
+}
+
+std::optional<double> closed_form_of(const Contract& contract, Route route) {
+  return is_flat(route) ? flat_closed_form(contract) : std::nullopt;
+}
+
+}  // namespace furrow::jobs::price
