@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <functional>
+#include <random>
 
 #include "price/market/dupire.hpp"
 
@@ -10,7 +11,13 @@ namespace surfaces {
 
 using namespace furrow::jobs::price;
 
-/// Gatheral and Jacquier's (2014) surface, which has no arbitrage if eta (1 + |rho|) <= 2.
+/// Gatheral and Jacquier's (2014) smile, for the total variance `theta` at the forward.
+inline double ssvi_variance(double theta, double rho, double phi, double moneyness) {
+  const double x = phi * moneyness;
+  return theta / 2 * (1 + rho * x + std::sqrt((x + rho) * (x + rho) + 1 - rho * rho));
+}
+
+/// It has no arbitrage if eta (1 + |rho|) <= 2.
 struct Ssvi {
   double vol = 0.2;
   double rho = -0.6;
@@ -18,8 +25,7 @@ struct Ssvi {
 
   [[nodiscard]] double implied_vol(double maturity, double moneyness) const {
     const double theta = vol * vol * maturity;
-    const double x = eta / std::sqrt(theta * (1 + theta)) * moneyness;
-    return std::sqrt(theta / 2 * (1 + rho * x + std::sqrt((x + rho) * (x + rho) + 1 - rho * rho)) / maturity);
+    return std::sqrt(ssvi_variance(theta, rho, eta / std::sqrt(theta * (1 + theta)), moneyness) / maturity);
   }
 };
 
@@ -32,6 +38,60 @@ inline Setting with_quotes(Setting setting, std::vector<VolQuote> quotes) {
   setting.assets[0].surface = std::make_shared<Surface>(std::move(quotes));
   return setting;
 }
+
+/// The quotes of the reference books' market.csv, to 1e-8.
+inline Setting reference_market() {
+  std::vector<VolQuote> quotes;
+  for (const auto& [maturity, phi] : {Point{0.1, 7.59825165},
+                                      {0.25, 6.33433802},
+                                      {0.5, 5.13239351},
+                                      {0.75, 4.40797994},
+                                      {1, 3.90935015},
+                                      {1.5, 3.248653},
+                                      {2, 2.81800919},
+                                      {3, 2.2713951}}) {
+    for (const double strike : {40, 50, 60, 70, 80, 90, 95, 100, 105, 110, 120, 135, 150, 180}) {
+      const double variance = ssvi_variance((0.04 + 0.003 * maturity) * maturity, -0.6, phi,
+                                            std::log(strike / 100) - 0.02 * maturity);
+      quotes.push_back({maturity, strike, std::sqrt(variance / maturity)});
+    }
+  }
+  return with_quotes(market_of(0.03, 0.01), quotes);
+}
+
+class Draws {
+ public:
+  explicit Draws(unsigned seed) : generator_(seed) {}
+
+  double between(double low, double high) {
+    return low + (high - low) * static_cast<double>(generator_()) * 0x1p-32;
+  }
+
+  /// With curves, and from one to eight strikes of its own at each maturity.
+  Setting ragged_market() {
+    Setting market = market_of(0, 0);
+    market.rate.points = {{0.3, between(-0.01, 0.06)}, {2, between(0, 0.06)}};
+    market.assets[0].dividend.points = {{1, between(0, 0.04)}, {4, between(0, 0.04)}};
+    const Ssvi formula{between(0.1, 0.4), between(-0.8, 0.2), between(0.2, 1.1)};
+    std::vector<VolQuote> quotes;
+    for (double maturity = between(0.02, 0.2); maturity < 4;) {
+      const int count = static_cast<int>(between(1, 9));
+      const double lowest = between(-3, 0);
+      const double gap = (between(0.5, 2.5) - lowest) / count;
+      for (int at = 0; at < count; ++at) {
+        const double moneyness =
+            (lowest + gap * (at + between(0.2, 0.8))) * formula.vol * std::sqrt(maturity);
+        quotes.push_back({maturity, Outlook(market, 0).forward(maturity) * std::exp(moneyness),
+                          formula.implied_vol(maturity, moneyness)});
+      }
+      maturity *= between(1.2, 4);
+    }
+    return with_quotes(market, quotes);
+  }
+
+ private:
+  std::mt19937 generator_;
+};
 
 /// Undiscounted.
 inline double black_call(double forward, double strike, double deviation) {

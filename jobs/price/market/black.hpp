@@ -15,6 +15,8 @@ class CashVols {
 
   [[nodiscard]] bool has_dividends() const { return times_.size() > 1; }
   [[nodiscard]] double forward() const { return forward_; }
+  /// What they take from the forward, as a multiple of what they leave.
+  [[nodiscard]] double dividends() const { return greater(spot_ - 1, 0.0); }
 
   /// The deviation of Black's formula on the forward that gives the option's price, if the asset has this vol
   /// between its ex-dates and drops by the amount at each. The strike is a multiple of the forward.

@@ -80,8 +80,8 @@ struct LocalVols {
   [[nodiscard]] std::vector<double> changes_until(double maturity) const;
 };
 
-/// Of the asset's surface, with the outlook's bump. With `sheets`, it has those, so that two tables can be
-/// subtracted, and it looks for no fault.
+/// Of the asset's surface, with the outlook's bump. With the `sheets` of another table of that surface, it
+/// has those, so that two tables can be subtracted, and it looks for no fault.
 LocalVols local_vols(const Outlook& outlook, std::span<const LocalVols::Sheet> sheets = {});
 
 /// The same, made once for all the rows and threads that share a market. A table with a bump has the sheets

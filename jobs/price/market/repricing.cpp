@@ -8,7 +8,9 @@ namespace {
 
 /// Two quotes that are rounded to a tenth of a vol point may contradict each other by two thirds of this.
 constexpr double most_vol_missed = 0.0015;
-constexpr double most_value_missed = 5e-5;  ///< Of the forward, and on top of that.
+/// On top of that, as a share of the forward for each unit of deviation. At the forward it is 0.05% of the
+/// vol.
+constexpr double most_value_missed = 2e-4;
 constexpr std::size_t most_misses_named = 3;
 
 /// Dupire's forward equation for the puts of every strike, on a forward of 1.
@@ -92,7 +94,7 @@ std::string missed_quotes(const Outlook& outlook, const LocalVols& table, const 
       const double value = mesh.covers(log(strike)) ? options.time_value_at(log(strike)) : 0;
       const double miss = greater(time_value(strike, deviation - doubt) - value,
                                   value - time_value(strike, deviation + doubt));
-      if (!(miss <= most_value_missed)) misses.emplace_back(miss > 0 ? miss : HUGE_VAL, place);
+      if (!(miss <= most_value_missed * deviation)) misses.emplace_back(miss > 0 ? miss : HUGE_VAL, place);
     }
   }
   if (misses.empty()) return {};

@@ -74,20 +74,31 @@ class Slicer {
   /// Black's variance over the quoted one. It changes slowly, so a few strikes give it.
   [[nodiscard]] std::vector<double> cash_factors(const LocalVols::Sheet& sheet,
                                                  const std::vector<double>& variances) const {
-    constexpr u32 gaps = 17;
+    constexpr int side = 8;
+    // At a strike under this share of the dividends, a put is little but the chance that they take
+    // everything.
+    constexpr double least_of_dividends = 0.25;
+    constexpr double most_lowest = -1;
     std::vector<double> factors(mesh_.size(), 1);
     const CashVols cash(outlook_, sheet.end);
     if (!cash.has_dividends()) return factors;
+    const double lowest =
+        greater(sheet.least_moneyness, lesser(log(least_of_dividends * cash.dividends()), most_lowest));
+    const double highest = sheet.moneyness_of(LocalVols::columns - 1);
     std::vector<VolQuote> ratios;
-    for (u32 gap = 0; gap <= gaps; ++gap) {
-      const double moneyness = sheet.moneyness_of(gap * (LocalVols::columns - 1) / gaps);
+    for (int point = -side; point <= side; ++point) {
+      const double share = ::fabs(point) / side;
+      const double moneyness = (point < 0 ? lowest : highest) * share * (1 + share) / 2;
       const double deviation = sqrt(::fabs(mesh_.cubic_at(moneyness).of(variances)));
       const double strike = exp(moneyness);
       ratios.push_back({1, strike, cash.black_deviation(strike, deviation / sqrt(sheet.end)) / deviation});
     }
     const Smiles squares(ratios);
-    for (std::size_t node = 0; node < mesh_.size(); ++node)
-      factors[node] = squares.variance(0, mesh_.nodes()[node]);
+    for (std::size_t node = 0; node < mesh_.size(); ++node) {
+      const double within = greater(mesh_.nodes()[node], lowest);
+      const double beyond = mesh_.nodes()[node] - within;  // There it levels off.
+      factors[node] = squares.variance(0, within + beyond / sqrt(1 + beyond * beyond));
+    }
     return factors;
   }
 

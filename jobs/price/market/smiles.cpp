@@ -9,24 +9,8 @@ namespace {
 
 /// A wing's lag, as a share of the variance that a flat vol would have added since the smile before.
 constexpr double wing_lag = 1.0 / 3;
-/// Between wild quotes a spline could go below 0. It keeps this share of the lesser of them.
-constexpr double least_spline_share = 0.25;
-
-/// The mix, or its floor.
-Spline::Mix floored_mix(const Spline& spline, double point) {
-  const Spline::Mix mix = spline.mix_at(point);
-  if (mix.next_value == 0) return mix;
-  const Spline::Mix floor = spline.values()[mix.knot] < spline.values()[mix.knot + 1]
-                                ? Spline::Mix{.knot = mix.knot, .value = least_spline_share}
-                                : Spline::Mix{.knot = mix.knot, .next_value = least_spline_share};
-  return spline.of(mix) < spline.of(floor) ? floor : mix;
-}
-
-Spline::Mix outward_slope(const Spline& spline, bool is_above) {
-  if (is_above) return spline.slope_at(spline.knots().size() - 1);
-  const Spline::Mix inward = spline.slope_at(0);
-  return {0, -inward.value, -inward.next_value, -inward.bend, -inward.next_bend};
-}
+/// Strikes that differ in their last digits may have one logarithm.
+constexpr double least_log_strike_gap = 1e-9;
 
 }  // namespace
 
@@ -41,16 +25,16 @@ struct Smiles::OnWing {
   double fading;
 
   OnWing(const Smile& smile, double log_strike)
-      : is_above(log_strike > smile.spline.knots().back()),
+      : is_above(log_strike > smile.curve.log_strikes().back()),
         wing(smile.wings[is_above ? 1 : 0]),
-        knot(is_above ? smile.spline.knots().size() - 1 : 0),
-        start(smile.spline.values()[knot]),
-        distance(::fabs(log_strike - smile.spline.knots()[knot])),
+        knot(is_above ? smile.curve.log_strikes().size() - 1 : 0),
+        start(smile.curve.variances()[knot]),
+        distance(::fabs(log_strike - smile.curve.log_strikes()[knot])),
         lags(distance * (wing.final_slope - wing.slope) / (smile.lag * start)),
         fading(1 / sqrt(1 + lags * lags)) {}
 
   static bool holds(const Smile& smile, double log_strike) {
-    return log_strike < smile.spline.knots().front() || log_strike > smile.spline.knots().back();
+    return log_strike < smile.curve.log_strikes().front() || log_strike > smile.curve.log_strikes().back();
   }
 };
 
@@ -60,14 +44,16 @@ Smiles::Smiles(std::span<const VolQuote> quotes) {
     std::vector<double> knots;
     std::vector<double> variances;
     for (; next < quotes.size() && quotes[next].maturity == time; ++next) {
-      knots.push_back(log(quotes[next].strike));
+      const double least = knots.empty() ? -HUGE_VAL : knots.back() + least_log_strike_gap;
+      knots.push_back(greater(log(quotes[next].strike), least));
       variances.push_back(quotes[next].vol * quotes[next].vol * time);
     }
     const double before = smiles_.empty() ? 0 : smiles_.back().maturity;
-    Smile smile{time, first, Spline(std::move(knots), std::move(variances)), wing_lag * (1 - before / time)};
+    Smile smile{time, first, StrikeCurve(std::move(knots), std::move(variances)),
+                wing_lag * (1 - before / time)};
     for (std::size_t side = 0; side < 2; ++side) {
       Wing wing = smiles_.empty() ? Wing{} : smiles_.back().wings[side];
-      wing.slope = smile.spline.of(outward_slope(smile.spline, side == 1));
+      wing.slope = smile.curve.outward_slope(side == 1);
       smile.wings[side] = wing.slope > wing.final_slope ? Wing{wing.slope, wing.slope, size()} : wing;
     }
     smiles_.push_back(std::move(smile));
@@ -86,7 +72,7 @@ Smiles::Blend Smiles::blend_at(double time) const {
 
 double Smiles::variance(std::size_t smile, double log_strike) const {
   const Smile& own = smiles_[smile];
-  if (!OnWing::holds(own, log_strike)) return own.spline.of(floored_mix(own.spline, log_strike));
+  if (!OnWing::holds(own, log_strike)) return own.curve.variance(log_strike);
   const OnWing at(own, log_strike);
   return at.start + at.distance * (at.wing.final_slope - (at.wing.final_slope - at.wing.slope) * at.fading);
 }
@@ -95,11 +81,10 @@ void Smiles::add_derivatives(std::size_t smile, double log_strike, double scale,
                              std::span<double> sums) const {
   const Smile& own = smiles_[smile];
   if (!OnWing::holds(own, log_strike))
-    return own.spline.add_derivatives(floored_mix(own.spline, log_strike), scale, part_of(sums, smile));
+    return own.curve.add_variance_derivatives(log_strike, scale, part_of(sums, smile));
   const OnWing at(own, log_strike);
   const auto add_slope = [&](std::size_t whose, double by_slope) {
-    const Spline& spline = smiles_[whose].spline;
-    spline.add_derivatives(outward_slope(spline, at.is_above), scale * by_slope, part_of(sums, whose));
+    smiles_[whose].curve.add_slope_derivatives(at.is_above, scale * by_slope, part_of(sums, whose));
   };
   const double cube = at.fading * at.fading * at.fading;
   sums[own.first_quote + at.knot] += scale * (1 - own.lag * at.lags * at.lags * at.lags * cube);

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "price/market/spline.hpp"
+#include "price/market/strike_curve.hpp"
 
 namespace furrow::jobs::price {
 
@@ -13,7 +13,7 @@ struct VolQuote {
   double vol;
 };
 
-/// Between its quotes a smile is a natural spline. Beyond them it goes on with the spline's slope, and bends
+/// Between its quotes a smile is a StrikeCurve. Beyond them it goes on with the curve's slope, and bends
 /// towards the steepest slope that it or an earlier smile has on that side, or towards none if all of them
 /// fall. So it has two continuous derivatives, stays positive, and does not end below an earlier smile.
 class Smiles {
@@ -35,7 +35,7 @@ class Smiles {
     return std::span(all).subspan(smiles_[smile].first_quote, log_strikes(smile).size());
   }
   [[nodiscard]] const std::vector<double>& log_strikes(std::size_t smile) const {
-    return smiles_[smile].spline.knots();
+    return smiles_[smile].curve.log_strikes();
   }
 
   [[nodiscard]] Blend blend_at(double time) const;
@@ -55,7 +55,7 @@ class Smiles {
   struct Smile {
     double maturity;
     std::size_t first_quote;
-    Spline spline;
+    StrikeCurve curve;
     /// The most by which a wing lags behind its final slope, as a share of the variance at its start.
     double lag;
     std::array<Wing, 2> wings{};  ///< Below the strikes, and above.

@@ -51,20 +51,21 @@ double Spline::of(const Mix& mix) const {
          mix.bend * bends_[mix.knot] + mix.next_bend * bends_[mix.knot + 1];
 }
 
-void Spline::add_derivatives(const Mix& mix, double scale, std::span<double> sums) const {
-  sums[mix.knot] += scale * mix.value;
-  if (knots_.size() == 1) return;
-  sums[mix.knot + 1] += scale * mix.next_value;
-  if (mix.bend == 0 && mix.next_bend == 0) return;
-  std::vector<double> by_jump(knots_.size());
-  by_jump[mix.knot] = scale * mix.bend;
-  by_jump[mix.knot + 1] = scale * mix.next_bend;
-  solve(by_jump);
-  for (std::size_t knot = 0; knot + 1 < knots_.size(); ++knot) {
-    const double by_rise = (by_jump[knot] - by_jump[knot + 1]) / gap(knot);
-    sums[knot] -= by_rise;
-    sums[knot + 1] += by_rise;
+std::vector<double> Spline::derivatives(const Mix& mix) const {
+  if (knots_.size() == 1) return {mix.value};
+  std::vector<double> sums(knots_.size());  // By each jump in slope, at first.
+  sums[mix.knot] = mix.bend;
+  sums[mix.knot + 1] = mix.next_bend;
+  solve(sums);
+  double by_rise_before = 0;
+  for (std::size_t knot = 0; knot < knots_.size(); ++knot) {
+    const double by_rise = knot + 1 == knots_.size() ? 0 : (sums[knot] - sums[knot + 1]) / gap(knot);
+    sums[knot] = by_rise_before - by_rise;
+    by_rise_before = by_rise;
   }
+  sums[mix.knot] += mix.value;
+  sums[mix.knot + 1] += mix.next_value;
+  return sums;
 }
 
 }  // namespace furrow::jobs::price

@@ -28,8 +28,8 @@ class Spline {
   [[nodiscard]] Mix slope_at(std::size_t knot) const;
 
   [[nodiscard]] double of(const Mix& mix) const;
-  /// Adds `scale` times its derivative by each value.
-  void add_derivatives(const Mix& mix, double scale, std::span<double> sums) const;
+  /// By each value.
+  [[nodiscard]] std::vector<double> derivatives(const Mix& mix) const;
 
  private:
   [[nodiscard]] double gap(std::size_t knot) const { return knots_[knot + 1] - knots_[knot]; }
