@@ -19,6 +19,15 @@ gtest_discover_tests(unit-tests)
 add_executable(probe support/probe.cpp)
 target_link_libraries(probe PRIVATE furrow::furrow)
 
+# Objects, so that the stand-in for GPUs can link them too.
+add_library(chain_job OBJECT support/chain/main.cpp)
+if(FURROW_WITH_CUDA)
+  target_sources(chain_job PRIVATE support/chain/kernel.cu)
+endif()
+target_link_libraries(chain_job PUBLIC furrow::furrow)
+add_executable(chain)
+target_link_libraries(chain PRIVATE chain_job)
+
 add_library(faults MODULE support/faults.cpp)
 set_target_properties(faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 target_link_libraries(faults PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})

@@ -111,7 +111,7 @@ class Migration {
  public:
   virtual ~Migration() = default;
 
-  /// That version's `group_units` and `tally_words`. Its groups are today's.
+  /// That version's `group_units` and the words of its tallies. Its groups are today's.
   [[nodiscard]] virtual Shape shape() const = 0;
   /// Fills `tally`, which is zeros, with what today's kernel sums over the units that `old` holds, but for
   /// rounding. Returns the number of those units. 0: the group must be computed again, as must all the groups
@@ -164,6 +164,8 @@ class Job {
     throw std::logic_error("a job whose groups are rows must have Job::row");
   }
 
+  /// Called when the run stops or ends, once its work is being saved, and never at a commit. It may take
+  /// long.
   virtual void write_file(std::string_view /*name*/, const Totals& /*totals*/,
                           const TextWriter& /*write*/) const {}
   /// What report.html shows beside the result.

@@ -11,12 +11,25 @@
 namespace furrow {
 namespace {
 
+/// A shard's own files say little, so only its results count.
+std::vector<Path> missing_results(const Path& directory, const Shape& shape, bool whole) {
+  std::vector<Path> missing = {results_path(directory)};
+  if (whole) {
+    missing = {directory / results_name};
+    for (const std::string& name : shape.files) missing.push_back(directory / name);
+  }
+  std::erase_if(missing, [](const Path& file) { return std::filesystem::exists(file); });
+  return missing;
+}
+
 void restore_results(const Path& path, const Task& task, const Totals& totals, bool whole) {
+  const std::vector<Path> missing = missing_results(path, task.layout.shape(), whole);
+  if (missing.empty()) return;
   RunDirectory directory(path);
   RunDirectory::Batch batch;
   write_results(directory, batch, *task.job, task.layout.shape(), totals, whole, INFINITY);
   directory.publish(batch);
-  spdlog::info("{} was missing, and is written again", results_path(path).string());
+  for (const Path& file : missing) spdlog::info("{} was missing, and is written again", file.string());
 }
 
 }  // namespace
@@ -56,7 +69,7 @@ std::optional<FinishedRun> find_finished(const Path& directory, const Task& task
     const bool whole = ledger.done().size() == task.layout.units();
     display = task.job->display(totals);
     passed = !whole || task.job->passed(totals);
-    if (!std::filesystem::exists(results_path(directory))) restore_results(directory, task, totals, whole);
+    restore_results(directory, task, totals, whole);
   }
   FinishedRun run{stored_outcome(directory, std::move(*summary)), by_directory ? 0 : stored.probe};
   run.outcome.preview.display = std::move(display);

@@ -23,6 +23,7 @@ struct EnoughRows {};
 void fill(Table& table, const std::function<void(const RowWriter&)>& tabulate) {
   try {
     tabulate([&](const std::vector<Value>& row) {
+      if (row.empty()) return;
       if (table.rows.size() == most_report_rows) throw EnoughRows();
       table.rows.push_back(row);
     });
@@ -68,8 +69,11 @@ std::optional<Preview> write_results(RunDirectory& directory, RunDirectory::Batc
                                      const Shape& shape, const Totals& totals, bool whole, double patience) {
   const Clock::time_point start = Clock::now();
   const auto name_of = [&](std::string_view name) { return whole ? std::string(name) : partial_name(name); };
+  const auto is_kept = [&](std::string_view name) {
+    return whole && std::filesystem::exists(directory.path() / name);
+  };
   const auto open = [&](std::string_view name) -> TextWriter {
-    if (whole && std::filesystem::exists(directory.path() / name)) return [](std::string_view /*text*/) {};
+    if (is_kept(name)) return [](std::string_view /*text*/) {};
     return [&file = directory.add_to(batch, name_of(name))](std::string_view text) { file.write(text); };
   };
 
@@ -80,6 +84,7 @@ std::optional<Preview> write_results(RunDirectory& directory, RunDirectory::Batc
   };
   std::string line;
   const RowWriter write_row = [&](const std::vector<Value>& row) {
+    if (row.empty()) return;
     line.clear();
     append_csv_line(line, row);
     write(line);
@@ -98,7 +103,9 @@ std::optional<Preview> write_results(RunDirectory& directory, RunDirectory::Batc
     batch.pop_back();
     return std::nullopt;
   }
-  for (const std::string& own : shape.files) job.write_file(own, totals, open(own));
+  for (const std::string& own : shape.files) {
+    if (!is_kept(own)) job.write_file(own, totals, open(own));
+  }
   preview.display = job.display(totals);
   return preview;
 }

@@ -29,6 +29,9 @@ endforeach()
 add_executable(furrow-stand-in ${PROJECT_SOURCE_DIR}/jobs/main.cpp)
 target_link_libraries(furrow-stand-in PRIVATE gpu_stand_in)
 
+add_executable(chain-stand-in)
+target_link_libraries(chain-stand-in PRIVATE chain_job gpu_stand_in)
+
 add_executable(stand-in-misuse misuse.cpp)
 target_compile_definitions(stand-in-misuse PRIVATE $<$<BOOL:${FURROW_WITH_NCCL}>:STAND_IN_HAS_NCCL>)
 target_link_libraries(stand-in-misuse PRIVATE gpu_stand_in)

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "../support/chain/kernel.hpp"
 #include "pi/batches.hpp"
 #include "price/engine/path_kernel.hpp"
 #include "price/european_kernel.hpp"
@@ -145,6 +146,7 @@ std::span<const HostKernel> host_kernels() {
     add_rngtest(kernels);
     add_stream<float>(kernels);
     add_stream<double>(kernels);
+    add<units<chain::WeightedSums>>(kernels);
     return kernels;
   }();
   return all;
