@@ -3,6 +3,7 @@
 
 #include "device/cuda.hpp"
 #include "device/executor.hpp"
+#include "run/clock.hpp"
 
 namespace furrow {
 namespace {
@@ -13,7 +14,8 @@ class GpuExecutor final : public Executor, private Device {
   GpuExecutor(int gpu, const Job& job, const Layout& layout, std::span<const double> parameters,
               LaunchShape shape)
       : gpu_(gpu), layout_(layout), host_parameters_(parameters), threads_(shape.threads) {
-    use_gpu();
+    // The worker's thread makes all the later calls too.
+    cuda::check(cudaSetDevice(gpu_), "cudaSetDevice");
     const auto sms = static_cast<u64>(cuda::attribute(cudaDevAttrMultiProcessorCount, gpu));
     const auto sm_threads = static_cast<u64>(cuda::attribute(cudaDevAttrMaxThreadsPerMultiProcessor, gpu));
     max_blocks_ = shape.blocks_per_sm == 0 ? std::numeric_limits<int>::max() : sms * shape.blocks_per_sm;
@@ -49,7 +51,6 @@ class GpuExecutor final : public Executor, private Device {
   void update_parameters(const RangeSet& changed) override {
     // Copying this many that have not changed costs less than a copy of its own for the next that has.
     constexpr u64 bridged_gap = 4096;
-    use_gpu();
     const cuda::Stream& stream = slots_[0].stream;
     for (auto next = changed.ranges().begin(); next != changed.ranges().end();) {
       Range places = *next++;
@@ -63,7 +64,6 @@ class GpuExecutor final : public Executor, private Device {
   }
 
   void start(int slot_index, std::span<const Piece> pieces, const Record& cutoff) override {
-    use_gpu();
     Slot& slot = slots_.at(static_cast<std::size_t>(slot_index));
     Launch launch = launch_over(layout_, pieces, cutoff);
     if (pieces.size() > 1) {
@@ -86,11 +86,12 @@ class GpuExecutor final : public Executor, private Device {
     cuda::check(cudaGetLastError(), "the kernel's launch");
     cuda::copy(slot.host_words.get(), slot.words.get(), bytes, slot.stream);
     cuda::check(cudaEventRecord(slot.finished.get(), slot.stream.get()), "cudaEventRecord");
+    slot.started = Clock::now();
   }
 
   LaunchResult finish(int slot_index) override {
     Slot& slot = slots_.at(static_cast<std::size_t>(slot_index));
-    cuda::check(cudaEventSynchronize(slot.finished.get()), "cudaEventSynchronize");
+    wait_for(slot);
     const u64 emitted = slot.host_words.get()[RecordSink::emitted];
     host_records_.resize(lesser(emitted, launch_records(layout_)));
     if (emitted > 0) {
@@ -115,10 +116,23 @@ class GpuExecutor final : public Executor, private Device {
     cuda::DeviceMemory<Piece> pieces;
     cuda::PinnedMemory<Piece> host_pieces;
     std::size_t tally_words = 0;
+    Clock::time_point started{};
   };
 
-  /// Each round has a new thread.
-  void use_gpu() const { cuda::check(cudaSetDevice(gpu_), "cudaSetDevice"); }
+  /// Waking from a sleep would be much of a brief launch's time, so after one of those the thread polls
+  /// first.
+  void wait_for(const Slot& slot) {
+    constexpr Seconds brief{500e-6};
+    const auto is_young = [&] { return Clock::now() - slot.started < brief; };
+    if (last_was_brief_) {
+      cudaError_t state = cudaErrorNotReady;
+      while (state == cudaErrorNotReady && is_young()) state = cudaStreamQuery(slot.stream.get());
+      if (state != cudaErrorNotReady) cuda::check(state, "cudaStreamQuery");
+      static_cast<void>(cudaGetLastError());  // The next launch must not find "not ready" there.
+    }
+    cuda::check(cudaEventSynchronize(slot.finished.get()), "cudaEventSynchronize");
+    last_was_brief_ = is_young();
+  }
 
   [[nodiscard]] bool is_gpu() const override { return true; }
 
@@ -157,6 +171,7 @@ class GpuExecutor final : public Executor, private Device {
   std::array<Slot, 2> slots_;
   std::vector<cuda::DeviceMemory<std::byte>> memory_;
   std::vector<Record> host_records_;
+  bool last_was_brief_ = false;
   Kernel kernel_;
 };
 

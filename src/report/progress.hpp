@@ -20,6 +20,7 @@ class Progress {
  private:
   std::string mode_;
   Clock::time_point start_ = Clock::now();
+  double next_bar_ = 0;
   double next_line_ = 1;
 };
 

@@ -22,31 +22,11 @@ Team::Team(Cluster& cluster, const std::vector<DeviceSpec>& devices, double watc
   for (const DeviceSpec& device : devices) members_.emplace_back().device = device;
 }
 
-/// Runs task(member, index) for all at once, and returns their results.
-template <class Task>
-auto Team::on_every_worker(double patience, const Task& task, const std::function<void()>& meanwhile) {
-  using Result = decltype(task(members_[0], 0));
-  std::vector<std::future<Result>> futures;
-  for (std::size_t index = 0; index < members_.size(); ++index) {
-    futures.push_back(std::async(std::launch::async, [&, index] {
-      try {
-        return task(members_[index], index);
-      } catch (const InputError& error) {
-        throw InputError(
-            fmt::format("{} of {}: {}", members_[index].device.label(), host_name(), error.what()));
-      } catch (const std::exception& error) {
-        failed_ = true;
-        throw std::runtime_error(fmt::format("{}: {}", members_[index].device.label(), error.what()));
-      }
-    }));
-  }
-
-  if (meanwhile) meanwhile();
-
+void Team::watch(std::span<const std::future<void>> futures, double patience) {
   // Silence is counted in ticks, not by the clock, so that a suspended process does not blame its devices.
   std::vector<u64> launches(members_.size());
   std::vector<double> silence(members_.size());
-  for (const std::future<Result>& awaited : futures) {
+  for (const std::future<void>& awaited : futures) {
     while (awaited.wait_for(watch_tick) != std::future_status::ready) {
       for (std::size_t index = 0; index < members_.size(); ++index) {
         const u64 now = members_[index].launches;
@@ -61,10 +41,44 @@ auto Team::on_every_worker(double patience, const Task& task, const std::functio
       }
     }
   }
+}
+
+/// Runs task(member, index) for all at once, and returns their results.
+template <class Task>
+auto Team::on_every_worker(double patience, const Task& task, const std::function<void()>& meanwhile) {
+  using Result = decltype(task(members_[0], 0));
+  std::vector<std::optional<Result>> answers(members_.size());
+  const auto run = [&](std::size_t index) {
+    try {
+      answers[index].emplace(task(members_[index], index));
+    } catch (const InputError& error) {
+      throw InputError(
+          fmt::format("{} of {}: {}", members_[index].device.label(), host_name(), error.what()));
+    } catch (const std::exception& error) {
+      failed_ = true;
+      throw std::runtime_error(fmt::format("{}: {}", members_[index].device.label(), error.what()));
+    }
+  };
+
+  std::vector<std::future<void>> futures;
+  futures.reserve(members_.size());
+  try {
+    for (std::size_t index = 0; index < members_.size(); ++index)
+      futures.push_back(members_[index].thread.start(std::packaged_task<void()>([&, index] { run(index); })));
+    if (meanwhile) meanwhile();
+  } catch (...) {
+    // The tasks refer to this frame.
+    for (const std::future<void>& future : futures) future.wait();
+    throw;
+  }
+  watch(futures, patience);
 
   std::vector<Result> results;
   results.reserve(futures.size());
-  for (std::future<Result>& future : futures) results.push_back(future.get());
+  for (std::size_t index = 0; index < futures.size(); ++index) {
+    futures[index].get();
+    results.push_back(std::move(answers[index].value()));
+  }
   return results;
 }
 

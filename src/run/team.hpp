@@ -7,6 +7,7 @@
 #include "cluster/cluster.hpp"
 #include "run/parameters.hpp"
 #include "run/worker.hpp"
+#include "run/worker_thread.hpp"
 
 namespace furrow {
 
@@ -33,8 +34,11 @@ class Team {
     DeviceSpec device;
     std::atomic<u64> launches = 0;
     std::optional<Worker> worker{};
+    WorkerThread thread{};
   };
 
+  /// Returns when all have ended.
+  void watch(std::span<const std::future<void>> futures, double patience);
   template <class Task>
   auto on_every_worker(double patience, const Task& task, const std::function<void()>& meanwhile = {});
 

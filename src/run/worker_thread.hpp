@@ -1,0 +1,32 @@
+// A thread that lasts from one round to the next. Starting one takes as long as a short stage.
+#pragma once
+
+#include <condition_variable>
+#include <future>
+#include <mutex>
+#include <thread>
+
+namespace furrow {
+
+class WorkerThread {
+ public:
+  WorkerThread() = default;
+  /// Waits for the task under way.
+  ~WorkerThread();
+  WorkerThread(const WorkerThread&) = delete;
+  WorkerThread& operator=(const WorkerThread&) = delete;
+
+  /// The task before must have ended. The future does not wait for this one when it is destroyed.
+  std::future<void> start(std::packaged_task<void()> task);
+
+ private:
+  void serve();
+
+  std::mutex mutex_;
+  std::condition_variable called_;
+  std::packaged_task<void()> next_;
+  bool is_closing_ = false;
+  std::thread thread_;
+};
+
+}  // namespace furrow
