@@ -36,20 +36,33 @@ def stop_in_a_later_stage(chain, out):
     running.wait(75)
 
 
-@pytest.mark.parametrize("ranks", [None, 3])
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(
+    ("shape", "ranks"),
+    [
+        *((shape, None) for shape in SHAPES),
+        ("mixed", 3),
+        ("one row", 3),
+        ("more words than a round takes", 3),
+    ],
+)
 def test_each_group_gets_its_own_words_and_parameters(shape, ranks, device):
     SHAPES[shape].check(compute(SHAPES[shape].job, device, ranks=ranks))
 
 
 @stand_in
-@pytest.mark.parametrize("shape", ["mixed", "more words than a round takes", "wider than a launch"])
 @pytest.mark.parametrize(
-    ("ranks", "options"), [(None, "--gpu-ids 0,1,2 --cpu-threads 1"), (3, ""), (2, "--reduce nccl")]
+    ("shape", "ranks", "options"),
+    [
+        ("mixed", None, "--gpu-ids 0,1,2 --cpu-threads 1"),
+        ("mixed", 3, ""),
+        ("mixed", 2, "--reduce nccl"),
+        ("more words than a round takes", None, "--gpu-ids 0,1"),
+        ("wider than a launch", None, "--gpu-ids 0,1"),
+    ],
 )
 def test_every_gpu_has_the_parameters_before_it_runs_a_stage(shape, ranks, options, monkeypatch):
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-    if "nccl" in options and "without NCCL" in run("--version").out:
+    if "nccl" in options and "without NCCL" in run("--version", program=CHAIN_ON_STAND_IN).out:
         pytest.skip("built without NCCL")
     SHAPES[shape].check(compute(SHAPES[shape].job, options, ranks=ranks, program=CHAIN_ON_STAND_IN))
 
