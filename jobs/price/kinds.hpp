@@ -13,6 +13,7 @@
 #include "price/products/european.hpp"
 #include "price/products/lookback.hpp"
 #include "price/products/on_index.hpp"
+#include "price/products/weighted_average.hpp"
 
 namespace furrow::jobs::price {
 
@@ -21,6 +22,6 @@ using AnyProduct = OneOf<European, CashDigital, AssetDigital, Asian, Barrier, Lo
                          Basket, SpreadOption, Autocall>;
 /// What the products' rows become for the engine.
 using AnyPayoff = OneOf<FinalPayoff, AveragePayoff, BarrierPayoff<false>, BarrierPayoff<true>,
-                        LookbackPayoff<false>, LookbackPayoff<true>>;
+                        LookbackPayoff<false>, LookbackPayoff<true>, WeightedAveragePayoff>;
 
 }  // namespace furrow::jobs::price

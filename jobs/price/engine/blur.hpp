@@ -30,6 +30,12 @@ struct Sharp {
     return beyond_of(pick(is_beyond, exp(above), 0.0), pick(is_beyond, 1.0, 0.0));
   }
 
+  /// 1 above the level, where the price's density is smooth within `room` of it.
+  template <class Above>
+  [[nodiscard]] FURROW_BATCHED static Batch is_above(const Above& above, const Batch& /*room*/) {
+    return pick(value_of(above) > double{least_move}, 1.0, 0.0);
+  }
+
   /// The mean payoff of a call or a put. The strike may be negative.
   template <class Price, class Strike>
   [[nodiscard]] FURROW_BATCHED static auto option(const Price& price, const Strike& strike, double sign) {
@@ -43,6 +49,16 @@ struct Sharp {
   /// For a price whose logarithm takes this share of the shift.
   [[nodiscard]] FURROW_BATCHED static Sharp scaled(double /*share*/) { return {}; }
 };
+
+/// Of two growths of a path. A shift of both leaves the choice as it is.
+template <class Growth, class Blur>
+FURROW_BATCHED Growth max(const Growth& a, const Growth& b, const Blur& /*blur*/) {
+  return max(a, b);
+}
+template <class Growth, class Blur>
+FURROW_BATCHED Growth min(const Growth& a, const Growth& b, const Blur& /*blur*/) {
+  return min(a, b);
+}
 
 /// The values of a Beyond after a normal shift, with the unit's first two derivatives by `above`.
 struct Blurred {

@@ -119,6 +119,12 @@ FURROW_BATCHED Wide widened(const T& x) {
   }
 }
 
+/// The same number, without the derivatives that `Slopes` does not name.
+template <u32 Slopes, class T>
+FURROW_BATCHED auto with_only(const T& x) {
+  return dual<Slopes & slopes_of<T>>(value_of(x), [&](auto by) -> decltype(auto) { return slope_of(x, by); });
+}
+
 /// An input, which changes at `speed` with what `Slopes` names.
 template <u32 Slopes, class Value>
 FURROW_BATCHED Number<Slopes, Value> input(const Value& value, const Value& speed) {

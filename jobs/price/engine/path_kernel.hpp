@@ -7,7 +7,11 @@
 
 namespace furrow::jobs::price {
 
+/// Flat rows. dated/book.hpp has the others.
 struct PathBook {
+  using Row = PathRow;
+  static constexpr u32 first_kernel = Seat::flat_paths;
+
   const Seat* seats;
   const PathRow* rows;
   const Span* spans;
@@ -15,24 +19,48 @@ struct PathBook {
   TallyLayout layout;
   u64 samples;  ///< Of a row, in all replicates. A sample is a path, or a path and its twin.
   u32 twins;    ///< Paths in a sample.
+
+  [[nodiscard]] FURROW_INLINE static bool takes(const Row& /*row*/) { return true; }
+  [[nodiscard]] FURROW_INLINE u64 samples_of(const Row& /*row*/) const { return samples; }
+
+  /// Of the batch with this number.
+  template <class Model, bool Bridged, bool Greeks, class Sampler>
+  FURROW_BATCHED Sample<Greeks> sample(const Row& row, const Grid& grid, u64 batch, bool mirrored,
+                                       Sampler& sampler) const {
+    sampler.start(batch, mirrored);
+    return row.payoff.choose([&]<class Payoff>(const Payoff& payoff) -> Sample<Greeks> {
+      if constexpr (Payoff::is_bridged == Bridged && !std::is_same_v<Payoff, WeightedAveragePayoff>) {
+        Walk<Model, Payoff, Today<Greeks, Bridged>> paths(row, payoff, {row.inputs});
+        for (u32 span = 0; span < row.spans; ++span) paths.cross(spans[row.first_span + span], grid, sampler);
+        return paths.sample();
+      } else {
+        __builtin_unreachable();
+      }
+    });
+  }
 };
 
-/// A Seat's.
+/// A Seat's, from its book's first.
 FURROW_INLINE constexpr u32 kernel_number(u32 model, bool bridged) { return 2 * model + (bridged ? 1 : 0); }
 
-/// `Bridged`: it takes the payoffs that watch the price all the time, and otherwise all the others.
-template <class Model, bool Bridged, class Sampler, bool Greeks>
+/// `Bridged`: it takes the payoffs that watch the price all the time, and otherwise all the others. A sampler
+/// of 0 replicates takes those of the book's layout.
+template <class Model, bool Bridged, class Sampler, bool Greeks, class Book = PathBook>
 struct PathKernel {
   static constexpr bool by_warp = true;
 
-  PathBook book;
+  using Row = typename Book::Row;
+
+  Book book;
 
   FURROW_BATCHED void operator()(Unit unit, SharedTally tally, const RecordSink& records) const {
     const Seat seat = book.seats[unit.group];
-    if (seat.kernel != kernel_number(AnyModel::place_of<Model>, Bridged)) return;
-    const PathRow& row = book.rows[seat.place];
+    if (seat.kernel != Book::first_kernel + kernel_number(AnyModel::place_of<Model>, Bridged)) return;
+    const Row& row = book.rows[seat.place];
+    if (!book.takes(row)) return;
+    const u32 replicates = Sampler::replicates != 0 ? Sampler::replicates : book.layout.replicates;
     const u64 first = row.units.samples_before(unit.index);
-    const u64 samples = lesser(book.samples, row.units.samples_before(unit.index + 1)) - first;
+    const u64 samples = lesser(book.samples_of(row), row.units.samples_before(unit.index + 1)) - first;
     const u32 level = row.levels.of(first);
     const bool is_checked =
         row.check == Grid::coarse_check ||
@@ -46,13 +74,13 @@ struct PathKernel {
       }
       const SharedTally own = tally.from(set * book.layout.words());
       if (Warp::member() == 0) own.add(TallyLayout::paths, samples * book.twins);
-      if (!sums.add_to(own, row, {book.layout.series, Sampler::replicates}, samples / batch_paths))
+      if (!sums.add_to(own, row, {book.layout.series, replicates}, samples / batch_paths))
         records.report_fault();
     }
   }
 
  private:
-  FURROW_BATCHED void simulate(const PathRow& row, const Grid& grid, u64 first, u64 samples,
+  FURROW_BATCHED void simulate(const Row& row, const Grid& grid, u64 first, u64 samples,
                                BatchSums<Greeks>& sums) const {
     const u64 key = row.key + grid.use;
     if constexpr (Sampler::replicates == 1) {
@@ -66,29 +94,24 @@ struct PathKernel {
         if (Model::has_own_factor) normals[model_factor] += cut.legs * cut.steps;
       }
       SobolBridge bridge(key, normals, book.tables);
-      Sampler sampler(key, bridge);
-      simulate(row, grid, first, samples, sampler, sums);
+      if constexpr (Sampler::replicates == 0) {
+        Sampler sampler(key, bridge, book.layout.replicates > 1);
+        simulate(row, grid, first, samples, sampler, sums);
+      } else {
+        Sampler sampler(key, bridge);
+        simulate(row, grid, first, samples, sampler, sums);
+      }
     }
   }
 
-  FURROW_BATCHED void simulate(const PathRow& row, const Grid& grid, u64 first, u64 samples, Sampler& sampler,
+  FURROW_BATCHED void simulate(const Row& row, const Grid& grid, u64 first, u64 samples, Sampler& sampler,
                                BatchSums<Greeks>& sums) const {
     const auto walks = static_cast<u32>(blocks_for(samples, batch_paths)) * book.twins;
     for (u32 walk = 0; walk < walks; ++walk) {
       const u32 batch = book.twins == 1 ? walk : walk / 2;
       const bool mirrored = book.twins != 1 && walk % 2 != 0;
-      sampler.start(first / batch_paths + batch, mirrored);
-      const Sample<Greeks> sample =
-          row.payoff.choose([&]<class Payoff>(const Payoff& payoff) -> Sample<Greeks> {
-            if constexpr (Payoff::is_bridged == Bridged) {
-              Walk<Model, Payoff, Greeks> paths(row, payoff);
-              for (u32 span = 0; span < row.spans; ++span)
-                paths.cross(book.spans[row.first_span + span], grid, sampler);
-              return paths.sample();
-            } else {
-              __builtin_unreachable();
-            }
-          });
+      const Sample<Greeks> sample = book.template sample<Model, Bridged, Greeks>(
+          row, grid, first / batch_paths + batch, mirrored, sampler);
       if (book.twins != 1 && !mirrored) {
         sums.keep_twin(sample);
       } else {

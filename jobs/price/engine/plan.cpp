@@ -43,6 +43,13 @@ void plan_in(const Market& market, const Contract& contract, const Method& metho
       });
     }
   });
+  plan_course(contract, method, market, course, nullptr, row, notes, spans);
+}
+
+}  // namespace
+
+void plan_course(const Contract& contract, const Method& method, const Market& market, const Course& course,
+                 Life* life, PathRow& row, PathNotes& notes, std::vector<Span>& spans) {
   Terms terms = contract;
   terms.maturity = greater(terms.maturity, least_years);
   terms.vol = greater(terms.vol, least_vol);
@@ -52,17 +59,25 @@ void plan_in(const Market& market, const Contract& contract, const Method& metho
 
   const Schedule schedule(terms, course, model, method);
   const auto own_spans = [&] { return std::span(spans).subspan(row.first_span); };
-  spans.resize(row.first_span);
+  const auto cut_into = [&](u32 parts) {
+    spans.resize(row.first_span);
+    life != nullptr ? life->add_spans(schedule, spans, parts) : schedule.add_spans(spans, parts);
+  };
   Rarity rarity;
   if (!course.is_settled && may_be_rare(terms, course.goal, market)) {
-    schedule.add_spans(spans, Schedule::tilt_parts);
-    rarity = rarity_of(terms, row.model, course.goal, own_spans());
+    cut_into(Schedule::tilt_parts);
+    Dynamics dynamics{terms, row.model};
+    if (life != nullptr) {
+      dynamics.terms_in = [&](const Span& span) -> const Terms& {
+        return life->terms_in(static_cast<std::size_t>(&span - own_spans().data()));
+      };
+    }
+    rarity = rarity_of(dynamics, course.goal, own_spans());
   }
   const bool is_negligible = rarity.size > Rarity::most;
   if (rarity.size < Rarity::least || is_negligible || rarity.tilt == 0) {
     rarity = {};
-    spans.resize(row.first_span);
-    schedule.add_spans(spans, 1);
+    cut_into(1);
     // A tilt of 1 measures in assets, in which such a payoff is bounded.
     if (course.is_below_price && !course.is_bounded && !is_negligible &&
         model.deviation > widest_direct_call && model.steps_per_year == 0)
@@ -87,8 +102,9 @@ void plan_in(const Market& market, const Contract& contract, const Method& metho
   row.spans = static_cast<u32>(own_spans().size());
   row.levels = stepping.levels;
   row.check = stepping.check;
-  row.watches_steps = course.watching == Course::at_each_step || course.watching == Course::through_bridges;
-  row.has_control = method.control && rarity.tilt == 0 && model.deviation > 0 && !course.is_settled;
+  row.watches_steps = course.watching == Course::at_each_step || course.watching == Course::through_bridges ||
+                      row.model.is<LocalVol>();
+  row.has_control = market.wants_control && rarity.tilt == 0 && model.deviation > 0 && !course.is_settled;
   const u64 jumps = row.model.is<Merton>() && row.watches_steps
                         ? static_cast<u64>(row.model.as<Merton>().jump_rate * terms.maturity)
                         : 0;
@@ -98,8 +114,8 @@ void plan_in(const Market& market, const Contract& contract, const Method& metho
                         (lesser(rarity.tilt, rarity.later_tilt) >= 1 &&
                          (course.watching == Course::at_maturity || course.is_below_price));
   // There the whole life is the opening, which leaves nothing of a jump.
-  const bool is_smoothed =
-      method.greeks && course.watching == Course::at_maturity && contract.vol > 0 && !model.is_rough;
+  const bool is_smoothed = method.greeks && course.watching == Course::at_maturity && contract.vol > 0 &&
+                           !model.is_rough && !market.is_dated;
   notes = {
       .sure = course.sure,
       .scale = scale,
@@ -116,8 +132,6 @@ void plan_in(const Market& market, const Contract& contract, const Method& metho
       .is_negligible = is_negligible};
   notes.sure.cash += course.pivot;
 }
-
-}  // namespace
 
 Market market_of(const Contract& contract) {
   return {contract.model.visit([&](const auto& model) { return model.traits(contract); }),

@@ -30,6 +30,21 @@ Market market_of(const Contract& contract);
 void plan_row(const Contract& contract, const Method& method, PathRow& row, PathNotes& notes,
               std::vector<Span>& spans);
 
+/// The time of a dated row.
+class Life {
+ public:
+  virtual ~Life() = default;
+
+  /// As Schedule::add_spans. A later call replaces what this one made.
+  virtual void add_spans(const Schedule& schedule, std::vector<Span>& spans, u32 parts) = 0;
+  /// Terms with the carry and the vol that a rare path meets in the row's span at this place.
+  [[nodiscard]] virtual const Terms& terms_in(std::size_t span) const = 0;
+};
+
+/// The rest of plan_row, for a row that has its key, its first_span and its payoff. A flat row has no `life`.
+void plan_course(const Contract& contract, const Method& method, const Market& market, const Course& course,
+                 Life* life, PathRow& row, PathNotes& notes, std::vector<Span>& spans);
+
 Reading reading_of(const Contract& contract, const Method& method, const PathRow& row,
                    const PathNotes& notes);
 

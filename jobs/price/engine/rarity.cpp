@@ -9,10 +9,11 @@ struct Saddle {
 };
 
 /// Of the growth over these spans. It leaves in each the tilt of the model's own factor.
-double cumulant_over(const Terms& terms, const AnyModel& model, double tilt, std::span<Span> spans) {
+double cumulant_over(const Dynamics& dynamics, double tilt, std::span<Span> spans) {
   Cumulant cumulant;
   for (auto span = spans.rbegin(); span != spans.rend() && cumulant.total < HUGE_VAL; ++span) {
-    cumulant = model.visit([&](const auto& kind) {
+    const Terms& terms = dynamics.terms_in ? dynamics.terms_in(*span) : dynamics.terms;
+    cumulant = dynamics.model.visit([&](const auto& kind) {
       return kind.cumulant(terms, tilt * span->tilt, span->years * span->legs, cumulant);
     });
     span->own_tilt = span->later_own_tilt = static_cast<float>(cumulant.own_tilt);
@@ -21,10 +22,9 @@ double cumulant_over(const Terms& terms, const AnyModel& model, double tilt, std
 }
 
 /// The tilt towards `side` that makes the most of tilt × level - cumulant, which is concave.
-Saddle saddle_of(const Terms& terms, const AnyModel& model, double side, double level,
-                 std::span<Span> spans) {
+Saddle saddle_of(const Dynamics& dynamics, double side, double level, std::span<Span> spans) {
   const auto rarity = [&](double size) {
-    const double value = side * size * level - cumulant_over(terms, model, side * size, spans);
+    const double value = side * size * level - cumulant_over(dynamics, side * size, spans);
     return std::isnan(value) ? -HUGE_VAL : value;
   };
   double low = 0;
@@ -75,25 +75,24 @@ std::size_t spans_until(double share, const Terms& terms, std::span<const Span> 
   return count;
 }
 
-Rarity rarity_of_end(const Terms& terms, const AnyModel& model, double side, double level,
-                     std::span<Span> spans) {
-  const Saddle saddle = saddle_of(terms, model, side, level, spans);
+Rarity rarity_of_end(const Dynamics& dynamics, double side, double level, std::span<Span> spans) {
+  const Saddle saddle = saddle_of(dynamics, side, level, spans);
   return {saddle.rarity, saddle.tilt, saddle.tilt};
 }
 
-Rarity rarity_of_touch(const Terms& terms, const AnyModel& model, const Goal& goal, std::span<Span> spans) {
+Rarity rarity_of_touch(const Dynamics& dynamics, const Goal& goal, std::span<Span> spans) {
   if (goal.side * goal.level <= 0) return {};
   // The likeliest path keeps one speed. Against a drift, that is no less than the drift's.
   const double way_back = goal.kind == Goal::touches ? 0 : std::fabs(goal.return_level - goal.level);
-  const double against = -goal.side * cumulant_over(terms, model, 1e-4, spans) / 1e-4;
+  const double against = -goal.side * cumulant_over(dynamics, 1e-4, spans) / 1e-4;
   const double way_out = std::fabs(goal.level);
-  std::size_t early = spans_until(way_out / greater(way_out + way_back, against), terms, spans);
+  std::size_t early = spans_until(way_out / greater(way_out + way_back, against), dynamics.terms, spans);
   if (way_back > 0 && early == spans.size() && early > 1) --early;
-  const Saddle out = saddle_of(terms, model, goal.side, goal.level, spans.first(early));
+  const Saddle out = saddle_of(dynamics, goal.side, goal.level, spans.first(early));
   const Saddle back =
       way_back == 0 || early == spans.size()
           ? Saddle{}
-          : saddle_of(terms, model, -goal.side, goal.return_level - goal.level, spans.subspan(early));
+          : saddle_of(dynamics, -goal.side, goal.return_level - goal.level, spans.subspan(early));
   const bool turns = back.tilt != 0;
   for (Span& span : spans.first(early)) span.later_own_tilt = turns ? spans[early].own_tilt : 0;
   for (Span& span : spans.subspan(early)) {
@@ -118,20 +117,19 @@ bool may_be_rare(const Terms& terms, const Goal& goal, const Market& market) {
   return distance > deviation * (market.is_black_scholes ? 1.8 : 0.6) / (averages ? 2 : 1);
 }
 
-Rarity rarity_of(const Terms& terms, const AnyModel& model, const Goal& goal, std::span<Span> spans) {
-  if (goal.kind == Goal::touches) return rarity_of_touch(terms, model, goal, spans);
-  if (goal.kind == Goal::averages_past) share_by_average(terms, spans);
-  if (goal.kind != Goal::touches_and_returns)
-    return rarity_of_end(terms, model, goal.side, goal.level, spans);
+Rarity rarity_of(const Dynamics& dynamics, const Goal& goal, std::span<Span> spans) {
+  if (goal.kind == Goal::touches) return rarity_of_touch(dynamics, goal, spans);
+  if (goal.kind == Goal::averages_past && !dynamics.terms_in) share_by_average(dynamics.terms, spans);
+  if (goal.kind != Goal::touches_and_returns) return rarity_of_end(dynamics, goal.side, goal.level, spans);
   // Where many of the paths that end past the second level have touched the first, one tilt serves. A rarity
   // goes with the square of the way. Two tilts do worse where the first changes the model's own factor.
-  const double common = model.visit([](const auto& kind) { return kind.has_own_factor ? 6 : 2; });
-  const Rarity end = rarity_of_end(terms, model, -goal.side, goal.return_level, spans);
+  const double common = dynamics.model.visit([](const auto& kind) { return kind.has_own_factor ? 6 : 2; });
+  const Rarity end = rarity_of_end(dynamics, -goal.side, goal.return_level, spans);
   const double detour =
       std::fabs(2 * goal.level - goal.return_level) / greater(std::fabs(goal.return_level), tiny);
   const bool is_behind = goal.level * goal.return_level < 0;
   if (is_behind && end.size >= Rarity::least && end.size * (detour * detour - 1) < common) return end;
-  return rarity_of_touch(terms, model, goal, spans);
+  return rarity_of_touch(dynamics, goal, spans);
 }
 
 }  // namespace furrow::jobs::price

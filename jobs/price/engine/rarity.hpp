@@ -21,7 +21,14 @@ struct Rarity {
 /// Quick, and false for most rows.
 bool may_be_rare(const Terms& terms, const Goal& goal, const Market& market);
 
+struct Dynamics {
+  const Terms& terms;
+  const AnyModel& model;
+  /// For a dated row, the carry and the vol in each span. Its spans have their shares of the tilt already.
+  std::function<const Terms&(const Span&)> terms_in{};
+};
+
 /// Also sets the spans' shares of the tilt.
-Rarity rarity_of(const Terms& terms, const AnyModel& model, const Goal& goal, std::span<Span> spans);
+Rarity rarity_of(const Dynamics& dynamics, const Goal& goal, std::span<Span> spans);
 
 }  // namespace furrow::jobs::price

@@ -28,7 +28,11 @@ constexpr Rule first_order{3, 16, {14, 2}, 1.0 / 3};
 /// unevenly.
 constexpr Rule uneven{3, 16, {14, 3}, 1.0 / 5};
 
+/// Euler's steps under local vol.
+constexpr Rule euler{1, 64, {16, 2}, 1.0 / 3};
+
 const Rule& rule_for(const Course& course, const ModelTraits& model) {
+  if (model.is_local) return euler;
   if (course.watching == Course::through_bridges) return first_order;
   if (model.is_rough && course.jump != 0) return uneven;
   return course.watching == Course::at_each_step ? trapezoids : second_order;
@@ -67,6 +71,10 @@ Span Schedule::stretch_of(double years, u32 open_legs) const {
 
 void Schedule::add_spans(std::vector<Span>& spans, u32 parts) const {
   if (course_.watching == Course::on_dates) return add_dates(spans, parts);
+  add_frame(spans, parts);
+}
+
+void Schedule::add_frame(std::vector<Span>& spans, u32 parts) const {
   if (named_ && own_steps_per_year_ != 0)
     parts = static_cast<u32>(lesser<double>(parts, steps_in(terms_.maturity)));
   if (course_.watching == Course::through_bridges) return add_bridges(spans, parts);

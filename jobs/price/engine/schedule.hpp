@@ -28,6 +28,10 @@ class Schedule {
   /// Appends the row's spans. With `parts` above 1, none is longer than that part of the life, where dates
   /// allow.
   void add_spans(std::vector<Span>& spans, u32 parts) const;
+  /// The same, with no regard to dates.
+  void add_frame(std::vector<Span>& spans, u32 parts) const;
+  /// That a leg of this length wants.
+  [[nodiscard]] double steps_in(double years) const;
   [[nodiscard]] Stepping stepping(std::span<const Span> spans) const;
 
  private:
@@ -35,7 +39,6 @@ class Schedule {
   void add_bridges(std::vector<Span>& spans, u32 parts) const;
   /// One leg, which grows in step with the life.
   [[nodiscard]] Span stretch_of(double years, u32 open_legs) const;
-  [[nodiscard]] double steps_in(double years) const;
 
   const Terms& terms_;
   const Course& course_;

@@ -14,9 +14,18 @@ struct Inputs {
   double discount;
 };
 
-/// `Bridged`: the product watches the price all the time, through Brownian bridges.
+/// A function of the spot, with its two derivatives.
+template <u32 Slopes>
+FURROW_BATCHED auto in_spot(double value, double first, double second) {
+  return dual<Slopes>(value,
+                      [=](auto by) { return std::is_same_v<decltype(by), By<by_spot>> ? first : second; });
+}
+
+/// A flat row's. dated/today.hpp has the others'. `Bridged`: the product watches the price all the time,
+/// through Brownian bridges.
 template <bool Greeks, bool Bridged>
 struct Today {
+  static constexpr bool is_dated = false;
   static constexpr bool has_greeks = Greeks;
   static constexpr bool is_bridged = Bridged;
   static constexpr u32 spot_slopes = !Greeks ? 0 : Bridged ? u32{by_spot} : by_spot | by_spot_twice;
@@ -33,9 +42,9 @@ struct Today {
 
   const Inputs& inputs;
 
-  [[nodiscard]] FURROW_BATCHED auto spot() const { return in_spot(inputs.spot, inputs.spot, 0); }
+  [[nodiscard]] FURROW_BATCHED auto spot() const { return in_spot<spot_slopes>(inputs.spot, inputs.spot, 0); }
   /// The logarithm of the spot over a level that stays where it is.
-  [[nodiscard]] FURROW_BATCHED static auto above(double value) { return in_spot(value, 1, -1); }
+  [[nodiscard]] FURROW_BATCHED static auto above(double value) { return in_spot<spot_slopes>(value, 1, -1); }
   [[nodiscard]] FURROW_BATCHED Years maturity() const { return input<time_slope>(inputs.maturity, 1.0); }
   [[nodiscard]] FURROW_BATCHED auto rate() const { return input<rate_slope>(inputs.rate, 1.0); }
   [[nodiscard]] FURROW_BATCHED auto carry() const { return rate() - inputs.dividend; }
@@ -47,10 +56,10 @@ struct Today {
     });
   }
 
- private:
-  FURROW_BATCHED static auto in_spot(double value, double first, double second) {
-    return dual<spot_slopes>(
-        value, [=](auto by) { return std::is_same_v<decltype(by), By<by_spot>> ? first : second; });
+  /// The logarithm of what 1 grows to by maturity.
+  template <class Left>
+  [[nodiscard]] FURROW_BATCHED auto interest(const Left& years_left) const {
+    return rate() * years_left;
   }
 };
 

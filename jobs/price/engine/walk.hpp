@@ -6,22 +6,25 @@
 //    not drawn: the payoff takes its mean over it, as a Blur, and so is smooth.
 //  - Through bridges a payoff has no jumps. More variance in the opening then adds half of spot² × gamma for
 //    each unit, so gamma is the first derivative by that stretch.
+// A dated row has no opening. Its payoff takes a Smoothing, and dated/book.hpp has the rest of its gamma.
 #pragma once
 
 #include "price/engine/batch_sums.hpp"
-#include "price/engine/blur.hpp"
+#include "price/engine/smoothing.hpp"
 
 namespace furrow::jobs::price {
 
-template <class Model, class Payoff, bool Greeks>
+/// `Now` is a Today or a DatedToday.
+template <class Model, class Payoff, class Now>
 class Walk {
-  using Now = Today<Greeks, Payoff::is_bridged>;
+  static constexpr bool has_greeks = Now::has_greeks;
   using ModelPaths = typename Model::template Paths<Now>;
-  static constexpr bool is_blurred = Greeks && !Payoff::is_bridged;
+  static constexpr bool is_blurred = has_greeks && !Payoff::is_bridged && !Now::is_dated;
+  static constexpr bool is_smoothed = has_greeks && Now::is_dated;
 
  public:
-  FURROW_BATCHED Walk(const PathRow& row, const Payoff& payoff)
-      : row_(row), today_{row.inputs}, model_(row.model.as<Model>(), today_), product_(payoff, today_) {
+  FURROW_BATCHED Walk(const PathRow& row, const Payoff& payoff, const Now& today)
+      : row_(row), today_(today), model_(row.model.as<Model>(), today_), product_(payoff, today_) {
     model_.log_weight += row.rarity;
   }
 
@@ -32,7 +35,7 @@ class Walk {
     Tilt tilt;
     tilt.is_on = row_.tilt != 0;
     u32 legs = cut.legs;
-    if constexpr (Model::is_light && !Payoff::is_bridged) {
+    if constexpr (Model::is_light && !Payoff::is_bridged && !Now::is_dated) {
       // Where a leg is little work, the tests for a tilt and an opening would show in the time.
       if (!tilt.is_on && span.open_legs == 0) {
         for (; legs >= 2; legs -= 2) {
@@ -43,6 +46,7 @@ class Walk {
       }
     }
     for (u32 leg = 0; leg < legs; ++leg) {
+      if constexpr (Model::is_local) model_.locate(growth_);
       if constexpr (Payoff::is_bridged) {
         for (bool opens = leg < span.open_legs; bridge(span, opens, tilt, sampler);) opens = false;
       } else {
@@ -54,30 +58,31 @@ class Walk {
           shift_normals(normal, tilt.size * value_of(move.deviation), model_.log_weight);
         leap(is_blur, move, normal);
       }
+      if constexpr (Now::is_dated) {
+        if (!grid.watches_steps || leg + 1 == legs) meet_date();
+      }
     }
   }
 
-  [[nodiscard]] FURROW_BATCHED Sample<Greeks> sample() const {
+  [[nodiscard]] FURROW_BATCHED Sample<has_greeks> sample() const {
     auto value = widened<typename Now::Amount>(today_.discount() *
                                                (product_.pay(growth_, blur(opening_)) - row_.pivot));
-    Sample<Greeks> sample;
+    Sample<has_greeks> sample;
     sample[control_series] = all_paths(0);
-    if (row_.has_control)
-      sample[control_series] =
-          row_.inputs.discount * (product_.control(growth_, blur(value_of(opening_))) - row_.control_mean);
+    if (row_.has_control) sample[control_series] = row_.inputs.discount * (control() - row_.control_mean);
     if (row_.tilt != 0 || model_.has_weights()) {
       const auto weight = exp(max(model_.log_weight, -700.0));
       value = value * weight;
       sample[control_series] = sample[control_series] * value_of(weight);
     }
     sample[price_series] = value_of(value);
-    if constexpr (Greeks) {
+    if constexpr (has_greeks) {
       sample[delta_series] = slope_of(value, By<by_spot>{});
       sample[vega_series] = slope_of(value, By<by_vol>{});
       sample[theta_series] = slope_of(value, By<by_time>{});
       sample[rho_series] = slope_of(value, By<by_rate>{});
-      if constexpr (is_blurred) {
-        sample[gamma_series] = slope_of(value, By<by_spot_twice>{});
+      if constexpr (Now::stretch_slope == 0) {
+        sample[gamma_series] = widened<Batch>(slope_of(value, By<by_spot_twice>{}));
       } else {
         sample[gamma_series] = 2.0 * inverse(value_of(opening_) + tiny) * slope_of(value, By<by_stretch>{});
       }
@@ -87,11 +92,22 @@ class Walk {
 
  private:
   template <class Opening>
-  [[nodiscard]] FURROW_BATCHED static auto blur(const Opening& variance) {
+  [[nodiscard]] FURROW_BATCHED auto blur(const Opening& variance) const {
     if constexpr (is_blurred) {
       return Blur<Opening>{variance};
+    } else if constexpr (is_smoothed) {
+      return Smoothing{dated_.variance, dated_.leg_variance, today_.smoothing, dated_.has_dropped};
     } else {
       return Sharp{};
+    }
+  }
+
+  /// A dated row's is of the price with no cash dividends, whose mean is known.
+  [[nodiscard]] FURROW_BATCHED Batch control() const {
+    if constexpr (Now::is_dated) {
+      return product_.control(value_of(growth_) - dated_.dropped, Sharp{});
+    } else {
+      return product_.control(growth_, blur(value_of(opening_)));
     }
   }
 
@@ -116,7 +132,54 @@ class Walk {
     }
     const auto years_left = years_left_;
     years_left_ = years_left_ - model_.years();
-    product_.watch(growth_, years_left, years_left_, blur(opening_));
+    if constexpr (Now::is_dated) {
+      note_variance(move);
+      product_.age(growth_, years_left, years_left_, blur(opening_));
+    } else {
+      product_.watch(growth_, years_left, years_left_, blur(opening_));
+    }
+  }
+
+  template <class Move>
+  FURROW_BATCHED void note_variance(const Move& move) {
+    if constexpr (is_smoothed) {
+      if constexpr (Model::is_local) {
+        const double vol = today_.period->vol.value;
+        dated_.leg_variance = all_paths(vol * vol * value_of(model_.years()));
+      } else {
+        dated_.leg_variance = widened<Batch>(value_of(move.variance));
+      }
+      dated_.variance = fma(today_.period->exposure, dated_.leg_variance, dated_.variance);
+    }
+  }
+
+  /// At the end of a period's leg.
+  FURROW_BATCHED void meet_date() {
+    if (today_.period->cash.value != 0) {
+      const Batch before = value_of(growth_);
+      pay_dividend();
+      const Batch drop = value_of(growth_) - before;
+      dated_.dropped += drop;
+      dated_.has_dropped = true;
+      product_.see_drop(growth_, drop, blur(opening_));
+    }
+    if constexpr (!Payoff::is_bridged) {
+      if (today_.period->fixes) product_.watch(growth_, years_left_, years_left_, blur(opening_));
+    }
+  }
+
+  FURROW_BATCHED void pay_dividend() {
+    if constexpr (Model::is_local) {
+      growth_ += model_.drop();
+    } else {
+      // The growth of a price of 0: so low that its share in any geometric average makes that 0 too.
+      constexpr double worthless = -1e6;
+      const auto cash = today_.cash() * inverse(today_.spot());
+      Growth left = exp(growth_) - cash;
+      if constexpr ((Now::spot_slopes & by_spot_twice) != 0)
+        add_bend(left, blur(opening_).bend_at_floor(left, cash.value));
+      growth_ = pick(left > tiny, logarithm(max(left, tiny)), worthless);
+    }
   }
 
   /// To the next jump, if there is one in the leg, or else to its end. Returns whether any path has more to
@@ -135,7 +198,8 @@ class Walk {
     const auto way = model_.bridge(move);
     const auto from = growth_ - stretch(model_.carried());
     growth_ = fma(move.deviation, normal, growth_ + move.mean);
-    if constexpr (Greeks) {
+    if constexpr (Now::is_dated) note_variance(move);
+    if constexpr (Now::stretch_slope != 0) {
       growth_ += stretch(0.5 * fma(value_of(move.deviation), normal, -value_of(move.variance)));
       if (opens) opening_ += move.variance;
     }
@@ -151,6 +215,14 @@ class Walk {
   using Variance = typename ModelPaths::Variance;
   using YearsLeft = typename ModelPaths::Years;
 
+  struct Dated {
+    Batch dropped = all_paths(0);  ///< What cash dividends have added to the growth.
+    bool has_dropped = false;
+    // For a Smoothing.
+    Batch variance = all_paths(0);
+    Batch leg_variance = all_paths(0);
+  };
+
   const PathRow& row_;
   Now today_;
   ModelPaths model_;
@@ -158,6 +230,7 @@ class Walk {
   Growth growth_ = widened<Growth>(0.0);
   Variance opening_ = widened<Variance>(0.0);
   YearsLeft years_left_ = widened<YearsLeft>(today_.maturity());
+  std::conditional_t<Now::is_dated, Dated, Zero> dated_;
 };
 
 }  // namespace furrow::jobs::price

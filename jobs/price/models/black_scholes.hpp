@@ -19,6 +19,7 @@ struct ModelTraits {
   double bias = 0;                  ///< A relative error that no steps remove.
   bool is_rough = false;            ///< Whether the variance can reach 0.
   double gamma_steps_per_year = 0;  ///< That resolve the peak of the price's density.
+  bool is_local = false;
 };
 
 /// The logarithm of the mean of e^(tilt × growth from now on), which is linear in the model's own factor.
@@ -32,7 +33,8 @@ struct Cumulant {
 struct BlackScholes {
   static constexpr const char* name = "black-scholes";
   static constexpr bool has_own_factor = false;
-  static constexpr bool is_light = true;  ///< Whether it draws nothing of its own.
+  static constexpr bool is_light = true;   ///< Whether it draws nothing of its own.
+  static constexpr bool is_local = false;  ///< Whether its vol depends on the price.
   static std::vector<std::string> columns() { return {"vol"}; }
 
   /// Also sets the row's vol.

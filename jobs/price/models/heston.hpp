@@ -10,6 +10,7 @@ struct Heston {
   static constexpr const char* name = "heston";
   static constexpr bool has_own_factor = true;
   static constexpr bool is_light = false;
+  static constexpr bool is_local = false;
   static std::vector<std::string> columns() {
     return {"heston_v0", "heston_kappa", "heston_theta", "heston_xi", "heston_rho"};
   }
@@ -73,14 +74,17 @@ class Heston::Paths {
   FURROW_BATCHED auto next(const Tilt& tilt, Sampler& sampler) {
     Variance ends = -variance_;
     Variance surprises = widened<Variance>(0.0);
+    [[maybe_unused]] std::conditional_t<Now::is_dated, Variance, Zero> quanto_drift{};
     for (u32 step = 0; step < steps_; ++step) {
+      if constexpr (Now::is_dated) add_quanto_drift(quanto_drift, step == 0 ? 0.5 : 1);
       ends = fma(2.0, variance_, ends);
       surprises += take_step(tilt, sampler);
     }
+    if constexpr (Now::is_dated) add_quanto_drift(quanto_drift, 0.5);
     integral_ = fma(end_weight_, ends + variance_, least_integral_);
     const Variance variance = own_share_ * integral_;
-    return move_of(fma(coupling_, surprises, fma(-0.5, integral_, today_.carry() * years_)), variance,
-                   root(variance + tiny));
+    return move_of(fma(coupling_, surprises, fma(-0.5, integral_, today_.carry() * years_ + quanto_drift)),
+                   variance, root(variance + tiny));
   }
 
   [[nodiscard]] FURROW_BATCHED static bool has_weights() { return Now::has_greeks; }
@@ -100,6 +104,12 @@ class Heston::Paths {
   }
 
  private:
+  /// A term of the trapezoid rule.
+  FURROW_BATCHED void add_quanto_drift(Variance& drift, double weight) const {
+    if (today_.more.fx_covariance == 0) return;
+    drift = fma(-today_.more.fx_covariance * weight / steps_ * years_, root(variance_ + tiny), drift);
+  }
+
   /// Returns the next variance less its mean.
   template <class Sampler>
   FURROW_BATCHED Variance take_step(const Tilt& tilt, Sampler& sampler) {

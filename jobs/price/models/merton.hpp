@@ -9,6 +9,7 @@ struct Merton {
   static constexpr const char* name = "merton";
   static constexpr bool has_own_factor = false;
   static constexpr bool is_light = false;
+  static constexpr bool is_local = false;
   static std::vector<std::string> columns() { return {"vol", "jump_rate", "jump_mean", "jump_vol"}; }
 
   /// Rare jumps are drawn at least this often in a path, and weighted.

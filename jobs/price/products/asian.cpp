@@ -3,11 +3,6 @@
 namespace furrow::jobs::price {
 namespace {
 
-/// (e^x - 1) / x.
-double mean_of_exponential(double x) {
-  return std::fabs(x) < 1e-3 ? 1 + x / 2 * (1 + x / 3 * (1 + x / 4)) : (exp(x) - 1) / x;
-}
-
 double mean_average(const Terms& terms) {
   const double carry = terms.rate - terms.dividend;
   if (terms.fixings == 0) return terms.spot * mean_of_exponential(carry * terms.maturity);

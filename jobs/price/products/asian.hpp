@@ -5,6 +5,12 @@
 
 namespace furrow::jobs::price {
 
+/// (e^x - 1) / x.
+inline double mean_of_exponential(double x) {
+  return std::fabs(x) < 1e-3 ? 1 + x / 2 * (1 + x / 3 * (1 + x / 4)) : (exp(x) - 1) / x;
+}
+
+/// A flat row's. weighted_average.hpp has the others'.
 struct AveragePayoff {
   static constexpr bool is_bridged = false;
 
@@ -89,7 +95,9 @@ struct Asian : Product {
     return {{}, choice_in(row, "average", {"arithmetic", "geometric"}) == 1};
   }
 
-  [[nodiscard]] std::array<double, 4> numbers() const { return {is_geometric ? 1.0 : 0.0}; }
+  [[nodiscard]] std::array<double, 4> numbers() const {
+    return {is_geometric ? 1.0 : 0.0, is_floating ? 1.0 : 0.0};
+  }
 
   [[nodiscard]] std::optional<double> closed_form(const Terms& terms, const Market& market) const {
     if (!is_geometric || !market.is_black_scholes) return std::nullopt;

@@ -1,7 +1,5 @@
 #include "price/products/barrier.hpp"
 
-#include "price/engine/blur.hpp"
-
 namespace furrow::jobs::price {
 
 /// No path can both end in the money and leave the option in force.
@@ -53,6 +51,7 @@ Course Barrier::prepare(const Terms& terms, const Market& market, BarrierTerms& 
 
 /// Reiner and Rubinstein's formulas (1991).
 std::optional<double> Barrier::closed_form(const Terms& terms, const Market& market) const {
+  if (was_hit) return knocks_in ? European::closed_form(terms, market) : 0.0;
   if (is_hit(terms) && !knocks_in) return rebate;
   if (is_hit(terms) || terms.maturity == 0) {
     if (!is_hit(terms) && knocks_in) return rebate;

@@ -1,6 +1,7 @@
 // Options that a barrier knocks out or in.
 #pragma once
 
+#include "price/engine/blur.hpp"
 #include "price/products/european.hpp"
 
 namespace furrow::jobs::price {
@@ -31,7 +32,7 @@ struct BarrierPayoff<false> : BarrierTerms {
   static constexpr bool is_bridged = false;
 
   template <class Now>
-  struct Paths {
+  struct Paths : PayoffPaths {
     using Growth = typename Now::Growth;
     using Amount = typename Now::Amount;
     static constexpr double out_of_reach = 100;
@@ -46,11 +47,17 @@ struct BarrierPayoff<false> : BarrierTerms {
     FURROW_BATCHED Paths(const BarrierTerms& terms, const Now& today) : terms(terms), today(today) {}
 
     template <class Years, class Blur>
+    FURROW_BATCHED void age(const Growth& /*growth*/, const Years& left_before, const Years& left,
+                            const Blur& blur) {
+      if (pays_at_hit)
+        interest += (1.0 - alive(blur)) * (exp(today.interest(left_before)) - exp(today.interest(left)));
+    }
+
+    template <class Years, class Blur>
     FURROW_BATCHED void watch(const Growth& growth, const Years& left_before, const Years& left,
                               const Blur& blur) {
-      if (pays_at_hit)
-        interest += (1.0 - alive(blur)) * (exp(today.rate() * left_before) - exp(today.rate() * left));
-      nearest = min(nearest, side * growth);
+      if constexpr (!Now::is_dated) age(growth, left_before, left, blur);
+      nearest = min(nearest, side * growth, blur);
     }
 
     [[nodiscard]] FURROW_BATCHED Batch pending(const Batch& /*growth*/, double /*steepness*/) const {
@@ -73,8 +80,8 @@ struct BarrierPayoff<false> : BarrierTerms {
       return fma(terms.rebate, pick(terms.knocks_in, not_hit, 1.0 - not_hit + interest), value);
     }
 
-    template <class Blur>
-    [[nodiscard]] FURROW_BATCHED Batch control(const Growth& growth, const Blur& blur) const {
+    template <class Any, class Blur>
+    [[nodiscard]] FURROW_BATCHED Batch control(const Any& growth, const Blur& blur) const {
       return terms.control(today.inputs.spot, value_of(growth), blur);
     }
 
@@ -94,7 +101,7 @@ struct BarrierPayoff<true> : BarrierTerms {
   static constexpr bool is_bridged = true;
 
   template <class Now>
-  struct Paths {
+  struct Paths : PayoffPaths {
     using Growth = typename Now::Growth;
     using Amount = typename Now::Amount;
 
@@ -127,6 +134,15 @@ struct BarrierPayoff<true> : BarrierTerms {
       }
     }
 
+    /// The next bridge sees a drop, and with no jump. At maturity there is none to come.
+    template <class Blur>
+    FURROW_BATCHED void see_drop(const Growth& growth, const Batch& drop, const Blur& blur) {
+      if (today.period->later_years != 0 || side < 0) return;
+      const Amount hit = alive * (1.0 - blur.is_above(growth + today.above(above_barrier), -drop));
+      alive = alive - hit;
+      hits += hit;
+    }
+
     [[nodiscard]] FURROW_BATCHED Batch pending(const Batch& growth, double steepness) const {
       const Batch distance = max(side * (growth + above_barrier), 0.0);
       const Batch untouched = value_of(alive) * exp(max(-steepness * distance, -200.0));
@@ -134,14 +150,14 @@ struct BarrierPayoff<true> : BarrierTerms {
     }
 
     template <class Blur>
-    [[nodiscard]] FURROW_BATCHED Amount pay(const Growth& growth, const Blur& blur) const {
-      const Amount vanilla = terms.vanilla.pay(growth + today.above(terms.vanilla.above_strike), blur);
+    [[nodiscard]] FURROW_BATCHED Amount pay(const Growth& growth, const Blur& /*blur*/) const {
+      const Amount vanilla = terms.vanilla.pay(growth + today.above(terms.vanilla.above_strike), Sharp{});
       return terms.knocks_in ? fma(hits, vanilla, terms.rebate * alive)
                              : fma(alive, vanilla, terms.rebate * hits);
     }
 
-    template <class Blur>
-    [[nodiscard]] FURROW_BATCHED Batch control(const Growth& growth, const Blur& blur) const {
+    template <class Any, class Blur>
+    [[nodiscard]] FURROW_BATCHED Batch control(const Any& growth, const Blur& blur) const {
       return terms.control(today.inputs.spot, value_of(growth), blur);
     }
 
@@ -166,7 +182,7 @@ struct BarrierPayoff<true> : BarrierTerms {
       const Amount noise = fma(0.5 * normal * normal * bridge.variance, nearness * nearness, tiny);
       const Amount early = ratio + noise + root(noise * fma(2.0, ratio, noise));
       const auto grown = [&](const Amount& share) {
-        return exp(today.rate() * fma(-share, bridge.years, left));
+        return exp(today.interest(fma(-share, bridge.years, left)));
       };
       return fma(early, grown(inverse(1.0 + early)),
                  ratio * grown(early * inverse(fma(ratio, ratio, early)))) *
@@ -198,7 +214,9 @@ struct Barrier : Product {
             row.has("rebate") ? plain_number(row, "rebate", 0, largest_price) : 0};
   }
 
-  [[nodiscard]] std::array<double, 4> numbers() const { return {level, side, knocks_in ? 1.0 : 0.0, rebate}; }
+  [[nodiscard]] std::array<double, 4> numbers() const {
+    return {level, side, (knocks_in ? 1.0 : 0.0) + (was_hit ? 2 : 0), rebate};
+  }
 
   [[nodiscard]] bool is_past(const Terms& terms) const { return side * (terms.spot - level) <= 0; }
   /// Between its fixings, a barrier does not see the price.
@@ -210,13 +228,15 @@ struct Barrier : Product {
 
   template <class Use>
   auto plan(const Terms& terms, const Market& market, const Use& use) const {
+    if (was_hit) return knocks_in ? European::plan(terms, market, use) : FinalPayoff::plan_sure({}, use);
     if (is_hit(terms) || terms.maturity == 0) {
       return is_hit(terms) == knocks_in ? European::plan(terms, market, use)
                                         : FinalPayoff::plan_sure({.cash_today = rebate}, use);
     }
-    if (market.model.deviation == 0 && terms.fixings == 0 && side * (forward_of(terms) - level) > 0)
+    if (market.model.deviation == 0 && !market.is_dated && terms.fixings == 0 &&
+        side * (forward_of(terms) - level) > 0)
       return knocks_in ? FinalPayoff::plan_sure({.cash = rebate}, use) : European::plan(terms, market, use);
-    if (is_worthless(terms)) return FinalPayoff::plan_sure({}, use);
+    if (market.fixes_at_maturity && is_worthless(terms)) return FinalPayoff::plan_sure({}, use);
     BarrierTerms payoff{};
     const Course course = prepare(terms, market, payoff);
     return terms.fixings == 0 ? use(BarrierPayoff<true>{payoff}, course)

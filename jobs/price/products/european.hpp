@@ -26,8 +26,8 @@ struct FinalPayoff {
       return terms.pay(growth + today.above(terms.above_strike), blur);
     }
 
-    template <class Blur>
-    [[nodiscard]] FURROW_BATCHED auto control(const typename Now::Growth& growth, const Blur& blur) const {
+    template <class Growth, class Blur>
+    [[nodiscard]] FURROW_BATCHED auto control(const Growth& growth, const Blur& blur) const {
       return blur.mean(today.inputs.spot * exp(value_of(growth)));
     }
   };
@@ -52,18 +52,23 @@ struct FinalPayoff {
   static auto plan(const Terms& terms, const Market& market, double assets, double cash, const Use& use) {
     const double lead =
         terms.sign() * (terms.above(terms.strike) + (terms.rate - terms.dividend) * terms.maturity);
-    const bool by_parity =
+    const bool is_likely =
         terms.is_call
             ? lead > market.model.deviation || terms.strike == 0 || (assets != 0 && market.avoids_calls)
             : lead > market.model.deviation && market.model.tail_deviation < 1 && !market.avoids_calls;
+    // A dated asset's worth at maturity is not known.
+    const bool is_simulated = market.is_dated && assets != 0;
+    const bool by_parity = is_likely && !is_simulated;
     const double side = by_parity ? -terms.sign() : terms.sign();
-    const bool is_settled = (assets == 0 && cash == 0) || terms.strike == 0;
+    const bool is_settled =
+        (assets == 0 && cash == 0) || (terms.strike == 0 && !(is_simulated && terms.is_call));
     const double share = is_settled ? 0 : by_parity ? -1 : 1;
     return use(of(terms, side, share * assets, share * cash),
                Course{.sure = by_parity ? Sure{assets, cash} : Sure{},
                       .goal = {Goal::ends_past, side, -terms.above(terms.strike)},
                       .control_mean = forward_of(terms),
                       .is_bounded = side < 0 || assets == 0,
+                      .is_below_price = is_simulated && terms.is_call,
                       .is_settled = is_settled,
                       .largest_amount = std::fabs(cash),
                       .jump = std::fabs(assets * terms.strike + cash),

@@ -19,7 +19,7 @@ struct LookbackPayoff : LookbackTerms {
   static constexpr bool is_bridged = Bridged;
 
   template <class Now>
-  struct Paths {
+  struct Paths : PayoffPaths {
     using Growth = typename Now::Growth;
     static constexpr double none_yet = -100;
 
@@ -32,8 +32,13 @@ struct LookbackPayoff : LookbackTerms {
 
     template <class Years, class Blur>
     FURROW_BATCHED void watch(const Growth& growth, const Years& /*left_before*/, const Years& /*left*/,
-                              const Blur& /*blur*/) {
-      record = max(record, side * growth);
+                              const Blur& blur) {
+      record = max(record, side * growth, blur);
+    }
+
+    template <class Blur>
+    FURROW_BATCHED void see_drop(const Growth& growth, const Batch& /*drop*/, const Blur& /*blur*/) {
+      if constexpr (Bridged) record = max(record, side * growth);
     }
 
     /// Draws the bridge's extreme, by inverting its distribution. `reach` is its height above one end plus
@@ -58,12 +63,17 @@ struct LookbackPayoff : LookbackTerms {
     [[nodiscard]] FURROW_BATCHED typename Now::Amount pay(const Growth& growth, const Blur& blur) const {
       const auto level = pick(terms.level_is_spot, today.spot(), terms.level);
       const auto gain = blur.option(today.spot() * exp(side * record), level, side);
+      if constexpr (Now::is_dated && !Bridged) {
+        // After the last fixing, the price may pass the extreme.
+        if (terms.is_floating && !today.period->fixes)
+          return blur.option(fma(side, gain, level), today.spot() * exp(growth), side);
+      }
       if (terms.is_floating) return fma(side, level - blur.mean(today.spot() * exp(growth)), gain);
       return fma(side, level - terms.strike, gain);
     }
 
-    template <class Blur>
-    [[nodiscard]] FURROW_BATCHED auto control(const Growth& growth, const Blur& blur) const {
+    template <class Any, class Blur>
+    [[nodiscard]] FURROW_BATCHED auto control(const Any& growth, const Blur& blur) const {
       return blur.mean(today.inputs.spot * exp(value_of(growth)));
     }
   };

@@ -59,6 +59,9 @@ struct Market {
   std::function<std::optional<Legs>()> legs;
   bool wants_control = false;
   bool avoids_calls = false;  ///< Their variance lies in paths too rare to draw.
+  /// Whether the Terms only sketch the row, whose Setting has the price's way and the dates.
+  bool is_dated = false;
+  bool fixes_at_maturity = true;  ///< If it has fixings.
 };
 
 struct Product {
@@ -82,6 +85,17 @@ struct PayoffPaths {
   template <class Growth, class Years, class Blur>
   FURROW_BATCHED void watch(const Growth& /*growth*/, const Years& /*left_before*/, const Years& /*left*/,
                             const Blur& /*blur*/) {}
+
+  // A dated row's legs need not end on dates. Its payoff sees each leg's end, then any cash dividend, and
+  // then any fixing, at which no years have passed.
+
+  template <class Growth, class Years, class Blur>
+  FURROW_BATCHED void age(const Growth& /*growth*/, const Years& /*left_before*/, const Years& /*left*/,
+                          const Blur& /*blur*/) {}
+
+  /// `drop` has just been added to the growth.
+  template <class Growth, class Blur>
+  FURROW_BATCHED void see_drop(const Growth& /*growth*/, const Batch& /*drop*/, const Blur& /*blur*/) {}
 
   /// The share of the path's value that has yet to touch its goal's level. To be without that touch divides a
   /// value by e^(`steepness` × the distance to the level).

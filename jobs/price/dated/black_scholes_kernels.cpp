@@ -1,0 +1,7 @@
+#include "price/dated/bind_dated.hpp"
+
+namespace furrow::jobs::price {
+
+template Kernel bind_paths<BlackScholes>(const Device&, const DatedBook&, bool);
+
+}  // namespace furrow::jobs::price
