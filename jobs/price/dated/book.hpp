@@ -11,6 +11,7 @@ namespace furrow::jobs::price {
 struct Stencil {
   /// Its step, in deviations, is this times the square of the smoothing. Their biases then fall alike.
   static constexpr double step_share = 0.4;
+  static constexpr u32 points = 3;
 
   double deviation = 0;  ///< Over which delta is smooth. 0: no gamma is wanted.
   double room = 0;       ///< The spot may not move further than this towards a barrier or an extreme.
@@ -112,7 +113,7 @@ struct DatedBook {
     };
     if constexpr (has_stencil) {
       Batch gamma = all_paths(0);
-      for (u32 place = row.stencil.deviation == 0 ? 0 : 2;; --place) {
+      for (u32 place = row.stencil.deviation == 0 ? 0 : Stencil::points - 1;; --place) {
         const Stencil::Point point =
             row.stencil.deviation == 0 ? Stencil::Point{} : row.stencil.point(place, smoothing);
         Sample<Greeks> own = walk(point.shift);

@@ -40,7 +40,8 @@ Drift Calendar::drift(double start, double end, Bump bump) const {
   for (std::size_t knot = 0; knot <= knots.size(); ++knot) {
     const double to = knot < knots.size() ? knots[knot] : end;
     const double share = (to - from) / (end - start);
-    const Drift part = between(std::exchange(from, to), to);
+    const Drift part = between(from, to);
+    from = to;
     mean = {mean.carry + share * part.carry, mean.vol + share * part.vol * part.vol,
             mean.rate + share * part.rate};
   }
