@@ -23,6 +23,9 @@ struct Asset {
   std::shared_ptr<const Surface> surface{};  ///< That its vol comes from.
   std::vector<Point> cash{};                 ///< Dividends from today to maturity, ascending, and none 0.
   bool is_cash_quoted = false;               ///< Whether those come from the market's file.
+  /// On a surface, the dividends after maturity. They move the forwards of its later quotes, and nothing
+  /// else.
+  std::vector<Point> later_cash{};
   Heston heston{};
   double weight = 1;  ///< In a basket or a spread. For an autocall, 1 over its initial price.
   // Of a quanto.

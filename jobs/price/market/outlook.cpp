@@ -32,10 +32,12 @@ double Outlook::cash(std::size_t place) const {
 double Outlook::forward(double time) const {
   constexpr double least_share_left = 0.05;
   double left = spot();  // Grown at the carry, this is the forward.
-  for (std::size_t place = 0; place < asset_.cash.size() && asset_.cash[place].time <= time; ++place) {
-    const double paid = asset_.cash[place].time;
-    if (paid > 0) left = greater(left - cash(place) * exp(-carried(paid)), least_share_left * left);
-  }
+  const auto pay = [&](double paid, double amount) {
+    if (paid > 0 && paid <= time)
+      left = greater(left - amount * exp(-carried(paid)), least_share_left * left);
+  };
+  for (std::size_t place = 0; place < asset_.cash.size(); ++place) pay(asset_.cash[place].time, cash(place));
+  for (const Point& dividend : asset_.later_cash) pay(dividend.time, dividend.value);
   return left * exp(carried(time));
 }
 
