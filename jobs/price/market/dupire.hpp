@@ -7,7 +7,7 @@ namespace furrow::jobs::price {
 
 /// One row of a table, on the host or on a device.
 struct VolRow {
-  static constexpr u32 columns = 256;
+  static constexpr u32 columns = 512;
 
   const double* vols;
   double least_moneyness;
@@ -60,6 +60,9 @@ struct LocalVols {
 
     [[nodiscard]] double start_of(u32 row) const {
       return row == rows ? end : start + (end - start) * row / rows;
+    }
+    [[nodiscard]] double moneyness_of(u32 column) const {
+      return least_moneyness + column / columns_per_unit;
     }
   };
 
