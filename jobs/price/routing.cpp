@@ -1,5 +1,6 @@
 #include "price/routing.hpp"
 
+#include "price/dated/solver.hpp"
 #include "price/european.hpp"
 #include "price/flat_solvers.hpp"
 
@@ -16,12 +17,11 @@ Route route_of(const Case& own) {
     if (is_black_scholes && contract.product.is<European>() && !setting->assets[0].cash.empty())
       return Route::grid;
     const bool watches_path = contract.product.visit([](const auto& kind) { return kind.watches_path; });
-    const bool is_floating = contract.product.is<Asian>() && contract.product.as<Asian>().is_floating;
-    if (setting->has_events() || contract.model.is<LocalVol>() || is_floating ||
-        (watches_path && setting->has_curves()))
+    if (setting->has_events() || contract.model.is<LocalVol>() || (watches_path && setting->has_curves()))
       return Route::dated_paths;
   }
-  if (own.pass.purpose == Pass::risk) return Route::dated_paths;
+  const bool is_floating = contract.product.is<Asian>() && contract.product.as<Asian>().is_floating;
+  if (is_floating || own.pass.purpose == Pass::risk) return Route::dated_paths;
   return is_plain_european(contract) ? Route::european : Route::flat_paths;
 }
 
@@ -33,7 +33,8 @@ MakeSolver* maker_for(Route route) {
     case Route::flat_paths:
       return make_flat_path_solver;
 
-      // dated_paths
+    case Route::dated_paths:
+      return make_dated_solver;
 
       // grid
 
@@ -47,6 +48,7 @@ MakeSolver* maker_for(Route route) {
 }
 
 std::optional<double> closed_form_of(const Contract& contract, Route route) {
+  if (route == Route::dated_paths) return dated_closed_form(contract);
   return is_flat(route) ? flat_closed_form(contract) : std::nullopt;
 }
 

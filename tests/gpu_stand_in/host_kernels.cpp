@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "pi/batches.hpp"
-#include "price/engine/path_kernel.hpp"
+#include "price/dated/book.hpp"
 #include "price/european_kernel.hpp"
 #include "rngtest/order.hpp"
 #include "rngtest/own_values.hpp"
@@ -32,6 +32,11 @@ class Cpu final : public Device {
 /// The path kernels take long to compile, so they are borrowed from the price job.
 template <class Model, bool Bridged, class Sampler, bool Greeks>
 void paths(price::PathKernel<Model, Bridged, Sampler, Greeks> body, Launch launch) {
+  price::bind_paths<Model>(Cpu(), body.book, Bridged)(launch);
+}
+
+template <class Model, bool Bridged, bool Greeks>
+void dated_paths(price::DatedKernel<Model, Bridged, Greeks> body, Launch launch) {
   price::bind_paths<Model>(Cpu(), body.book, Bridged)(launch);
 }
 
@@ -115,6 +120,12 @@ void add_paths(std::vector<HostKernel>& kernels) {
   if constexpr (!Bridged) add_paths<Model, true>(kernels);
 }
 
+template <class... Model>
+void add_dated_paths(std::vector<HostKernel>& kernels) {
+  add<dated_paths<Model, false, false>..., dated_paths<Model, false, true>...,
+      dated_paths<Model, true, false>..., dated_paths<Model, true, true>...>(kernels);
+}
+
 void add_price(std::vector<HostKernel>& kernels) {
   using namespace price;
   add<units<EuropeanKernel<double, 1, 1>>, units<EuropeanKernel<float, 1, 1>>>(kernels);
@@ -123,6 +134,7 @@ void add_price(std::vector<HostKernel>& kernels) {
   add_paths<BlackScholes>(kernels);
   add_paths<Heston>(kernels);
   add_paths<Merton>(kernels);
+  add_dated_paths<BlackScholes, Heston, Merton, LocalVol>(kernels);
 }
 
 void add_rngtest(std::vector<HostKernel>& kernels) {

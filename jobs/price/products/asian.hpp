@@ -95,9 +95,7 @@ struct Asian : Product {
     return {{}, choice_in(row, "average", {"arithmetic", "geometric"}) == 1};
   }
 
-  [[nodiscard]] std::array<double, 4> numbers() const {
-    return {is_geometric ? 1.0 : 0.0, is_floating ? 1.0 : 0.0};
-  }
+  [[nodiscard]] std::array<double, 4> numbers() const { return {is_geometric ? 1.0 : 0.0}; }
 
   [[nodiscard]] std::optional<double> closed_form(const Terms& terms, const Market& market) const {
     if (!is_geometric || !market.is_black_scholes) return std::nullopt;

@@ -214,9 +214,7 @@ struct Barrier : Product {
             row.has("rebate") ? plain_number(row, "rebate", 0, largest_price) : 0};
   }
 
-  [[nodiscard]] std::array<double, 4> numbers() const {
-    return {level, side, (knocks_in ? 1.0 : 0.0) + (was_hit ? 2 : 0), rebate};
-  }
+  [[nodiscard]] std::array<double, 4> numbers() const { return {level, side, knocks_in ? 1.0 : 0.0, rebate}; }
 
   [[nodiscard]] bool is_past(const Terms& terms) const { return side * (terms.spot - level) <= 0; }
   /// Between its fixings, a barrier does not see the price.
