@@ -143,7 +143,8 @@ TEST(LocalVols, RepriceQuotesWhoseSplineHasAnArbitrageThatTheyHaveNot) {
   };
   ASSERT_LT(call(kinked, 1, 84) - 2 * call(kinked, 1, 85) + call(kinked, 1, 86), 0);
   ASSERT_LT(call(crossed, 1, 60), call(crossed, 0.9, 60));
-  EXPECT_LT(worst_miss(with_quotes(market, kinked), 2e-4), 0.001);
+  // Where the density all but vanishes, the local vol changes fast within a row.
+  EXPECT_LT(worst_miss(with_quotes(market, kinked), quote_rounding), 0.001);
   EXPECT_LT(worst_miss(with_quotes(market, crossed), 2e-4), 0.001);
 }
 

@@ -190,13 +190,13 @@ inline double with_cash_drops(const Outlook& outlook, const VolQuote& option, bo
     for (int count = 1; count < steps; ++count) grid.step(step, carry, 0.5, vol);
     now = time;
   };
-  const std::vector<Point>& cash = outlook.asset().cash;
-  for (auto paid = cash.rbegin(); paid != cash.rend(); ++paid) {
-    if (paid->time > option.maturity || paid->time == 0) continue;
-    back_to(paid->time);
+  const std::vector<Point> latest_first(outlook.asset().cash.rbegin(), outlook.asset().cash.rend());
+  for (const Point& paid : latest_first) {
+    if (paid.time > option.maturity || paid.time == 0) continue;
+    back_to(paid.time);
     const Values after = grid;
     for (std::size_t node = 0; node < grid.prices.size(); ++node)
-      grid.values[node] = after.at(std::max(grid.prices[node] - paid->value, 0.0));
+      grid.values[node] = after.at(std::max(grid.prices[node] - paid.value, 0.0));
   }
   back_to(0);
   return grid.at(outlook.spot());

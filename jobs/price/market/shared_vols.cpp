@@ -30,10 +30,10 @@ VolsKey key_of_vols(const Setting& setting, const Asset& asset, const Bump& bump
 class VolsCache {
  public:
   template <class Make>
-  std::shared_ptr<const LocalVols> get(VolsKey key, const Make& make) {
+  std::shared_ptr<const LocalVols> get(const VolsKey& key, const Make& make) {
     if (auto known = find(key)) return known;
     // With no lock held: making one table asks for another.
-    return keep(std::move(key), std::make_shared<const LocalVols>(make()));
+    return keep(key, std::make_shared<const LocalVols>(make()));
   }
 
  private:
@@ -46,9 +46,9 @@ class VolsCache {
     return known == tables_.end() ? nullptr : known->second;
   }
 
-  std::shared_ptr<const LocalVols> keep(VolsKey key, const std::shared_ptr<const LocalVols>& table) {
+  std::shared_ptr<const LocalVols> keep(const VolsKey& key, const std::shared_ptr<const LocalVols>& table) {
     const std::scoped_lock lock(mutex_);
-    const auto [kept, is_new] = tables_.try_emplace(std::move(key), table);
+    const auto [kept, is_new] = tables_.try_emplace(key, table);
     if (!is_new) return kept->second;
     by_age_.push_back(kept);
     for (bytes_ += std::span(table->vols).size_bytes(); bytes_ > most_bytes; by_age_.pop_front()) {

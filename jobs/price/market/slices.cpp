@@ -87,7 +87,7 @@ class Slicer {
     const double highest = sheet.moneyness_of(LocalVols::columns - 1);
     std::vector<VolQuote> ratios;
     for (int point = -side; point <= side; ++point) {
-      const double share = ::fabs(point) / side;
+      const double share = std::abs(point) / double{side};
       const double moneyness = (point < 0 ? lowest : highest) * share * (1 + share) / 2;
       const double deviation = sqrt(::fabs(mesh_.cubic_at(moneyness).of(variances)));
       const double strike = exp(moneyness);

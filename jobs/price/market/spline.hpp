@@ -1,7 +1,6 @@
 // The natural cubic spline through some points.
 #pragma once
 
-#include <span>
 #include <vector>
 
 namespace furrow::jobs::price {

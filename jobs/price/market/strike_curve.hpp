@@ -1,6 +1,8 @@
 // The total variance from one maturity's lowest strike to its highest.
 #pragma once
 
+#include <span>
+
 #include "price/market/spline.hpp"
 
 namespace furrow::jobs::price {
