@@ -7,7 +7,7 @@ namespace furrow::jobs::price {
 
 /// One row of a table, on the host or on a device.
 struct VolRow {
-  static constexpr u32 columns = 256;
+  static constexpr u32 columns = 512;
 
   const double* vols;
   double least_moneyness;
@@ -61,6 +61,9 @@ struct LocalVols {
     [[nodiscard]] double start_of(u32 row) const {
       return row == rows ? end : start + (end - start) * row / rows;
     }
+    [[nodiscard]] double moneyness_of(u32 column) const {
+      return least_moneyness + column / columns_per_unit;
+    }
   };
 
   std::vector<Sheet> sheets;
@@ -77,8 +80,8 @@ struct LocalVols {
   [[nodiscard]] std::vector<double> changes_until(double maturity) const;
 };
 
-/// Of the asset's surface, with the outlook's bump. With `sheets`, it has those, so that two tables can be
-/// subtracted, and it looks for no fault.
+/// Of the asset's surface, with the outlook's bump. With the `sheets` of another table of that surface, it
+/// has those, so that two tables can be subtracted, and it looks for no fault.
 LocalVols local_vols(const Outlook& outlook, std::span<const LocalVols::Sheet> sheets = {});
 
 /// The same, made once for all the rows and threads that share a market. A table with a bump has the sheets
