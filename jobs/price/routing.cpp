@@ -3,6 +3,7 @@
 #include "price/dated/solver.hpp"
 #include "price/european.hpp"
 #include "price/flat_solvers.hpp"
+#include "price/grid/solver.hpp"
 
 namespace furrow::jobs::price {
 
@@ -36,7 +37,8 @@ MakeSolver* maker_for(Route route) {
     case Route::dated_paths:
       return make_dated_solver;
 
-      // grid
+    case Route::grid:
+      return make_grid_solver;
 
       // implicit_grid
 

@@ -163,7 +163,7 @@ struct Attempt {
     cluster.together([&] {
       if (books) recorder()->set_probe(probe);
       if (stored_probe != 0) begin();
-      speeds = team.warm_up(pending.ranges().back());
+      speeds = team.warm_up(warm_up_units(task.layout, pending, stage_ends));
     });
     const std::unique_ptr<Reducer> reducer = make_reducer(crew.reduction, cluster, devices().front());
     const std::vector<std::size_t> first_workers = crew.first_workers();

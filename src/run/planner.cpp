@@ -21,6 +21,20 @@ u64 count_up_to(double count, u64 most) {
   return count >= static_cast<double>(most) ? most : static_cast<u64>(std::max(count, 0.0));
 }
 
+std::vector<Range> warm_up_units(const Layout& layout, const RangeSet& pending,
+                                 std::span<const u64> stage_ends) {
+  if (stage_ends.empty()) return {pending.ranges().back()};
+  constexpr u64 most_groups = 1 << 16;
+  std::vector<Range> units;
+  const u64 last = layout.group_of(pending.ranges().back().end - 1);
+  for (u64 group = last - std::min(last, most_groups); group <= last; ++group) {
+    const Range own = layout.units_of(group);
+    if (stage_ends[group] != 0)
+      units.push_back({own.begin, std::min(own.end, own.begin + stage_ends[group])});
+  }
+  return (RangeSet(std::move(units)) & pending).ranges();
+}
+
 Planner::Planner(const Layout& layout, RangeSet pending, std::vector<u64> stage_ends,
                  std::vector<WorkerSpeed> speeds, double longest_round)
     : layout_(layout),

@@ -54,6 +54,11 @@ class Planner {
   double next_round_;
 };
 
+/// What workers measure their speeds on. A stage that has not begun is left out, since its units may take far
+/// longer.
+std::vector<Range> warm_up_units(const Layout& layout, const RangeSet& pending,
+                                 std::span<const u64> stage_ends);
+
 /// A double as a count of at most `most`.
 u64 count_up_to(double count, u64 most);
 

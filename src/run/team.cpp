@@ -101,7 +101,7 @@ std::vector<u64> Team::probe() {
                          [](Member& member, std::size_t /*index*/) { return member.worker->probe(); });
 }
 
-std::vector<WorkerSpeed> Team::warm_up(Range units) {
+std::vector<WorkerSpeed> Team::warm_up(std::span<const Range> units) {
   return on_every_worker(
       watchdog_, [&](Member& member, std::size_t /*index*/) { return member.worker->warm_up(units); });
 }

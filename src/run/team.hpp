@@ -20,7 +20,7 @@ class Team {
   /// What the probe units give on each worker.
   std::vector<u64> probe();
   /// Measures each worker's speed on `units`.
-  std::vector<WorkerSpeed> warm_up(Range units);
+  std::vector<WorkerSpeed> warm_up(std::span<const Range> units);
 
   /// Changes reach the devices at the start of the next `work`.
   Parameters& parameters() { return parameters_; }

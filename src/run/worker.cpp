@@ -25,13 +25,13 @@ u64 Worker::probe() {
   return hash_of_probe(harvest.tallies, harvest.records.sorted());
 }
 
-WorkerSpeed Worker::warm_up(Range units) {
+WorkerSpeed Worker::warm_up(std::span<const Range> units) {
   // Where units take long, the loading of the kernel does not show in the first speed, which is then good
   // enough.
   const double long_seconds = 4 * executor_->traits().loading_seconds;
-  if (recent_seconds_ < long_seconds && work({&units, 1}, 0, Record{}, never).report.seconds < long_seconds) {
+  if (recent_seconds_ < long_seconds && work(units, 0, Record{}, never).report.seconds < long_seconds) {
     recent_seconds_ /= 4;
-    work({&units, 1}, 3 * executor_->traits().launch_seconds, Record{}, never);
+    work(units, 3 * executor_->traits().launch_seconds, Record{}, never);
   }
   return {speed(), executor_->traits().width};
 }

@@ -28,7 +28,7 @@ class Worker {
   u64 probe();
 
   /// Measures the speed on units whose results are thrown away.
-  WorkerSpeed warm_up(Range units);
+  WorkerSpeed warm_up(std::span<const Range> units);
 
   void update_parameters(const RangeSet& changed) { executor_->update_parameters(changed); }
 

@@ -7,6 +7,7 @@
 #include "pi/batches.hpp"
 #include "price/dated/book.hpp"
 #include "price/european_kernel.hpp"
+#include "price/grid/kernel.hpp"
 #include "rngtest/order.hpp"
 #include "rngtest/own_values.hpp"
 #include "slime/scan_kernel.hpp"
@@ -40,6 +41,8 @@ template <class Model, bool Bridged, bool Greeks>
 void dated_paths(price::DatedKernel<Model, Bridged, Greeks> body, Launch launch) {
   price::bind_paths<Model>(Cpu(), body.book, Bridged)(launch);
 }
+
+void grids(price::grid::GridKernel body, Launch launch) { price::grid::bind_grid(Cpu(), body)(launch); }
 
 template <class Body>
 void units(Body body, Launch launch) {
@@ -132,6 +135,7 @@ void add_price(std::vector<HostKernel>& kernels) {
   add<units<EuropeanKernel<double, 1, 1>>, units<EuropeanKernel<float, 1, 1>>>(kernels);
   add_europeans<controlled_series>(kernels);
   add_europeans<all_series>(kernels);
+  add<grids>(kernels);
   add_paths<BlackScholes>(kernels);
   add_paths<Heston>(kernels);
   add_paths<Merton>(kernels);

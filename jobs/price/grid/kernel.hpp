@@ -18,12 +18,14 @@ class Refined {
   /// A level divides the error by about 6.5: the third order, on a grid that also widens. That is 4 for dates
   /// that come faster than steps, and 14 with no boundary, and the error covers both.
   [[nodiscard]] FURROW_INLINE u64 price_word(double roughness) const {
-    return packed(value_ + change_ / 5.5, greater(0.12 * ::fabs(change_), 0.014 * ::fabs(change_before_)) + roughness);
+    return packed(value_ + change_ / 5.5,
+                  greater(0.12 * ::fabs(change_), 0.014 * ::fabs(change_before_)) + roughness);
   }
 
   /// A Greek is of the second order at best.
   [[nodiscard]] FURROW_INLINE u64 greek_word(double roughness) const {
-    return packed(value_ + change_ / 5.5, greater(0.25 * ::fabs(change_), 0.04 * ::fabs(change_before_)) + roughness);
+    return packed(value_ + change_ / 5.5,
+                  greater(0.25 * ::fabs(change_), 0.04 * ::fabs(change_before_)) + roughness);
   }
 
  private:
@@ -60,23 +62,26 @@ struct GridKernel {
       }
       const Comparison found = compare(row, figure, stage, size, lattice);
       if (figure != price_figure) {
-        const double roughness_moved = figure == vega_figure ? vol_roughness : vol_roughness * rate_bump_share;
-        write(figure, found.value.greek_word(plain.roughness.price * roughness_moved / size));
+        // A vol's bump of level 0 moves the nodes by about a spacing, and so changes all of a price's
+        // roughness.
+        const double moved = plain.roughness.price / size;
+        write(figure, found.value.greek_word(figure == vega_figure
+                                                 ? moved
+                                                 : fma(moved, 2 * rate_bump_share, plain.rate_roughness)));
         continue;
       }
       plain = found.finest;
       const bool is_sure = plain.is_surely_exercised;
-      write(price_figure, is_sure ? packed(plain.values.price, Roughness::drift_of_rounding) : found.value.price_word(plain.roughness.price));
-      write(delta_figure, is_sure ? packed(row.is_call ? 1 : -1, 0) : found.delta.greek_word(plain.roughness.delta));
+      write(price_figure, is_sure ? packed(plain.values.price, Roughness::drift_of_rounding)
+                                  : found.value.price_word(plain.roughness.price));
+      write(delta_figure,
+            is_sure ? packed(row.is_call ? 1 : -1, 0) : found.delta.greek_word(plain.roughness.delta));
       write(gamma_figure, is_sure ? packed(0, 0) : found.gamma.greek_word(plain.roughness.gamma));
       write(theta_figure, is_sure ? packed(0, 0) : found.theta.greek_word(plain.roughness.theta));
     }
   }
 
  private:
-  /// The share of a price's roughness that a bump of level 0 changes.
-  static constexpr double vol_roughness = 0.7;
-
   struct Comparison {
     Refined value;  ///< The price, or its slope by a bump.
     Refined delta;
@@ -86,7 +91,8 @@ struct GridKernel {
   };
 
   /// All solves go through one call, so that there is one copy of their code.
-  FURROW_INLINE Comparison compare(const GridRow& row, int figure, int stage, double size, Lattice& lattice) const {
+  FURROW_INLINE Comparison compare(const GridRow& row, int figure, int stage, double size,
+                                   Lattice& lattice) const {
     Comparison found{};
     const Leg* own = legs + row.first_leg;
     const int sides = figure == price_figure ? 1 : 2;
@@ -95,7 +101,8 @@ struct GridKernel {
       const int level = stage + turn / sides;
       const bool is_down = sides == 2 && turn % 2 == 0;
       const double share = sides == 1 ? 0 : (is_down ? -1.0 : 1.0) / (1 << level);
-      found.finest = Sweep(row, {own, own + static_cast<u64>(figure) * row.legs, share}, level, lattice).solve();
+      found.finest =
+          Sweep(row, {own, own + static_cast<u64>(figure) * row.legs, share}, level, lattice).solve();
       const Local& values = found.finest.values;
       if (is_down) {
         down = values.price;

@@ -65,7 +65,9 @@ class Lattice {
       });
     }
     Nodes& gains = spare_;
-    for_each_slot(held_, [&](int slot) FURROW_INLINE_LAMBDA { gains[slot] = payoff.at(factors_[slot]) - values_[slot]; });
+    for_each_slot(held_, [&](int slot) FURROW_INLINE_LAMBDA {
+      gains[slot] = payoff.at(factors_[slot]) - values_[slot];
+    });
     gains.fetch_neighbours(held_);
     for_each_slot(held_, [&](int slot) FURROW_INLINE_LAMBDA {
       const double slope = fma(::fabs(gains[slot + 1] - gains[slot - 1]), 0.5, tiny);
@@ -77,7 +79,8 @@ class Lattice {
 
   /// Moves to the grid of the time just before a dividend, which may be 0. A put is worth `at_zero` once the
   /// price is 0.
-  FURROW_INLINE WipeOut undo_drop(const Frame& before, double drop, bool is_call, double at_zero, bool mends) {
+  FURROW_INLINE WipeOut undo_drop(const Frame& before, double drop, bool is_call, double at_zero,
+                                  bool mends) {
     const double side = is_call ? -1 : 1;
     values_.fetch_neighbours(held_);
     const auto after_drop = [&](double y) FURROW_INLINE_LAMBDA {
@@ -116,11 +119,15 @@ class Lattice {
     for (int place = 0; place < 5; ++place) {
       constexpr double rounding = 1e-12;
       factors[place] = exp((place - 2) * frame.spacing);
-      exercised[place] = exercises && values[place] - payoff.at(factors[place]) <= rounding * payoff.cash ? 1 : 0;
+      exercised[place] =
+          exercises && values[place] - payoff.at(factors[place]) <= rounding * payoff.cash ? 1 : 0;
     }
-    Centre centre{.value = values[2], .slope = -payoff.assets, .curvature = 0,
+    Centre centre{.value = values[2],
+                  .slope = -payoff.assets,
+                  .curvature = 0,
                   .time_value = values[2] - payoff.at(1),
-                  .is_exercised = exercised[2] != 0, .is_surely_exercised = exercised[1] + exercised[2] + exercised[3] == 3};
+                  .is_exercised = exercised[2] != 0,
+                  .is_surely_exercised = exercised[1] + exercised[2] + exercised[3] == 3};
     if (centre.is_exercised) {
       centre.value = payoff.at(1);
       return centre;
@@ -162,7 +169,9 @@ class Lattice {
 
   FURROW_INLINE void lay(const Frame& next) {
     frame = next;
-    for_each_slot(held_, [&](int slot) FURROW_INLINE_LAMBDA { factors_[slot] = exp(y_of({0, next.spacing}, node_at(slot))); });
+    for_each_slot(held_, [&](int slot) FURROW_INLINE_LAMBDA {
+      factors_[slot] = exp(y_of({0, next.spacing}, node_at(slot)));
+    });
   }
 
   /// By the cubic through four nodes, at a place in their numbers. Past an end it is the end's value.

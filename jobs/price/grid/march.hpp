@@ -50,7 +50,8 @@ struct Steps {
     FURROW_UNROLL
     for (int slot = 0; slot < Held; ++slot) {
       const double own = values[slot];
-      values[slot] = earlier<Exercises>(below, own, slot + 1 < Held ? values[(slot + 1) % Held] : above, factors[slot]);
+      values[slot] =
+          earlier<Exercises>(below, own, slot + 1 < Held ? values[(slot + 1) % Held] : above, factors[slot]);
       below = own;
     }
   }
@@ -76,7 +77,8 @@ FURROW_INLINE void march_in_registers(Steps steps, Nodes& values, const Nodes& f
   const Array<double, Held> own_factors = run_of<Held>(factors, 0);
   for (int step = 0; step < steps.count; ++step) {
     steps.shift_nodes();
-    steps.take<Exercises>(from_below(run[Held - 1], run[0]), run, from_above(run[0], run[Held - 1]), own_factors);
+    steps.take<Exercises>(from_below(run[Held - 1], run[0]), run, from_above(run[0], run[Held - 1]),
+                          own_factors);
   }
   put_run(run, values, 0);
 }
@@ -99,7 +101,8 @@ FURROW_INLINE void march_in_runs(Steps steps, Nodes& values, const Nodes& factor
 }
 
 template <bool Exercises>
-FURROW_INLINE void march_in_vectors(Steps steps, Nodes& values, const Nodes& factors, Nodes& spare, int held) {
+FURROW_INLINE void march_in_vectors(Steps steps, Nodes& values, const Nodes& factors, Nodes& spare,
+                                    int held) {
   Nodes* from = &values;
   Nodes* to = &spare;
   for (int step = 0; step < steps.count; ++step) {
@@ -114,7 +117,8 @@ FURROW_INLINE void march_in_vectors(Steps steps, Nodes& values, const Nodes& fac
     from = &now;
     to = &later;
   }
-  if (from != &values) for_each_slot(held, [&](int slot) FURROW_INLINE_LAMBDA { values[slot] = spare[slot]; });
+  if (from != &values)
+    for_each_slot(held, [&](int slot) FURROW_INLINE_LAMBDA { values[slot] = spare[slot]; });
 }
 
 /// Each member holds a power of two of the nodes. The three ways do the same arithmetic.
@@ -124,12 +128,18 @@ FURROW_INLINE void march(const Steps& steps, Nodes& values, const Nodes& factors
     march_in_vectors<Exercises>(steps, values, factors, spare, held);
   } else {
     switch (held) {
-      case 1: return march_in_registers<Exercises, 1>(steps, values, factors);
-      case 2: return march_in_registers<Exercises, 2>(steps, values, factors);
-      case 4: return march_in_registers<Exercises, 4>(steps, values, factors);
-      case 8: return march_in_registers<Exercises, 8>(steps, values, factors);
-      case 16: return march_in_registers<Exercises, 16>(steps, values, factors);
-      default: return march_in_runs<Exercises, 16>(steps, values, factors, held);
+      case 1:
+        return march_in_registers<Exercises, 1>(steps, values, factors);
+      case 2:
+        return march_in_registers<Exercises, 2>(steps, values, factors);
+      case 4:
+        return march_in_registers<Exercises, 4>(steps, values, factors);
+      case 8:
+        return march_in_registers<Exercises, 8>(steps, values, factors);
+      case 16:
+        return march_in_registers<Exercises, 16>(steps, values, factors);
+      default:
+        return march_in_runs<Exercises, 16>(steps, values, factors, held);
     }
   }
 }

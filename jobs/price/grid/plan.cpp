@@ -33,11 +33,13 @@ void add_legs(const Contract& contract, const Setting& setting, const std::vecto
   for (std::size_t place = 0; place <= knots.size(); ++place)
     add(place == 0 ? 0 : knots[place - 1], place < knots.size() ? knots[place] : contract.maturity);
   const bool is_exercised_before = contract.is_call && contract.exercises == Terms::american;
-  if (next_cash < asset.cash.size() && asset.cash[next_cash].time <= contract.maturity && !is_exercised_before)
+  if (next_cash < asset.cash.size() && asset.cash[next_cash].time <= contract.maturity &&
+      !is_exercised_before)
     add(contract.maturity, contract.maturity);
 }
 
-/// Gives each leg the grid that holds the lowest and the highest likely path at its end. Returns y's deviation.
+/// Gives each leg the grid that holds the lowest and the highest likely path at its end. Returns y's
+/// deviation.
 double cover_paths(std::span<Leg> legs, bool is_call) {
   const double side = is_call ? -1 : 1;
   const double spot = greater(1 - legs[0].drop, least_spot);
@@ -99,7 +101,8 @@ float add_changes(const Contract& contract, const Setting& setting, const std::v
   double kept = 1;
   for (std::size_t place = 0; place < row.legs; ++place) {
     const double variance = legs[row.first_leg + place].variance;
-    const double change = std::fabs(changes[place].variance - legs[first + row.legs + place].variance) / (2 * trial_share);
+    const double change =
+        std::fabs(changes[place].variance - legs[first + row.legs + place].variance) / (2 * trial_share);
     if (variance > 0 && change * kept > most_variance_change * variance)
       kept = greater(most_variance_change * variance / change, trial_share);
   }
@@ -120,16 +123,22 @@ GridRow plan_grid(const Case& own, bool greeks, std::vector<Leg>& legs) {
   const Pass& pass = own.pass;
   int figures = pass.purpose == Pass::risk ? yield_figure : 1;
   if (greeks && pass.purpose == Pass::price) figures = all_figures;
-  GridRow row{.strike = contract.strike / full_spot(contract), .first_leg = legs.size(), .exercises = contract.exercises,
-              .is_call = contract.is_call, .figures = static_cast<std::uint8_t>(figures)};
+  GridRow row{.strike = contract.strike / full_spot(contract),
+              .first_leg = legs.size(),
+              .exercises = contract.exercises,
+              .is_call = contract.is_call,
+              .figures = static_cast<std::uint8_t>(figures)};
 
   // Most rows need no setting, which takes longer to make than all the rest of a plan.
-  const std::shared_ptr<const Setting> setting = contract.setting || figures > 1 ? setting_of(contract) : nullptr;
-  const std::vector<double> knots = contract.setting ? knots_of(*setting, contract.maturity) : std::vector<double>{};
+  const std::shared_ptr<const Setting> setting =
+      contract.setting || figures > 1 ? setting_of(contract) : nullptr;
+  const std::vector<double> knots =
+      contract.setting ? knots_of(*setting, contract.maturity) : std::vector<double>{};
   if (setting) {
     add_legs(contract, *setting, knots, {}, legs);
   } else {
-    legs.push_back(leg_of(contract.is_call, contract.maturity, 0, contract.rate, contract.rate - contract.dividend, contract.vol));
+    legs.push_back(leg_of(contract.is_call, contract.maturity, 0, contract.rate,
+                          contract.rate - contract.dividend, contract.vol));
   }
   row.legs = static_cast<u32>(legs.size() - row.first_leg);
   const double deviation = cover_paths(std::span(legs).subspan(row.first_leg), row.is_call);

@@ -64,31 +64,44 @@ class Roughness {
 
   [[nodiscard]] FURROW_INLINE Local errors(const Centre& centre, double cash, double spacing, double variance,
                                            int level) const {
-    const int nodes = fewest_nodes << level;
     const double reach = widening(level) * least_reach;
-    const double deviation = spacing * nodes / (2 * reach);
-    const double widest_deviation = widest_spacing_ * nodes / (2 * reach);
+    const double deviation = deviation_of(spacing, level);
     // The ends hold the slope at 0, for as long as paths stay at them.
-    const double ends = lesser(widest_deviation, 1.0) * exp(-reach * reach / 2) / reach / 4;
-    const double rounding = 0x1p-52 * nodes * ::fabs(centre.value);
+    const double ends =
+        lesser(deviation_of(widest_spacing_, level), 1.0) * exp(-reach * reach / 2) / reach / 4;
+    const double rounding = 0x1p-52 * (fewest_nodes << level) * ::fabs(centre.value);
 
     // A boundary counts as far as paths reach it, and sweeps over more nodes while they come from afar.
     const double reached = lesser(1.0, 2 * ::fabs(centre.slope) / lesser(greater(cash, tiny), 1.0));
     const double nodes_away = sqrt(::fabs(centre.time_value) / greater(grain_, tiny));
     const double boundary = 0.02 * grain_ * reached / (1 + nodes_away / 6);
-    const double nearness = 1 / (1 + ::fabs(centre.time_value) / greater(grain_today_, tiny));
-    const double beside = grain_today_ * nearness;
+    const double beside = grain_today_ * nearness(centre);
 
     const double smooth = kinks_ + ends + boundary;
     const double uneven = sharp_ + rounding;
     const double delta = smooth / deviation + (uneven + 0.1 * beside) / spacing;
-    const double curving = 2 * smooth / (deviation * deviation) + (4 * uneven + 0.1 * beside) / (spacing * spacing);
+    const double curving =
+        2 * smooth / (deviation * deviation) + (4 * uneven + 0.1 * beside) / (spacing * spacing);
     // Within half a spacing of a boundary, the spot may lie on its other side, where gamma is 0.
-    const double jump = nearness > 0.8 ? grain_today_ / (spacing * spacing) : 0;
+    const double jump = nearness(centre) > 0.8 ? grain_today_ / (spacing * spacing) : 0;
     return {smooth + uneven + drift_of_rounding * cash, delta, curving + jump, variance / 2 * curving};
   }
 
+  /// The error of a slope by a rate, times the rate: to double that moves a boundary by about a deviation.
+  [[nodiscard]] FURROW_INLINE double by_rate(const Centre& centre, double spacing, int level) const {
+    return 0.1 * grain_today_ * nearness(centre) * deviation_of(spacing, level) / spacing;
+  }
+
  private:
+  FURROW_INLINE static double deviation_of(double spacing, int level) {
+    return spacing * (fewest_nodes << level) / (2 * widening(level) * least_reach);
+  }
+
+  /// 1 / (1 + the square of the spacings from the spot to today's boundary).
+  [[nodiscard]] FURROW_INLINE double nearness(const Centre& centre) const {
+    return 1 / (1 + ::fabs(centre.time_value) / greater(grain_today_, tiny));
+  }
+
   double kinks_ = 0;
   double sharp_ = 0;
   double grain_ = 0;

@@ -26,13 +26,21 @@ struct Leg {
 };
 
 /// The first three come from bumps. Delta is times the spot, and gamma times its square.
-enum Figure : int { price_figure, vega_figure, rho_figure, yield_figure, delta_figure, gamma_figure, theta_figure };
+enum Figure : int {
+  price_figure,
+  vega_figure,
+  rho_figure,
+  yield_figure,
+  delta_figure,
+  gamma_figure,
+  theta_figure
+};
 inline constexpr int most_bumps = 3;
 inline constexpr int all_figures = theta_figure + 1;
 
 /// A bump of a rate or a dividend is this much smaller than one of the vol, since an exercise premium bends
 /// within the size of the rate itself.
-inline constexpr double rate_bump_share = 1.0 / 32;
+inline constexpr double rate_bump_share = 1.0 / 512;
 
 struct GridRow {
   double strike;  ///< Over the spot before any dividend of today, which is the unit of a drop too.
@@ -41,7 +49,7 @@ struct GridRow {
   u32 legs;
   std::uint16_t exercises;  ///< As in Terms.
   bool is_call;
-  std::uint8_t figures;  ///< It has the first so many.
+  std::uint8_t figures;                 ///< It has the first so many.
   Array<float, most_bumps> bump_sizes;  ///< At level 0. Each level halves them. 0: there is no such bump.
 
   [[nodiscard]] FURROW_INLINE bool is_american() const { return exercises == Terms::american; }
@@ -62,8 +70,8 @@ inline constexpr double least_reach = 4.25;
 /// Finer grids are wider too, so that their differences show what the ends cost.
 FURROW_INLINE double widening(int level) { return 1 + 0.04 * level; }
 
-/// A tally has a word for each figure of each stage, and no word that is filled is 0. It holds the top 48 bits
-/// of the value, and the top 16 of its error as a float, rounded up.
+/// A tally has a word for each figure of each stage, and no word that is filled is 0. It holds the top 48
+/// bits of the value, and the top 16 of its error as a float, rounded up.
 inline constexpr int error_bits = 16;
 inline constexpr u64 error_mask = (u64{1} << error_bits) - 1;
 

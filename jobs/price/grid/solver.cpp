@@ -14,7 +14,8 @@ constexpr double aimed_share = 0.5;
 
 /// What the kernel's 1 is worth.
 double unit_of(const Contract& contract) {
-  return full_spot(contract) * (contract.setting && contract.setting->is_quanto ? contract.setting->fx_fixed : 1);
+  return full_spot(contract) *
+         (contract.setting && contract.setting->is_quanto ? contract.setting->fx_fixed : 1);
 }
 
 /// What an American pays today, before any dividend, in the kernel's units.
@@ -25,12 +26,14 @@ double paid_at_once(const Contract& contract) {
 
 class GridSolver final : public Solver {
  public:
-  GridSolver(const Method& method, u32 count, const CaseAt& case_at) : method_(method), rows_(large_vector<GridRow>(count)) {
+  GridSolver(const Method& method, u32 count, const CaseAt& case_at)
+      : method_(method), rows_(large_vector<GridRow>(count)) {
     std::vector<std::vector<Leg>> blocks(blocks_for(count, usual_block_size));
     for_each_block(count, [&](u64 begin, u64 end) {
       std::vector<Leg>& legs = blocks[begin / usual_block_size];
       legs.reserve(end - begin);
-      for (u64 place = begin; place < end; ++place) rows_[place] = plan_grid(case_at(static_cast<u32>(place)), method.greeks, legs);
+      for (u64 place = begin; place < end; ++place)
+        rows_[place] = plan_grid(case_at(static_cast<u32>(place)), method.greeks, legs);
     });
 
     std::vector<u64> starts{0};
@@ -52,7 +55,8 @@ class GridSolver final : public Solver {
   [[nodiscard]] double steps(u32 /*place*/, const u64* /*tally*/) const override { return 0; }
 
   void load(Device& device, const Seat* seats, Kernels& kernels) const override {
-    kernels[Seat::grids] = bind_grid(device, {seats, device.upload<GridRow>(rows_), device.upload<Leg>(legs_)});
+    kernels[Seat::grids] =
+        bind_grid(device, {seats, device.upload<GridRow>(rows_), device.upload<Leg>(legs_)});
   }
 
   [[nodiscard]] u64 stage_end(u32 place, const Case& own, const u64* tally, u64 done) const override {
@@ -61,7 +65,8 @@ class GridSolver final : public Solver {
     return done == stages || error <= aimed_share * target_of(*own.contract) ? done : done + 1;
   }
 
-  [[nodiscard]] std::optional<Estimate> estimate(u32 place, const Case& own, const u64* tally) const override {
+  [[nodiscard]] std::optional<Estimate> estimate(u32 place, const Case& own,
+                                                 const u64* tally) const override {
     const u64* words = last_stage(place, tally);
     if (words == nullptr) return std::nullopt;
     const Contract& contract = *own.contract;
@@ -76,14 +81,17 @@ class GridSolver final : public Solver {
     const Contract& contract = *own.contract;
     const double spot = full_spot(contract);
     const Measured price = unpacked(words[price_figure]);
-    const bool takes_dividend = contract.is_call && legs_[rows_[place].first_leg].drop > 0 && paid_at_once(contract) > greater(price.value, 0.0);
+    const bool takes_dividend = contract.is_call && legs_[rows_[place].first_leg].drop > 0 &&
+                                paid_at_once(contract) > greater(price.value, 0.0);
     const auto read = [&](int figure, double factor) {
       if (figure >= rows_[place].figures) return Measured{};
-      const Measured found = takes_dividend ? Measured{figure == delta_figure ? 1.0 : 0.0, 0} : unpacked(words[figure]);
+      const Measured found =
+          takes_dividend ? Measured{figure == delta_figure ? 1.0 : 0.0, 0} : unpacked(words[figure]);
       return found.times(unit_of(contract) * factor);
     };
 
-    Greeks greeks{.assets = {{read(delta_figure, 1 / spot), read(gamma_figure, 1 / (spot * spot)), read(vega_figure, 1), read(yield_figure, 1)}},
+    Greeks greeks{.assets = {{read(delta_figure, 1 / spot), read(gamma_figure, 1 / (spot * spot)),
+                              read(vega_figure, 1), read(yield_figure, 1)}},
                   .theta = read(theta_figure, 1)};
     const bool is_of_dividend = own.pass.rate.what == Bump::dividend || own.pass.rate.what == Bump::cash;
     (is_of_dividend ? greeks.assets[0].dividend : greeks.rho) = read(rho_figure, 1);
@@ -91,7 +99,9 @@ class GridSolver final : public Solver {
   }
 
  private:
-  [[nodiscard]] double target_of(const Contract& contract) const { return method_.target_error.value_or(default_target * unit_of(contract)); }
+  [[nodiscard]] double target_of(const Contract& contract) const {
+    return method_.target_error.value_or(default_target * unit_of(contract));
+  }
 
   /// The words of the finest stage that is done. Null if none is.
   [[nodiscard]] const u64* last_stage(u32 place, const u64* tally) const {
@@ -110,12 +120,6 @@ class GridSolver final : public Solver {
 }  // namespace furrow::jobs::price::grid
 
 namespace furrow::jobs::price {
-
-bool needs_grid(const Contract& contract) {
-  if (!contract.product.is<European>() || !contract.model.is<BlackScholes>()) return false;
-  if (!contract.setting) return contract.exercises != 0;
-  return contract.setting->assets.size() == 1 && (contract.exercises != 0 || !contract.setting->assets[0].cash.empty());
-}
 
 std::unique_ptr<Solver> make_grid_solver(const Method& method, u32 count, const CaseAt& case_at) {
   return std::make_unique<grid::GridSolver>(method, count, case_at);

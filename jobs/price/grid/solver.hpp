@@ -6,9 +6,6 @@
 
 namespace furrow::jobs::price {
 
-/// Whether the grid can price the row, and paths would do it worse or not at all.
-bool needs_grid(const Contract& contract);
-
 MakeSolver make_grid_solver;
 
 }  // namespace furrow::jobs::price

@@ -11,8 +11,17 @@ struct Legs {
   const Leg* changes;
   double share;
 
-  [[nodiscard]] FURROW_INLINE double start_of(u32 place) const { return place == 0 ? 0 : plain[place - 1].end; }
+  [[nodiscard]] FURROW_INLINE double start_of(u32 place) const {
+    return place == 0 ? 0 : plain[place - 1].end;
+  }
   [[nodiscard]] FURROW_INLINE double length_of(u32 place) const { return plain[place].end - start_of(place); }
+
+  /// Whether exercise earns interest at some price. It is the same for a bump up and down, which must take
+  /// the same steps.
+  [[nodiscard]] FURROW_INLINE bool may_earn(u32 place) const {
+    return plain[place].discount + ::fabs(share * changes[place].discount) > 0 ||
+           plain[place].growth + ::fabs(share * changes[place].growth) > 0;
+  }
 
   FURROW_INLINE Leg operator[](u32 place) const {
     Leg leg = plain[place];
@@ -28,6 +37,7 @@ struct Legs {
 struct Solution {
   Local values;
   Local roughness;
+  double rate_roughness;  ///< That of a slope by a rate or a yield.
   bool is_surely_exercised;
 };
 
@@ -63,8 +73,9 @@ class Sweep {
     }
     lattice_.start(fewest_nodes << level_, frame_at_end(row_.legs - 1));
     for (u32 place = row_.legs; place-- > 0;) {
-      cross(legs_[place], legs_.start_of(place));
-      if (place > 0 && legs_.plain[place].reach > 0) undo_drop(legs_[place].drop / spot_, frame_at_end(place - 1));
+      cross(place);
+      if (place > 0 && legs_.plain[place].reach > 0)
+        undo_drop(legs_[place].drop / spot_, frame_at_end(place - 1));
     }
     return today();
   }
@@ -76,19 +87,26 @@ class Sweep {
   static constexpr double same_time = 1e-10;
   /// A mended kink dips below the payoff until this many steps have smoothed it, so they take no exercise.
   static constexpr int settling_steps = 2;
-  static constexpr double mended_gap = GAP;
+  /// Dates with less variance between them, in square spacings, bend the values too sharply for mending.
+  static constexpr double mended_gap = 16;
   /// Bounds the rounding of the nodes' prices, which each step multiplies.
   static constexpr int most_steps_at_once = 4096;
 
   [[nodiscard]] FURROW_INLINE double spacing() const { return lattice_.frame.spacing; }
   [[nodiscard]] FURROW_INLINE Line payoff() const { return {cash_, assets_ * exp(lattice_.frame.middle)}; }
-  [[nodiscard]] FURROW_INLINE double density_at(double price) const { return way_.density(price, row_.is_call ? -1 : 1, spacing()); }
+  [[nodiscard]] FURROW_INLINE double density_at(double price) const {
+    return way_.density(price, row_.is_call ? -1 : 1, spacing());
+  }
 
   /// A bound on the interest that exercise earns in a year, net of the dividend yield.
-  [[nodiscard]] FURROW_INLINE double interest_of(const Leg& leg) const { return cash_ * greater(leg.discount, leg.growth); }
+  [[nodiscard]] FURROW_INLINE double interest_of(const Leg& leg) const {
+    return cash_ * greater(greater(leg.discount, leg.growth), 0.0);
+  }
 
   /// The latest date that is yet to be passed, or else a time before today.
-  [[nodiscard]] FURROW_INLINE double next_date() const { return dates_left_ > 0 ? maturity_ * dates_left_ / dates_ : -1; }
+  [[nodiscard]] FURROW_INLINE double next_date() const {
+    return dates_left_ > 0 ? maturity_ * dates_left_ / dates_ : -1;
+  }
 
   [[nodiscard]] FURROW_INLINE Frame frame_at_end(u32 place) const {
     double moved = 0;
@@ -107,21 +125,26 @@ class Sweep {
 
   [[nodiscard]] FURROW_INLINE double longest_step(const Leg& leg, bool is_continuous) const {
     // The second bound keeps the weights positive on a vast grid.
-    const double by_variance = lesser(step_ratio * spacing() * spacing(), spacing() / 2) / greater(leg.variance, tiny);
+    const double by_variance =
+        lesser(step_ratio * spacing() * spacing(), spacing() / 2) / greater(leg.variance, tiny);
     // With little variance, the best time to exercise must still be found.
     const double least_steps = 8 << (2 * level_);
     return is_continuous ? lesser(by_variance, maturity_ / least_steps) : by_variance;
   }
 
   /// Takes the values to the leg's start, just after its dividend.
-  FURROW_INLINE void cross(const Leg& leg, double start) {
-    const bool may_exercise = row_.exercises != 0 && interest_of(leg) > 0 && leg.end > start;
+  FURROW_INLINE void cross(u32 place) {
+    const Leg leg = legs_[place];
+    const double start = legs_.start_of(place);
+    const bool may_exercise = row_.exercises != 0 && legs_.may_earn(place) && leg.end > start;
     const bool is_continuous = may_exercise && row_.is_american();
     const double longest = longest_step(leg, is_continuous);
     // The variance from one date of exercise to the next, in square spacings.
     const double gap = row_.is_american() ? 0 : leg.variance * maturity_ / (spacing() * spacing() * dates_);
-    const double grain = lesser(interest_of(leg) * spacing() / greater(leg.variance, tiny), cash_) * spacing();
-    roughness_.note_leg(may_exercise ? grain : 0, row_.is_american() ? 1 : SH * lesser(1.0, mended_gap / gap), spacing());
+    const double grain =
+        lesser(interest_of(leg) * spacing() / greater(leg.variance, tiny), cash_) * spacing();
+    roughness_.note_leg(may_exercise ? grain : 0,
+                        row_.is_american() ? 1 : 2 * mended_gap / greater(gap, +mended_gap), spacing());
 
     const double near = same_time * maturity_;
     while (true) {
@@ -129,7 +152,8 @@ class Sweep {
       if (is_date) --dates_left_;
       const bool is_first_date = next_date() < start - near;
       const bool is_worth_taking = time_ <= settled_ || is_first_date;
-      if (is_kink_due_ ? is_date || row_.is_american() : is_date && is_worth_taking) exercise(leg, gap >= mended_gap);
+      if (is_kink_due_ ? is_date || row_.is_american() : is_date && is_worth_taking)
+        exercise(leg, gap >= mended_gap);
       if (time_ <= start) break;
       step_back(leg, next_date() > start + near ? next_date() : start, longest, is_continuous);
     }
@@ -156,8 +180,10 @@ class Sweep {
   FURROW_INLINE void undo_drop(double drop, const Frame& before) {
     // The earlier grid's nodes lie further apart after the drop.
     const double sampled = before.spacing * (1 + drop / greater(strike_, drop * before.spacing + tiny));
-    roughness_.note_crowded_kink(cash_, density_at(strike_), greater(spacing(), lesser(sampled, 1.0)), variance_since_kink_);
-    const WipeOut kink = lattice_.undo_drop(before, drop, row_.is_call, at_zero_, drop > 0 && smooths(before));
+    roughness_.note_crowded_kink(cash_, density_at(strike_), greater(spacing(), lesser(sampled, 1.0)),
+                                 variance_since_kink_);
+    const WipeOut kink =
+        lattice_.undo_drop(before, drop, row_.is_call, at_zero_, drop > 0 && smooths(before));
     if (drop <= 0) return;
     roughness_.note_wipe_out(kink, density_at(0), spacing());
     way_.drops -= drop;
@@ -173,10 +199,14 @@ class Sweep {
     const double step = length / left;
     const double discount = exp(-leg.discount * step);
     // It makes the mean of e^y exact.
-    const double side = exp_less_1(leg.variance * step / 2) / (-exp_less_1(spacing()) * exp_less_1(-spacing()));
-    const double earning = Steps::interest_in_blend * step * lesser(1.0, leg.variance * step / (step_ratio * spacing() * spacing()));
+    const double side =
+        exp_less_1(leg.variance * step / 2) / (-exp_less_1(spacing()) * exp_less_1(-spacing()));
+    const double earning = Steps::interest_in_blend * step *
+                           lesser(1.0, leg.variance * step / (step_ratio * spacing() * spacing()));
     constexpr double paid_in_blend = 1 - Steps::held_in_blend;
-    Steps steps{.side_weight = discount * side, .own_weight = discount * fma(-2.0, side, 1.0), .shift = exp(-leg.drift() * step)};
+    Steps steps{.side_weight = discount * side,
+                .own_weight = discount * fma(-2.0, side, 1.0),
+                .shift = exp(-leg.drift() * step)};
 
     int unsettled = is_continuous && time_ > settled_ ? lesser(+settling_steps, left - 1) : 0;
     while (left > 0) {
@@ -198,14 +228,17 @@ class Sweep {
 
   FURROW_INLINE Solution today() {
     const Leg leg = legs_[0];
-    const Centre centre = lattice_.centre({cash_, assets_}, row_.is_american() && interest_of(leg) > 0);
+    const Centre centre =
+        lattice_.centre({cash_, assets_}, row_.is_american() && cash_ > 0 && legs_.may_earn(0));
     const Local errors = roughness_.errors(centre, cash_, spacing(), leg.variance, level_);
     // By the equation that the value solves.
-    const double theta = leg.discount * centre.value - leg.growth * centre.slope - leg.variance / 2 * centre.curvature;
+    const double theta =
+        leg.discount * centre.value - leg.growth * centre.slope - leg.variance / 2 * centre.curvature;
     return {{spot_ * centre.value, row_.is_call ? centre.value - centre.slope : centre.slope,
              centre.curvature / spot_, centre.is_exercised ? 0 : spot_ * theta},
             {spot_ * errors.price, errors.delta, errors.gamma / spot_,
              spot_ * fma(::fabs(leg.growth), errors.delta, errors.theta)},
+            spot_ * roughness_.by_rate(centre, spacing(), level_) * cash_ / greater(interest_of(leg), tiny),
             centre.is_surely_exercised};
   }
 
@@ -222,7 +255,7 @@ class Sweep {
   double time_;
   Way way_{};       ///< Up to `time_`.
   double at_zero_;  ///< A put's value once the price is 0.
-  int dates_;  ///< Of exercise. An American's is the maturity.
+  int dates_;       ///< Of exercise. An American's is the maturity.
   int dates_left_;
   /// Whether the next chance of exercise is at maturity, or a call's last before a dividend.
   bool is_kink_due_ = true;
