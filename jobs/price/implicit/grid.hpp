@@ -1,0 +1,151 @@
+// A solve's arrays, and the differences along its two axes.
+#pragma once
+
+#include "price/implicit/problem.hpp"
+#include "price/implicit/sweeps.hpp"
+
+namespace furrow::jobs::price::implicit {
+
+/// For each node of an axis, the weights of what its neighbours have above its own value.
+struct Differences {
+  double* lower;
+  double* upper;
+
+  /// On uneven cells, exact for a parabola. With no cell on one side, it is of the other side alone.
+  FURROW_INLINE void set(int node, double below, double above, double slope, double curvature) const {
+    if (below == 0 || above == 0) {
+      lower[node] = below == 0 ? 0 : -slope / below;
+      upper[node] = above == 0 ? 0 : slope / above;
+    } else {
+      lower[node] = (2 * curvature - slope * above) / (below * (below + above));
+      upper[node] = (2 * curvature + slope * below) / (above * (below + above));
+    }
+  }
+
+  [[nodiscard]] FURROW_INLINE double of(int node, double before, double own, double after) const {
+    return lower[node] * (before - own) + upper[node] * (after - own);
+  }
+  [[nodiscard]] FURROW_INLINE double of(int node, const double* own) const {
+    return of(node, own[-1], own[0], own[1]);
+  }
+};
+
+struct Grid {
+  int columns;
+  int lines;
+  int stride;  ///< From a line to the next.
+
+  // A figure for each column.
+  double* moneyness;
+  double* price;  ///< Over the forward.
+  double* local_variance;
+  double* local_drift;  ///< A quanto's, for each unit of the line's vol.
+  Differences slope;
+  Differences curvature;
+
+  // A figure for each line. With one line, the vol is 1.
+  double* vol;
+  double* variance;
+  double* line_pivot;
+  Differences across;
+  Differences mixed;
+
+  double* spare;  ///< As many as the columns or the lines.
+
+  // A figure for each node, line by line, with a border of zeros that have no weight.
+  double* value;
+  double* yield;  ///< Where the option is exercised, what waiting would lose in a year.
+  double* change;
+  double* work;
+  // Column by column.
+  double* pivot;
+  double* passed;
+
+  [[nodiscard]] FURROW_INLINE static u64 size(const Mesh& mesh, int fineness) {
+    Grid grid{};
+    return grid.lay_out(mesh, fineness, [](u64 /*place*/) -> double* { return nullptr; });
+  }
+
+  /// `memory` has room for `size` figures.
+  [[nodiscard]] FURROW_INLINE static Grid in(double* memory, const Mesh& mesh, int fineness) {
+    Grid grid{};
+    const u64 used = grid.lay_out(mesh, fineness, [&](u64 place) { return memory + place; });
+    for_each_turn(static_cast<int>(used), [&](int place) { memory[place] = 0; });
+    return grid;
+  }
+
+  /// Calls work(line, column, node). No call may read what another writes.
+  template <class Work>
+  FURROW_INLINE void for_each_node(const Work& visit) const {
+    for (int line = 0; line < lines; ++line)
+      share_turns(columns, [&](int column) { visit(line, column, line * stride + column); });
+    meet();
+  }
+
+ private:
+  template <class At>
+  FURROW_INLINE u64 lay_out(const Mesh& mesh, int fineness, const At& at) {
+    constexpr int cache_line = 8;
+    columns = mesh.columns(fineness);
+    lines = mesh.lines(fineness);
+    // An odd number of cache lines, so that a column's nodes do not evict each other.
+    stride = (columns / cache_line + 1 + columns / cache_line % 2) * cache_line;
+    u64 used = 0;
+    const auto take = [&](int count, int border = 0) {
+      double* first = at(used + static_cast<u64>(border));
+      used += blocks_for(static_cast<u64>(count + 2 * border), cache_line) * cache_line;
+      return first;
+    };
+    const auto take_nodes = [&] { return take(lines * stride, stride + cache_line); };
+    moneyness = take(columns);
+    price = take(columns);
+    local_variance = take(columns);
+    local_drift = take(columns);
+    slope = {take(columns), take(columns)};
+    curvature = {take(columns), take(columns)};
+    vol = take(lines);
+    variance = take(lines);
+    line_pivot = take(lines);
+    across = {take(lines), take(lines)};
+    mixed = {take(lines), take(lines)};
+    spare = take(greater(columns, lines));
+    value = take_nodes();
+    yield = take_nodes();
+    change = take_nodes();
+    work = take_nodes();
+    pivot = take(columns * lines);
+    passed = take(columns * lines);
+    return used;
+  }
+};
+
+/// At the edges the value is taken as linear, in the price and in the variance.
+FURROW_INLINE void draw_axes(const Grid& grid, const Problem& problem, int fineness) {
+  for_each_turn(grid.columns, [&](int column) {
+    grid.moneyness[column] = problem.mesh.moneyness(column, fineness);
+    grid.price[column] = exp(grid.moneyness[column]);
+    grid.local_variance[column] = 1;
+    grid.local_drift[column] = -problem.fx_covariance;
+  });
+  for_each_turn(grid.columns, [&](int column) {
+    const double own = grid.price[column];
+    const double below = (own - grid.price[greater(column - 1, 0)]) / own;
+    const double above = (grid.price[lesser(column + 1, grid.columns - 1)] - own) / own;
+    grid.slope.set(column, below, above, 1, 0);
+    grid.curvature.set(column, below, above, 0, 1);
+  });
+  for_each_turn(grid.lines, [&](int line) {
+    grid.vol[line] = grid.lines == 1 ? 1 : problem.mesh.vol(line, fineness);
+    grid.variance[line] = grid.vol[line] * grid.vol[line];
+  });
+  for_each_turn(grid.lines, [&](int line) {
+    const auto [kappa, theta, xi, rho] = problem.heston;
+    const double own = grid.variance[line];
+    const double below = own - grid.variance[greater(line - 1, 0)];
+    const double above = grid.variance[lesser(line + 1, grid.lines - 1)] - own;
+    grid.across.set(line, below, above, kappa * (theta - own), xi * xi * own / 2);
+    grid.mixed.set(line, below, above, above == 0 ? 0 : rho * xi * own, 0);
+  });
+}
+
+}  // namespace furrow::jobs::price::implicit

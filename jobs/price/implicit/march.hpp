@@ -1,0 +1,207 @@
+// Takes a grid from maturity back to today, and reads it there.
+#pragma once
+
+#include "price/implicit/events.hpp"
+#include "price/implicit/step.hpp"
+#include "price/market/dupire.hpp"
+
+namespace furrow::jobs::price::implicit {
+
+/// What the problems refer to, on a device.
+struct Markets {
+  const Period* periods;
+  const Band* bands;
+  const double* vols;
+};
+
+/// Between dates that are closer than this many steps, at a fineness of 1, not every level has more steps.
+inline constexpr double least_whole_steps = 0.25;
+
+/// From one time to an earlier one, where `root_years` is by how much the root of the time to the next kink
+/// grows.
+FURROW_INLINE int steps_over(const Mesh& mesh, double root_years, int fineness, bool is_between_dates) {
+  const double steps = mesh.steps_per_root_year * root_years;
+  if (is_between_dates && steps < least_whole_steps) return static_cast<int>(steps * fineness) + 1;
+  return (static_cast<int>(steps) + 1) * fineness;
+}
+
+class March {
+ public:
+  FURROW_INLINE March(const Problem& problem, const Markets& markets, int fineness, double* memory)
+      : problem_(problem),
+        markets_(markets),
+        grid_(Grid::in(memory, problem.mesh, fineness)),
+        fineness_(fineness),
+        maturity_(period(problem.periods - 1).end),
+        time_(maturity_),
+        kink_(maturity_),
+        dates_(problem.is_american() ? 1 : problem.exercises),
+        bands_(problem.bands) {}
+
+  FURROW_INLINE Finding run() {
+    draw_axes(grid_, problem_, fineness_);
+    for (u32 place = problem_.periods; place-- > 0;) {
+      const Period own = period(place);
+      time_ = own.end;
+      double cash = own.cash;
+      do {
+        pass_events(own, cash);
+        cash = 0;
+        go_back(own);
+      } while (time_ > own.start);
+    }
+    return read();
+  }
+
+ private:
+  /// Times that are closer than this share of the maturity are the same, but for rounding.
+  static constexpr double instant = 1e-9;
+
+  [[nodiscard]] FURROW_INLINE const Period& period(u32 place) const {
+    return markets_.periods[problem_.first_period + place];
+  }
+  [[nodiscard]] FURROW_INLINE const Band& band() const {
+    return markets_.bands[problem_.first_band + bands_ - 1];
+  }
+  /// The last on which exercise is still to be weighed.
+  [[nodiscard]] FURROW_INLINE double date() const {
+    return problem_.is_american() ? maturity_ * dates_ : maturity_ * dates_ / problem_.exercises;
+  }
+  [[nodiscard]] FURROW_INLINE bool has_come(double time) const { return time >= time_ - instant * maturity_; }
+
+  /// A Bermudan is exercised after the drop of its date. An American takes the better side.
+  FURROW_INLINE void pass_events(const Period& own, double cash) {
+    const bool is_date = dates_ > 0 && has_come(date());
+    if (!is_date && cash == 0) return;
+    const bool is_first_kink = time_ == maturity_ || problem_.is_american();
+    const double spread =
+        problem_.mesh.usual_vol * sqrt(is_first_kink || !is_date ? time_ : maturity_ / problem_.exercises);
+    const double forward = own.forward_at(time_);
+    const bool is_shift = cash > 0 && problem_.bands == 0;
+    if (is_shift) undo_drop(grid_, forward / own.next_forward, cash / own.next_forward, spread);
+    if (is_date || problem_.is_american()) {
+      const bool is_after = cash > 0 && !(problem_.is_american() && problem_.sign > 0);
+      const double scale = is_after && !is_shift ? own.next_forward : forward;
+      const double drop = is_after && is_shift ? cash : 0;
+      const double weight = problem_.sign * own.discount_at(time_);
+      exercise(grid_, spread, [&](int column) {
+        const double before = scale * grid_.price[column];
+        const double reach = drop > 0 ? before * half_cell(grid_, column, spread) : 0;
+        return weight * (mean_positive_part(before - drop, reach) - problem_.strike);
+      });
+    }
+    if (is_date) --dates_;
+    kink_ = time_;
+  }
+
+  /// To the next change. The steps are even in the root of the time to the last kink, so that the first ones
+  /// are short enough for its ripples.
+  FURROW_INLINE void go_back(const Period& own) {
+    while (bands_ > 1 && has_come(band().start)) --bands_;
+    double stop = greater(own.start, greater(date(), bands_ > 0 ? band().start : 0));
+    if (stop < own.start + instant * maturity_) stop = own.start;
+    if (has_come(stop)) {
+      time_ = stop;
+      return;
+    }
+    if (bands_ > 0) {
+      const VolRow row{markets_.vols + problem_.table + band().first_vol, band().least_moneyness,
+                       band().columns_per_unit};
+      set_vols([&](int column) { return row.vol(grid_.moneyness[column]); });
+    }
+    const double first_root = sqrt(kink_ - time_);
+    const double last_root = sqrt(kink_ - stop);
+    const int steps = steps_over(problem_.mesh, last_root - first_root, fineness_,
+                                 !problem_.is_american() && kink_ == time_ && stop <= date());
+    for (int taken = 1; taken <= steps; ++taken) {
+      const double root = first_root + (last_root - first_root) * taken / steps;
+      step_to(taken == steps ? stop : kink_ - root * root, own);
+    }
+    steps_ += steps;
+  }
+
+  FURROW_INLINE void step_to(double time, const Period& own) {
+    if (grid_.lines == 1 && bands_ == 0) follow_variance(time, time_ - time);
+    const Step step(grid_, time_ - time);
+    step.find_change();
+    if (problem_.is_american()) {
+      const double weight = problem_.sign * own.discount_at(time);
+      step.hold_or_exercise({weight * own.forward_at(time), weight * problem_.strike});
+    } else {
+      step.hold();
+    }
+    time_ = time;
+  }
+
+  /// Where it has no noise, by its mean over a time.
+  FURROW_INLINE void follow_variance(double start, double years) const {
+    const auto [kappa, theta, xi, rho] = problem_.heston;
+    const double fall = kappa * years;
+    const double left =
+        exp(-kappa * start) * (fall < 1e-4 ? 1 - fall / 2 * (1 - fall / 3) : (1 - exp(-fall)) / fall);
+    const double vol = sqrt(problem_.first_variance * left + theta * greater(1 - left, 0.0));
+    set_vols([&](int /*column*/) { return vol; });
+  }
+
+  template <class VolAt>
+  FURROW_INLINE void set_vols(const VolAt& vol_at) const {
+    for_each_turn(grid_.columns, [&](int column) {
+      const double vol = vol_at(column);
+      grid_.local_variance[column] = vol * vol;
+      grid_.local_drift[column] = -problem_.fx_covariance * vol;
+    });
+  }
+
+  /// The spot has a column. The first variance has a line too, unless it is very small or bumped.
+  [[nodiscard]] FURROW_INLINE Finding read() const {
+    constexpr int lines_read = 5;
+    if (grid_.lines == 1 && bands_ == 0) follow_variance(0, 0);
+    const int count = lesser(grid_.lines, lines_read);
+    const int nearest = node_before(grid_.variance, grid_.lines, problem_.first_variance * (1 + 1e-9));
+    const int first = greater(0, lesser(nearest - count / 2, grid_.lines - count));
+    const int spot = problem_.mesh.cells_below * fineness_;
+    Finding found{.steps = greater(steps_, 1.0)};
+    double gain = 0;
+    for (int line = first; line < first + count; ++line) {
+      const double weight =
+          lagrange_weight(grid_.variance + first, count, line - first, problem_.first_variance);
+      const int node = line * grid_.stride + spot;
+      const Gain own = gain_of(grid_, line, spot, grid_.value + node);
+      found.value += weight * grid_.value[node];
+      found.slope += weight * grid_.slope.of(spot, grid_.value + node);
+      found.curvature += weight * grid_.curvature.of(spot, grid_.value + node);
+      gain += weight * (own.on_axes + own.mixed + grid_.yield[node]);
+    }
+    const bool is_exercised = grid_.yield[nearest * grid_.stride + spot] > 0;
+    found.theta = is_exercised ? 0 : period(0).rate * found.value - period(0).carry * found.slope - gain;
+    found.edge_curvature = edge_curvature(nearest, spot, is_exercised);
+    return found;
+  }
+
+  [[nodiscard]] FURROW_INLINE double edge_curvature(int own_line, int spot, bool is_exercised) const {
+    constexpr int near = 2;
+    bool is_near = false;
+    double largest = 0;
+    for (int line = greater(own_line - 1, 0); line <= lesser(own_line + 1, grid_.lines - 1); ++line) {
+      for (int column = spot - near; column <= spot + near; ++column) {
+        const int node = line * grid_.stride + column;
+        is_near = is_near || (grid_.yield[node] > 0) != is_exercised;
+        largest = greater(largest, ::fabs(grid_.curvature.of(column, grid_.value + node)));
+      }
+    }
+    return is_near ? largest : 0;
+  }
+
+  const Problem& problem_;
+  const Markets& markets_;
+  Grid grid_;
+  int fineness_;
+  double maturity_;
+  double time_;
+  double kink_;  ///< The last time that left one.
+  u32 dates_;    ///< Up to `time_`. An American's only one is its maturity.
+  u32 bands_;    ///< The same.
+  double steps_ = 0;
+};
+
+}  // namespace furrow::jobs::price::implicit

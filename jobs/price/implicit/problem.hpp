@@ -1,0 +1,110 @@
+// What one solve on a grid is given, and what it finds.
+//
+// A grid has columns of the price over its forward, and lines of the variance, and it holds values that are
+// discounted to today. So the rates and the yields are not in the equation, but only in what exercise pays.
+#pragma once
+
+#include "price/models/heston.hpp"
+
+namespace furrow::jobs::price::implicit {
+
+/// A row's grids differ in their fineness, which multiplies the cells of each axis and the steps.
+inline constexpr u32 most_levels = 13;
+
+/// 2, 3, 4, 6, 8 and so on: it doubles in two levels.
+FURROW_INLINE constexpr int fineness_of(u32 level) { return (level % 2 == 0 ? 2 : 3) << (level / 2); }
+
+FURROW_INLINE double hyperbolic_sine(double x) { return (exp(x) - exp(-x)) / 2; }
+
+/// The axes and the steps at a fineness of 1.
+struct Mesh {
+  /// The columns spread faster than by one sinh, since far ones need only be there.
+  static constexpr double bend = 3;
+
+  int cells_below;  ///< The spot's column.
+  int cells_above;
+  double column_width;  ///< Within about this of the spot, the columns are even in the logarithm.
+  double column_pace;
+  int variance_cells;  ///< 0: the variance is known ahead, so there is one line.
+  double line_width;   ///< Up to about this vol, the lines are even in the vol.
+  double line_pace;
+  double steps_per_root_year;
+  double usual_vol;
+
+  [[nodiscard]] FURROW_INLINE int columns(int fineness) const {
+    return (cells_below + cells_above) * fineness + 1;
+  }
+  [[nodiscard]] FURROW_INLINE int lines(int fineness) const { return variance_cells * fineness + 1; }
+
+  /// The logarithm of the price over its forward.
+  [[nodiscard]] FURROW_INLINE double moneyness(int column, int fineness) const {
+    const double way = column_pace * (column - cells_below * fineness) / fineness;
+    return column_width * hyperbolic_sine(bend * hyperbolic_sine(way / bend));
+  }
+  [[nodiscard]] FURROW_INLINE double vol(int line, int fineness) const {
+    return line_width * hyperbolic_sine(line_pace * line / fineness);
+  }
+};
+
+/// A time in which the rate and the carry are constant, and no dividend is paid.
+struct Period {
+  double start;
+  double end;
+  double discount;  ///< At its start.
+  double rate;
+  double forward;  ///< At its start.
+  double carry;
+  double next_forward;  ///< After any dividend at its end.
+  double cash;          ///< That dividend.
+
+  [[nodiscard]] FURROW_INLINE double discount_at(double time) const {
+    return discount * exp(-rate * (time - start));
+  }
+  [[nodiscard]] FURROW_INLINE double forward_at(double time) const {
+    return forward * exp(carry * (time - start));
+  }
+};
+
+/// The time for which a row of a table of local vols holds.
+struct Band {
+  double start;
+  double least_moneyness;
+  double columns_per_unit;
+  u64 first_vol;  ///< In the table.
+};
+
+/// A row, perhaps with one figure bumped.
+struct Problem {
+  Mesh mesh;
+  double sign;
+  double strike;
+  u32 exercises;  ///< As Terms has them.
+  u32 periods;
+  u64 first_period;
+
+  Heston heston;
+  double first_variance;
+  double fx_covariance;
+
+  u32 bands;  ///< Up to maturity. 0: it has no local vols.
+  u64 first_band;
+  u64 table;  ///< Where that starts among all the vols.
+
+  [[nodiscard]] FURROW_INLINE bool is_american() const { return exercises == Terms::american; }
+};
+
+/// At the spot, today. Slopes are times the spot, and curvatures times its square.
+struct Finding {
+  double value;
+  double slope;
+  double curvature;
+  double theta;
+  /// The largest curvature about the spot if early exercise starts within a few cells of it, and otherwise 0.
+  double edge_curvature;
+  double steps;  ///< Never 0, so it shows that the solve is done.
+};
+
+/// In a tally, which has one for each problem at each level, as bits.
+inline constexpr u32 finding_words = sizeof(Finding) / sizeof(u64);
+
+}  // namespace furrow::jobs::price::implicit
