@@ -52,9 +52,9 @@ FURROW_INLINE void undo_drop(const Grid& grid, double scale, double cash, double
     const int first = cell + 1 - count / 2;
     for (int node = 0; node < count; ++node) {
       const double weight = lagrange_weight(grid.price + first, count, node, after);
-      for (int start = 0; start < grid.lines * grid.stride; start += grid.stride) {
-        double& sum = grid.work[start + column];
-        sum = (node == 0 ? 0 : sum) + weight * grid.value[start + first + node];
+      for (int line = 0; line < grid.lines; ++line) {
+        double& sum = grid.work[column * grid.lines + line];
+        sum = (node == 0 ? 0 : sum) + weight * grid.value[(first + node) * grid.lines + line];
       }
     }
   });
@@ -70,7 +70,7 @@ FURROW_INLINE void exercise(const Grid& grid, double spread, const Pays& pays) {
   grid.for_each_node(
       [&](int /*line*/, int column, int node) { grid.work[node] = pays(column) - grid.value[node]; });
   grid.for_each_node([&](int /*line*/, int column, int node) {
-    const double reach = ::fabs(grid.slope.of(column, grid.work + node)) * half_cell(grid, column, spread);
+    const double reach = ::fabs(grid.slope.of(column, grid.work + node, grid.lines)) * half_cell(grid, column, spread);
     grid.value[node] += mean_positive_part(grid.work[node], reach);
   });
 }

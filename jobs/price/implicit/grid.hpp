@@ -25,15 +25,14 @@ struct Differences {
   [[nodiscard]] FURROW_INLINE double of(int node, double before, double own, double after) const {
     return lower[node] * (before - own) + upper[node] * (after - own);
   }
-  [[nodiscard]] FURROW_INLINE double of(int node, const double* own) const {
-    return of(node, own[-1], own[0], own[1]);
+  [[nodiscard]] FURROW_INLINE double of(int node, const double* own, int stride) const {
+    return of(node, own[-stride], own[0], own[stride]);
   }
 };
 
 struct Grid {
   int columns;
   int lines;
-  int stride;  ///< From a line to the next.
 
   // A figure for each column.
   double* moneyness;
@@ -48,18 +47,19 @@ struct Grid {
   double* variance;
   double* line_pivot;
   Differences across;
+  Differences eliminated;  ///< Those, for a step and over its pivots.
   Differences mixed;
 
-  double* spare;  ///< As many as the columns or the lines.
+  double* spare;
 
-  // A figure for each node, line by line, with a border of zeros that have no weight.
+  // A figure for each node, column by column. What lies past an edge is finite, and has no weight.
   double* value;
   double* yield;  ///< Where the option is exercised, what waiting would lose in a year.
-  double* change;
+  double* first_change;
   double* work;
-  // Column by column.
+  double* change;
+  double* other_change;
   double* pivot;
-  double* passed;
 
   [[nodiscard]] FURROW_INLINE static u64 size(const Mesh& mesh, int fineness) {
     Grid grid{};
@@ -74,11 +74,17 @@ struct Grid {
     return grid;
   }
 
-  /// Calls work(line, column, node). No call may read what another writes.
+  /// Calls visit(line, column, node). No call may read what another writes.
   template <class Work>
   FURROW_INLINE void for_each_node(const Work& visit) const {
-    for (int line = 0; line < lines; ++line)
-      share_turns(columns, [&](int column) { visit(line, column, line * stride + column); });
+    if (lines == 1) {
+      share_turns(columns, [&](int column) { visit(0, column, column); });
+    } else if constexpr (on_gpu) {
+      share_turns(columns * lines, [&](int node) { visit(node % lines, node / lines, node); });
+    } else {
+      for (int column = 0; column < columns; ++column)
+        share_turns(lines, [&](int line) { visit(line, column, column * lines + line); });
+    }
     meet();
   }
 
@@ -88,15 +94,13 @@ struct Grid {
     constexpr int cache_line = 8;
     columns = mesh.columns(fineness);
     lines = mesh.lines(fineness);
-    // An odd number of cache lines, so that a column's nodes do not evict each other.
-    stride = (columns / cache_line + 1 + columns / cache_line % 2) * cache_line;
     u64 used = 0;
     const auto take = [&](int count, int border = 0) {
       double* first = at(used + static_cast<u64>(border));
       used += blocks_for(static_cast<u64>(count + 2 * border), cache_line) * cache_line;
       return first;
     };
-    const auto take_nodes = [&] { return take(lines * stride, stride + cache_line); };
+    const auto take_nodes = [&] { return take(columns * lines, lines + 1); };
     moneyness = take(columns);
     price = take(columns);
     local_variance = take(columns);
@@ -107,14 +111,16 @@ struct Grid {
     variance = take(lines);
     line_pivot = take(lines);
     across = {take(lines), take(lines)};
+    eliminated = {take(lines), take(lines)};
     mixed = {take(lines), take(lines)};
-    spare = take(greater(columns, lines));
+    spare = take(lines);
     value = take_nodes();
     yield = take_nodes();
-    change = take_nodes();
+    first_change = take_nodes();
     work = take_nodes();
-    pivot = take(columns * lines);
-    passed = take(columns * lines);
+    change = take_nodes();
+    other_change = take_nodes();
+    pivot = take_nodes();
     return used;
   }
 };

@@ -122,14 +122,8 @@ class March {
 
   FURROW_INLINE void step_to(double time, const Period& own) {
     if (grid_.lines == 1 && bands_ == 0) follow_variance(time, time_ - time);
-    const Step step(grid_, time_ - time);
-    step.find_change();
-    if (problem_.is_american()) {
-      const double weight = problem_.sign * own.discount_at(time);
-      step.hold_or_exercise({weight * own.forward_at(time), weight * problem_.strike});
-    } else {
-      step.hold();
-    }
+    const double weight = problem_.sign * own.discount_at(time);
+    Step(grid_, time_ - time, problem_.edges, {weight * own.forward_at(time), weight * problem_.strike}).take();
     time_ = time;
   }
 
@@ -165,14 +159,14 @@ class March {
     for (int line = first; line < first + count; ++line) {
       const double weight =
           lagrange_weight(grid_.variance + first, count, line - first, problem_.first_variance);
-      const int node = line * grid_.stride + spot;
+      const int node = spot * grid_.lines + line;
       const Gain own = gain_of(grid_, line, spot, grid_.value + node);
       found.value += weight * grid_.value[node];
-      found.slope += weight * grid_.slope.of(spot, grid_.value + node);
-      found.curvature += weight * grid_.curvature.of(spot, grid_.value + node);
-      gain += weight * (own.on_axes + own.mixed + grid_.yield[node]);
+      found.slope += weight * grid_.slope.of(spot, grid_.value + node, grid_.lines);
+      found.curvature += weight * grid_.curvature.of(spot, grid_.value + node, grid_.lines);
+      gain += weight * (own.along + own.across + own.mixed + grid_.yield[node]);
     }
-    const bool is_exercised = grid_.yield[nearest * grid_.stride + spot] > 0;
+    const bool is_exercised = grid_.yield[spot * grid_.lines + nearest] > 0;
     found.theta = is_exercised ? 0 : period(0).rate * found.value - period(0).carry * found.slope - gain;
     found.edge_curvature = edge_curvature(nearest, spot, is_exercised);
     return found;
@@ -184,9 +178,9 @@ class March {
     double largest = 0;
     for (int line = greater(own_line - 1, 0); line <= lesser(own_line + 1, grid_.lines - 1); ++line) {
       for (int column = spot - near; column <= spot + near; ++column) {
-        const int node = line * grid_.stride + column;
+        const int node = column * grid_.lines + line;
         is_near = is_near || (grid_.yield[node] > 0) != is_exercised;
-        largest = greater(largest, ::fabs(grid_.curvature.of(column, grid_.value + node)));
+        largest = greater(largest, ::fabs(grid_.curvature.of(column, grid_.value + node, grid_.lines)));
       }
     }
     return is_near ? largest : 0;

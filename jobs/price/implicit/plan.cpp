@@ -33,6 +33,16 @@ void add_periods(std::vector<Period>& periods, const Setting& setting, double ma
   }
 }
 
+/// A put is exercised at a price of 0 unless the rate is negative, and a call at a vast one unless the yield is.
+Edges edges_of(const Problem& problem, std::span<const Period> periods) {
+  if (!problem.is_american()) return Edges::none;
+  const bool is_call = problem.sign > 0;
+  const bool may_wait = std::ranges::any_of(periods, [&](const Period& period) {
+    return is_call ? period.rate < period.carry || problem.fx_covariance < 0 : period.rate < 0;
+  });
+  return may_wait ? Edges::both : is_call ? Edges::lower : Edges::upper;
+}
+
 /// Puts each table in the plan once, however many rows share it.
 class Tables {
  public:
@@ -119,6 +129,7 @@ Plan::Plan(const Method& method, u32 count, const CaseAt& case_at) {
         add_periods(periods, *setting, contract.maturity, bump);
         problem.periods = static_cast<u32>(periods.size() - problem.first_period);
       }
+      problem.edges = edges_of(problem, std::span(periods).subspan(problem.first_period, problem.periods));
       const double vol = contract.vol + bump.of(Bump::vol).size;
       problem.first_variance = vol * vol;
       if (table) tables.give(problem, table, *setting, contract.maturity, bump);

@@ -73,12 +73,21 @@ struct Band {
   u64 first_vol;  ///< In the table.
 };
 
+/// Where the prices at which an option is exercised in a step may end.
+enum class Edges : u32 {
+  none,   ///< It is a Bermudan.
+  upper,  ///< They reach down to 0.
+  lower,  ///< They have no top.
+  both,
+};
+
 /// A row, perhaps with one figure bumped.
 struct Problem {
   Mesh mesh;
   double sign;
   double strike;
   u32 exercises;  ///< As Terms has them.
+  Edges edges;
   u32 periods;
   u64 first_period;
 

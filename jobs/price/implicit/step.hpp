@@ -1,5 +1,8 @@
-// One step back in time: the modified Craig-Sneyd scheme (in 't Hout and Welfert, 2009), with Ikonen and
-// Toivanen's splitting (2004) for an American's exercise.
+// One step back in time, by the modified Craig-Sneyd scheme (in 't Hout and Welfert, 2009): twice over, an
+// explicit change is made implicit across the lines, and then along them.
+//
+// Along the lines an American's exercise is solved exactly (Brennan and Schwartz, 1977). Across them it enters
+// by its last known yield, as in Ikonen and Toivanen's splitting (2004), which alone converges too slowly.
 #pragma once
 
 #include "price/implicit/grid.hpp"
@@ -14,159 +17,207 @@ struct Payment {
   [[nodiscard]] FURROW_INLINE double at(double price) const { return asset * price - cash; }
 };
 
-/// The equation's terms along a line, as the weights of a node's two neighbours.
-struct Along {
-  double lower;
-  double upper;
-};
+/// A way along the lines.
+struct Way {
+  int first;
+  int pace;
+  // The differences' weights of the next node on it.
+  const double* curvature;
+  const double* slope;
 
-FURROW_INLINE Along along(const Grid& grid, int line, int column) {
-  const double diffusion = grid.variance[line] * (grid.local_variance[column] / 2);
-  const double drift = grid.vol[line] * grid.local_drift[column];
-  return {diffusion * grid.curvature.lower[column] + drift * grid.slope.lower[column],
-          diffusion * grid.curvature.upper[column] + drift * grid.slope.upper[column]};
-}
+  FURROW_INLINE static Way of(const Grid& grid, bool ascends) {
+    return ascends ? Way{0, 1, grid.curvature.upper, grid.slope.upper}
+                   : Way{grid.columns - 1, -1, grid.curvature.lower, grid.slope.lower};
+  }
+
+  [[nodiscard]] FURROW_INLINE int column(int link) const { return first + pace * link; }
+  /// The equation's.
+  [[nodiscard]] FURROW_INLINE double weight(const Grid& grid, int line, int column) const {
+    return grid.variance[line] * (grid.local_variance[column] / 2 * curvature[column]) +
+           grid.vol[line] * (grid.local_drift[column] * slope[column]);
+  }
+};
 
 /// What a function of the nodes gains in a year, back in time.
 struct Gain {
-  double on_axes;
+  double along;
+  double across;
   double mixed;
 };
 
 FURROW_INLINE Gain gain_of(const Grid& grid, int line, int column, const double* own) {
-  const Along weights = along(grid, line, column);
-  const double* below = own - grid.stride;
-  const double* above = own + grid.stride;
-  const double mixed = grid.mixed.of(line, grid.slope.of(column, below), grid.slope.of(column, own),
-                                     grid.slope.of(column, above));
-  return {weights.lower * (own[-1] - *own) + weights.upper * (own[1] - *own) +
-              grid.across.of(line, *below, *own, *above),
-          column > 0 && column < grid.columns - 1 ? mixed : 0};
+  const int stride = grid.lines;
+  const double inside = column > 0 && column < grid.columns - 1 ? 1 : 0;
+  return {Way::of(grid, false).weight(grid, line, column) * (own[-stride] - *own) +
+              Way::of(grid, true).weight(grid, line, column) * (own[stride] - *own),
+          grid.across.of(line, own, 1),
+          inside * grid.mixed.of(line, grid.slope.of(column, own - 1, stride), grid.slope.of(column, own, stride),
+                                 grid.slope.of(column, own + 1, stride))};
 }
 
 class Step {
  public:
-  FURROW_INLINE Step(const Grid& grid, double years) : grid_(grid), years_(years), part_(share * years) {}
+  FURROW_INLINE Step(const Grid& grid, double years, Edges edges, Payment payment)
+      : grid_(grid),
+        years_(years),
+        part_(share * years),
+        edges_(edges),
+        payment_(edges == Edges::none ? Payment{0, HUGE_VAL} : payment) {}
 
-  /// Leaves the values' change in Grid::change.
-  FURROW_INLINE void find_change() const {
-    const Grid grid = grid_;
-    const double years = years_;
-    find_pivots();
-    grid.for_each_node([&](int line, int column, int node) {
-      const Gain gain = gain_of(grid, line, column, grid.value + node);
-      grid.change[node] = years * (gain.on_axes + gain.mixed + grid.yield[node]);
-    });
-    solve(grid.work);
-    grid.for_each_node([&](int line, int column, int node) {
-      const Gain gain = gain_of(grid, line, column, grid.work + node);
-      grid.change[node] += years * ((0.5 - share) * gain.on_axes + 0.5 * gain.mixed);
-    });
-    solve(grid.change);
-  }
-
-  FURROW_INLINE void hold() const {
-    const Grid grid = grid_;
-    grid.for_each_node([&](int /*line*/, int /*column*/, int node) { grid.value[node] += grid.change[node]; });
-  }
-
-  FURROW_INLINE void hold_or_exercise(Payment payment) const {
-    const Grid grid = grid_;
-    const double years = years_;
-    const double per_year = 1 / years;
-    grid.for_each_node([&](int /*line*/, int column, int node) {
-      const double held = grid.value[node] + (grid.change[node] - years * grid.yield[node]);
-      const double value = greater(held, payment.at(grid.price[column]));
-      grid.value[node] = value;
-      grid.yield[node] = (value - held) * per_year;
-    });
+  FURROW_INLINE void take() const {
+    find_line_pivots();
+    for (int pass = 0; pass < 2; ++pass) {
+      find_explicit_change(pass == 0);
+      if (grid_.lines > 1) solve_across();
+      // A sweep is right on one side of the prices of exercise, and too low on the other.
+      for (int side = 0; side < (edges_ == Edges::both ? 2 : 1); ++side) {
+        const bool ascends = side == 1 || edges_ == Edges::lower;
+        const Way out = Way::of(grid_, ascends);
+        const Way back = Way::of(grid_, !ascends);
+        if (pass == 0 || edges_ == Edges::both) find_pivots(out, back);
+        solve_along(out, back, side == 0 ? grid_.change : grid_.other_change);
+      }
+      if (edges_ == Edges::both) take_higher_change();
+      if (edges_ != Edges::none) find_yields();
+    }
+    grid_.for_each_node([&](int /*line*/, int /*column*/, int node) { grid_.value[node] += grid_.change[node]; });
   }
 
  private:
   /// The implicit share: the least that is stable at any correlation. It halves a kink's ripples in each step.
   static constexpr double share = 1.0 / 3;
 
-  /// The inverses of those of Gauss's elimination. A chain carries its upper weight over its pivot.
-  FURROW_INLINE void find_pivots() const {
-    const Grid grid = grid_;
-    const double part = part_;
-    const auto eliminate = [](Link link, double carried, double& pivot) {
-      pivot = 1 / (1 + link.own + link.weight * (1 - carried));
-      return link.own * pivot;
-    };
-    sweep(
-        grid.lines, grid.columns, grid.spare,
-        [&](int line, int column) {
-          const Along weights = along(grid, line, column);
-          return Link{part * weights.upper, part * weights.lower};
-        },
-        [&](int line, int column, Link link, double carried) {
-          return eliminate(link, carried, grid.pivot[column * grid.lines + line]);
-        });
-    sweep(
-        1, grid.lines, grid.spare,
+  struct Link {
+    double own;
+    double weight;  ///< Of what the link before carries.
+    double least = 0;
+  };
+
+  /// Into Grid::work.
+  FURROW_INLINE void find_explicit_change(bool is_first) const {
+    const double* source = is_first ? grid_.value : grid_.change;
+    const double kept = is_first ? 0 : 1;
+    const double on_axes = years_ * (is_first ? 1 : 0.5 - share);
+    const double mixed = years_ * (is_first ? 1 : 0.5);
+    const double yielded = grid_.lines > 1 ? years_ : 0;
+    grid_.for_each_node([&](int line, int column, int node) {
+      const Gain gain = gain_of(grid_, line, column, source + node);
+      const double change =
+          kept * grid_.first_change[node] + (on_axes * (gain.along + gain.across) + mixed * gain.mixed);
+      grid_.first_change[node] = change;
+      grid_.work[node] = change + yielded * grid_.yield[node];
+    });
+  }
+
+  /// Sets the inverse of a pivot of Gauss's elimination, and returns the next node's weight over the pivot.
+  FURROW_INLINE static double eliminate(Link link, double carried, double& pivot) {
+    return link.own * (pivot = 1 / (1 + link.own + link.weight * (1 - carried)));
+  }
+
+  FURROW_INLINE void find_line_pivots() const {
+    run_chains<1, links_ahead>(
+        1, grid_.lines,
         [&](int /*chain*/, int line) {
-          return Link{part * grid.across.upper[line], part * grid.across.lower[line]};
+          return Link{part_ * grid_.across.upper[line], part_ * grid_.across.lower[line]};
         },
         [&](int /*chain*/, int line, Link link, double carried) {
-          return eliminate(link, carried, grid.line_pivot[line]);
+          return eliminate(link, carried, grid_.line_pivot[line]);
         });
+    for_each_turn(grid_.lines, [&](int line) {
+      grid_.eliminated.lower[line] = grid_.line_pivot[line] * part_ * grid_.across.lower[line];
+      grid_.eliminated.upper[line] = grid_.line_pivot[line] * part_ * grid_.across.upper[line];
+    });
   }
 
-  /// From Grid::change, along the lines and then across them.
-  FURROW_INLINE void solve(double* result) const {
-    const Grid grid = grid_;
-    const double part = part_;
-    const int last_column = grid.columns - 1;
-    const int last_line = grid.lines - 1;
-    const auto put = [](double& place, Link link, double carried) {
-      return place = link.own + link.weight * carried;
-    };
-    sweep(
-        grid.lines, grid.columns, grid.spare,
-        [&](int line, int column) {
-          const double pivot = grid.pivot[column * grid.lines + line];
-          return Link{pivot * grid.change[line * grid.stride + column],
-                      pivot * part * along(grid, line, column).lower};
-        },
-        [&](int line, int column, Link link, double carried) {
-          return put(grid.passed[column * grid.lines + line], link, carried);
-        });
-    sweep(
-        grid.lines, grid.columns, grid.spare,
-        [&](int line, int back) {
-          const int place = (last_column - back) * grid.lines + line;
-          return Link{grid.passed[place],
-                      grid.pivot[place] * part * along(grid, line, last_column - back).upper};
-        },
-        [&](int line, int back, Link link, double carried) {
-          return put(result[line * grid.stride + last_column - back], link, carried);
-        });
-    if (grid.lines == 1) return;
-    sweep(
-        grid.columns, grid.lines, grid.spare,
+  /// In Grid::work, which it leaves without the yields.
+  FURROW_INLINE void solve_across() const {
+    const int lines = grid_.lines;
+    double* work = grid_.work;
+    sweep_apart(
+        grid_.columns, lines,
         [&](int column, int line) {
-          const double pivot = grid.line_pivot[line];
-          return Link{pivot * result[line * grid.stride + column], pivot * part * grid.across.lower[line]};
+          return Link{grid_.line_pivot[line] * work[column * lines + line], grid_.eliminated.lower[line]};
         },
         [&](int column, int line, Link link, double carried) {
-          return put(result[line * grid.stride + column], link, carried);
+          return work[column * lines + line] = link.own + link.weight * carried;
         });
-    sweep(
-        grid.columns, grid.lines, grid.spare,
+    sweep_apart(
+        grid_.columns, lines,
         [&](int column, int back) {
-          const int line = last_line - back;
-          return Link{result[line * grid.stride + column],
-                      grid.line_pivot[line] * part * grid.across.upper[line]};
+          return Link{work[column * lines + (lines - 1 - back)], grid_.eliminated.upper[lines - 1 - back]};
         },
         [&](int column, int back, Link link, double carried) {
-          return put(result[(last_line - back) * grid.stride + column], link, carried);
+          return work[column * lines + (lines - 1 - back)] = link.own + link.weight * carried;
+        });
+    if (edges_ == Edges::none) return;
+    grid_.for_each_node([&](int /*line*/, int /*column*/, int node) { work[node] -= years_ * grid_.yield[node]; });
+  }
+
+  FURROW_INLINE void find_pivots(Way out, Way back) const {
+    sweep_abreast(
+        grid_.lines, grid_.columns, grid_.spare,
+        [&](int line, int link) {
+          const int column = out.column(link);
+          return Link{part_ * out.weight(grid_, line, column), part_ * back.weight(grid_, line, column)};
+        },
+        [&](int line, int link, Link given, double carried) {
+          return eliminate(given, carried, grid_.pivot[out.column(link) * grid_.lines + line]);
         });
   }
 
-  const Grid& grid_;
+  /// From Grid::work. It eliminates towards the prices of exercise, and comes back from them.
+  FURROW_INLINE void solve_along(Way out, Way back, double* change) const {
+    const int lines = grid_.lines;
+    sweep_abreast(
+        lines, grid_.columns, grid_.spare,
+        [&](int line, int link) {
+          const int column = out.column(link);
+          const double pivot = grid_.pivot[column * lines + line];
+          return Link{pivot * grid_.work[column * lines + line], pivot * part_ * back.weight(grid_, line, column)};
+        },
+        [&](int line, int link, Link given, double carried) {
+          return change[out.column(link) * lines + line] = given.own + given.weight * carried;
+        });
+    sweep_abreast(
+        lines, grid_.columns, grid_.spare,
+        [&](int line, int link) {
+          const int column = back.column(link);
+          const int node = column * lines + line;
+          return Link{change[node], grid_.pivot[node] * part_ * out.weight(grid_, line, column),
+                      least_change(column, node)};
+        },
+        [&](int line, int link, Link given, double carried) {
+          return change[back.column(link) * lines + line] =
+                     greater(given.own + given.weight * carried, given.least);
+        });
+  }
+
+  [[nodiscard]] FURROW_INLINE double least_change(int column, int node) const {
+    return payment_.at(grid_.price[column]) - grid_.value[node];
+  }
+
+  FURROW_INLINE void take_higher_change() const {
+    grid_.for_each_node([&](int /*line*/, int /*column*/, int node) {
+      grid_.change[node] = greater(grid_.change[node], grid_.other_change[node]);
+    });
+  }
+
+  /// What the equation lacks where exercise set the change.
+  FURROW_INLINE void find_yields() const {
+    const double per_year = 1 / years_;
+    grid_.for_each_node([&](int line, int column, int node) {
+      const double change = grid_.change[node];
+      const double lack =
+          change - part_ * gain_of(grid_, line, column, grid_.change + node).along - grid_.work[node];
+      grid_.yield[node] = change > least_change(column, node) ? 0 : greater(lack * per_year, 0.0);
+    });
+  }
+
+  Grid grid_;
   double years_;
   double part_;
+  Edges edges_;
+  Payment payment_;
 };
 
 }  // namespace furrow::jobs::price::implicit
