@@ -17,7 +17,7 @@ FURROW_INLINE double mean_positive_part(double middle, double reach) {
 /// Half of a column's cell, over its price. A kink that the price will not `spread` over is left sharper.
 FURROW_INLINE double half_cell(const Grid& grid, int column, double spread) {
   const double span = grid.slope.upper[column] - grid.slope.lower[column];
-  return column > 0 && column < grid.columns - 1 ? lesser(0.5 / span, spread) : 0;
+  return grid.is_edge(column) == 0 ? lesser(0.5 / span, spread) : 0;
 }
 
 /// The weight of node `own` in the polynomial through `count` nodes.
@@ -44,19 +44,17 @@ FURROW_INLINE int node_before(const double* nodes, int count, double at) {
 /// left with, and `cash` more.
 FURROW_INLINE void undo_drop(const Grid& grid, double scale, double cash, double spread) {
   constexpr int cubic = 4;
-  for_each_turn(grid.columns, [&](int column) {
+  grid.for_each_node([&](int line, int column, int node) {
     const double before = scale * grid.price[column];
-    const double after = mean_positive_part(before - cash, before * half_cell(grid, column, spread));
+    const double after =
+        mean_positive_part(before - cash / grid.slant[line], before * half_cell(grid, column, spread));
     const int cell = lesser(node_before(grid.price, grid.columns, after), grid.columns - 2);
     const int count = cell == 0 || cell == grid.columns - 2 ? 2 : cubic;
     const int first = cell + 1 - count / 2;
-    for (int node = 0; node < count; ++node) {
-      const double weight = lagrange_weight(grid.price + first, count, node, after);
-      for (int line = 0; line < grid.lines; ++line) {
-        double& sum = grid.work[column * grid.lines + line];
-        sum = (node == 0 ? 0 : sum) + weight * grid.value[(first + node) * grid.lines + line];
-      }
-    }
+    double sum = 0;
+    for (int own = 0; own < count; ++own)
+      sum += lagrange_weight(grid.price + first, count, own, after) * grid.value[(first + own) * grid.lines + line];
+    grid.work[node] = sum;
   });
   grid.for_each_node([&](int /*line*/, int /*column*/, int node) {
     grid.value[node] = grid.work[node];
@@ -64,11 +62,11 @@ FURROW_INLINE void undo_drop(const Grid& grid, double scale, double cash, double
   });
 }
 
-/// `pays(column)` is what exercise gives.
+/// `pays(line, column)` is what exercise gives.
 template <class Pays>
 FURROW_INLINE void exercise(const Grid& grid, double spread, const Pays& pays) {
   grid.for_each_node(
-      [&](int /*line*/, int column, int node) { grid.work[node] = pays(column) - grid.value[node]; });
+      [&](int line, int column, int node) { grid.work[node] = pays(line, column) - grid.value[node]; });
   grid.for_each_node([&](int /*line*/, int column, int node) {
     const double reach = ::fabs(grid.slope.of(column, grid.work + node, grid.lines)) * half_cell(grid, column, spread);
     grid.value[node] += mean_positive_part(grid.work[node], reach);

@@ -37,14 +37,15 @@ struct Grid {
   // A figure for each column.
   double* moneyness;
   double* price;  ///< Over the forward.
-  double* local_variance;
-  double* local_drift;  ///< A quanto's, for each unit of the line's vol.
+  double* local_vol;  ///< 1 where the lines have the vol.
   Differences slope;
   Differences curvature;
 
-  // A figure for each line. With one line, the vol is 1.
-  double* vol;
-  double* variance;
+  // A figure for each line.
+  double* variance;   ///< With one line, 1.
+  double* slant;      ///< A node's price is its column's times this.
+  double* diffusion;  ///< Along the line, for a local vol of 1.
+  double* drift;      ///< The same, and then for the edges, which have no mixed term.
   double* line_pivot;
   Differences across;
   Differences eliminated;  ///< Those, for a step and over its pivots.
@@ -58,7 +59,7 @@ struct Grid {
   double* first_change;
   double* work;
   double* change;
-  double* other_change;
+  double* other_work;
   double* pivot;
 
   [[nodiscard]] FURROW_INLINE static u64 size(const Mesh& mesh, int fineness) {
@@ -73,6 +74,9 @@ struct Grid {
     for_each_turn(static_cast<int>(used), [&](int place) { memory[place] = 0; });
     return grid;
   }
+
+  /// 1 or 0. A branch would keep the loops from vectorising.
+  [[nodiscard]] FURROW_INLINE int is_edge(int column) const { return int{column == 0} + int{column == columns - 1}; }
 
   /// Calls visit(line, column, node). No call may read what another writes.
   template <class Work>
@@ -103,12 +107,13 @@ struct Grid {
     const auto take_nodes = [&] { return take(columns * lines, lines + 1); };
     moneyness = take(columns);
     price = take(columns);
-    local_variance = take(columns);
-    local_drift = take(columns);
+    local_vol = take(columns);
     slope = {take(columns), take(columns)};
     curvature = {take(columns), take(columns)};
-    vol = take(lines);
     variance = take(lines);
+    slant = take(lines, 1);
+    diffusion = take(lines);
+    drift = take(2 * lines);
     line_pivot = take(lines);
     across = {take(lines), take(lines)};
     eliminated = {take(lines), take(lines)};
@@ -119,7 +124,7 @@ struct Grid {
     first_change = take_nodes();
     work = take_nodes();
     change = take_nodes();
-    other_change = take_nodes();
+    other_work = take_nodes();
     pivot = take_nodes();
     return used;
   }
@@ -130,8 +135,7 @@ FURROW_INLINE void draw_axes(const Grid& grid, const Problem& problem, int finen
   for_each_turn(grid.columns, [&](int column) {
     grid.moneyness[column] = problem.mesh.moneyness(column, fineness);
     grid.price[column] = exp(grid.moneyness[column]);
-    grid.local_variance[column] = 1;
-    grid.local_drift[column] = -problem.fx_covariance;
+    grid.local_vol[column] = 1;
   });
   for_each_turn(grid.columns, [&](int column) {
     const double own = grid.price[column];
@@ -141,8 +145,9 @@ FURROW_INLINE void draw_axes(const Grid& grid, const Problem& problem, int finen
     grid.curvature.set(column, below, above, 0, 1);
   });
   for_each_turn(grid.lines, [&](int line) {
-    grid.vol[line] = grid.lines == 1 ? 1 : problem.mesh.vol(line, fineness);
-    grid.variance[line] = grid.vol[line] * grid.vol[line];
+    const double vol = grid.lines == 1 ? 1 : problem.mesh.vol(line, fineness);
+    grid.variance[line] = vol * vol;
+    grid.slant[line] = exp(problem.mesh.slant(vol * vol) - problem.mesh.slant(problem.first_variance));
   });
   for_each_turn(grid.lines, [&](int line) {
     const auto [kappa, theta, xi, rho] = problem.heston;
@@ -150,7 +155,14 @@ FURROW_INLINE void draw_axes(const Grid& grid, const Problem& problem, int finen
     const double below = own - grid.variance[greater(line - 1, 0)];
     const double above = grid.variance[lesser(line + 1, grid.lines - 1)] - own;
     grid.across.set(line, below, above, kappa * (theta - own), xi * xi * own / 2);
-    grid.mixed.set(line, below, above, above == 0 ? 0 : rho * xi * own, 0);
+    const double lean = xi * problem.mesh.lean(own);
+    grid.mixed.set(line, below, above, above == 0 ? 0 : (rho - lean) * xi * own, 0);
+    grid.diffusion[line] = own * ((1 - rho * rho) + (rho - lean) * (rho - lean)) / 2;
+    // This drift keeps the price itself a martingale on the grid.
+    const double* slant = grid.slant + line;
+    const double drift = -grid.across.of(line, slant, 1) / *slant - problem.fx_covariance * sqrt(own);
+    grid.drift[line] = drift - grid.mixed.of(line, slant, 1) / *slant;
+    grid.drift[grid.lines + line] = drift;
   });
 }
 

@@ -84,8 +84,8 @@ class March {
       const double scale = is_after && !is_shift ? own.next_forward : forward;
       const double drop = is_after && is_shift ? cash : 0;
       const double weight = problem_.sign * own.discount_at(time_);
-      exercise(grid_, spread, [&](int column) {
-        const double before = scale * grid_.price[column];
+      exercise(grid_, spread, [&](int line, int column) {
+        const double before = scale * grid_.price[column] * grid_.slant[line];
         const double reach = drop > 0 ? before * half_cell(grid_, column, spread) : 0;
         return weight * (mean_positive_part(before - drop, reach) - problem_.strike);
       });
@@ -139,11 +139,7 @@ class March {
 
   template <class VolAt>
   FURROW_INLINE void set_vols(const VolAt& vol_at) const {
-    for_each_turn(grid_.columns, [&](int column) {
-      const double vol = vol_at(column);
-      grid_.local_variance[column] = vol * vol;
-      grid_.local_drift[column] = -problem_.fx_covariance * vol;
-    });
+    for_each_turn(grid_.columns, [&](int column) { grid_.local_vol[column] = vol_at(column); });
   }
 
   /// The spot has a column. The first variance has a line too, unless it is very small or bumped.

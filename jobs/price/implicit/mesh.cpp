@@ -79,7 +79,7 @@ void place_columns(Mesh& mesh, const Terms& terms, const Outlook& outlook, Vols 
   const double forward = greater(outlook.forward(terms.maturity), tiny);
   const double to_strike = std::fabs(log_of_moderate(greater(terms.strike, tiny) / forward));
   const double distance = lesser(to_strike, 3 * deviation);
-  double width = knob("W",0.5) * sqrt(deviation * deviation + distance * distance);
+  double width = knob("W",0.4) * sqrt(deviation * deviation + distance * distance);
   if (terms.exercises == Terms::american) {
     // Where the carry outruns the vol, an American's time value lies in a thin layer.
     const double layer = vols.usual * vols.usual / (std::fabs(outlook.carry_at(0)) + tiny);
@@ -103,7 +103,7 @@ void place_columns(Mesh& mesh, const Terms& terms, const Outlook& outlook, Vols 
 void place_lines(Mesh& mesh, const Terms& terms, Vols vols) {
   if (vols.top == 0) return;
   const double usual_cells = knob("VC",6);
-  mesh.line_width = greater(knob("VW",1) * vols.usual, vols.top / 100);
+  mesh.line_width = greater(knob("VW",0.5) * vols.usual, vols.top / 100);
   const double way = inverse_sine(vols.top / mesh.line_width);
   const double to_first = inverse_sine(terms.vol / mesh.line_width);
   mesh.line_pace = way / usual_cells;
@@ -111,6 +111,19 @@ void place_lines(Mesh& mesh, const Terms& terms, Vols vols) {
   if (const auto cells = static_cast<int>(to_first / mesh.line_pace + 0.4); cells > 0)
     mesh.line_pace = to_first / cells;
   mesh.variance_cells = cells_for(way, mesh.line_pace);
+}
+
+/// 1 up to `start`, and 0 from twice that.
+double fade(double figure, double start) { return std::clamp(2 - figure / start, 0.0, 1.0); }
+
+/// The price moves by rho / xi for each move of the variance. Where that often falls to 0 and stays, the paths
+/// gather on a ridge of this slope, which upright columns would cut across. But a strong reversion would carry the
+/// paths across leaning ones.
+double lean_of(const Terms& terms, const Heston& model, Vols vols) {
+  const double fall = model.kappa * terms.maturity;
+  const double deviations_to_ridge =
+      (terms.vol * terms.vol + model.theta * fall) / (model.xi * vols.usual * sqrt(terms.maturity));
+  return model.rho / model.xi * fade(deviations_to_ridge, knob("M",0.8)) * fade(fall, knob("KT",3));
 }
 
 }  // namespace
@@ -121,6 +134,8 @@ Mesh mesh_of(const Terms& terms, const Outlook& outlook, const LocalVols* table)
   Mesh mesh{.steps_per_root_year = usual_steps / sqrt(greater(terms.maturity, tiny)), .usual_vol = vols.usual};
   place_columns(mesh, terms, outlook, vols, table != nullptr || terms.spot <= 0 ? 1 : leverage_of(terms, outlook));
   place_lines(mesh, terms, vols);
+  mesh.most_slant = knob("MS", 3);
+  if (mesh.variance_cells > 0) mesh.first_lean = lean_of(terms, outlook.asset().heston, vols);
   return mesh;
 }
 

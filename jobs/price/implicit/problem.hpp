@@ -20,6 +20,8 @@ FURROW_INLINE double hyperbolic_sine(double x) { return (exp(x) - exp(-x)) / 2; 
 struct Mesh {
   /// The columns spread faster than by one sinh, since far ones need only be there.
   static constexpr double bend = 3;
+  /// The lines of high variance are too far apart to follow more.
+  double most_slant;
 
   int cells_below;  ///< The spot's column.
   int cells_above;
@@ -30,6 +32,7 @@ struct Mesh {
   double line_pace;
   double steps_per_root_year;
   double usual_vol;
+  double first_lean;  ///< The slope of `slant` at a variance of 0.
 
   [[nodiscard]] FURROW_INLINE int columns(int fineness) const {
     return (cells_below + cells_above) * fineness + 1;
@@ -41,6 +44,16 @@ struct Mesh {
     const double way = column_pace * (column - cells_below * fineness) / fineness;
     return column_width * hyperbolic_sine(bend * hyperbolic_sine(way / bend));
   }
+  /// How far the columns have leant at this variance, in the logarithm of the price.
+  [[nodiscard]] FURROW_INLINE double slant(double variance) const { return first_lean * variance / fading(variance); }
+  /// Its derivative.
+  [[nodiscard]] FURROW_INLINE double lean(double variance) const {
+    return first_lean / (fading(variance) * fading(variance));
+  }
+  [[nodiscard]] FURROW_INLINE double fading(double variance) const {
+    return 1 + ::fabs(first_lean) * variance / most_slant;
+  }
+
   [[nodiscard]] FURROW_INLINE double vol(int line, int fineness) const {
     return line_width * hyperbolic_sine(line_pace * line / fineness);
   }

@@ -1,8 +1,9 @@
 // One step back in time, by the modified Craig-Sneyd scheme (in 't Hout and Welfert, 2009): twice over, an
-// explicit change is made implicit across the lines, and then along them.
+// explicit change is made implicit along the lines, and then across them. The other order is unstable, since the
+// line of no variance cannot damp what the others hand it.
 //
-// Along the lines an American's exercise is solved exactly (Brennan and Schwartz, 1977). Across them it enters
-// by its last known yield, as in Ikonen and Toivanen's splitting (2004), which alone converges too slowly.
+// An American's exercise enters by its last known yield, as in Ikonen and Toivanen's splitting (2004). That alone
+// converges too slowly, so the yield is then put right along each line (Brennan and Schwartz, 1977).
 #pragma once
 
 #include "price/implicit/grid.hpp"
@@ -33,8 +34,9 @@ struct Way {
   [[nodiscard]] FURROW_INLINE int column(int link) const { return first + pace * link; }
   /// The equation's.
   [[nodiscard]] FURROW_INLINE double weight(const Grid& grid, int line, int column) const {
-    return grid.variance[line] * (grid.local_variance[column] / 2 * curvature[column]) +
-           grid.vol[line] * (grid.local_drift[column] * slope[column]);
+    const double vol = grid.local_vol[column];
+    const double drift = grid.drift[grid.is_edge(column) * grid.lines + line];
+    return grid.diffusion[line] * (vol * vol * curvature[column]) + drift * (vol * slope[column]);
   }
 };
 
@@ -47,7 +49,7 @@ struct Gain {
 
 FURROW_INLINE Gain gain_of(const Grid& grid, int line, int column, const double* own) {
   const int stride = grid.lines;
-  const double inside = column > 0 && column < grid.columns - 1 ? 1 : 0;
+  const double inside = 1 - grid.is_edge(column);
   return {Way::of(grid, false).weight(grid, line, column) * (own[-stride] - *own) +
               Way::of(grid, true).weight(grid, line, column) * (own[stride] - *own),
           grid.across.of(line, own, 1),
@@ -58,27 +60,18 @@ FURROW_INLINE Gain gain_of(const Grid& grid, int line, int column, const double*
 class Step {
  public:
   FURROW_INLINE Step(const Grid& grid, double years, Edges edges, Payment payment)
-      : grid_(grid),
-        years_(years),
-        part_(share * years),
-        edges_(edges),
-        payment_(edges == Edges::none ? Payment{0, HUGE_VAL} : payment) {}
+      : grid_(grid), years_(years), part_(share * years), edges_(edges), payment_(payment) {}
 
   FURROW_INLINE void take() const {
     find_line_pivots();
+    const Way out = Way::of(grid_, edges_ == Edges::lower);
+    const Way back = Way::of(grid_, edges_ != Edges::lower);
     for (int pass = 0; pass < 2; ++pass) {
+      if (pass == 0 || edges_ == Edges::both) find_pivots(out, back);
       find_explicit_change(pass == 0);
+      solve_along(out, back, grid_.work, 1, grid_.change, [](int, int, int) { return -HUGE_VAL; });
       if (grid_.lines > 1) solve_across();
-      // A sweep is right on one side of the prices of exercise, and too low on the other.
-      for (int side = 0; side < (edges_ == Edges::both ? 2 : 1); ++side) {
-        const bool ascends = side == 1 || edges_ == Edges::lower;
-        const Way out = Way::of(grid_, ascends);
-        const Way back = Way::of(grid_, !ascends);
-        if (pass == 0 || edges_ == Edges::both) find_pivots(out, back);
-        solve_along(out, back, side == 0 ? grid_.change : grid_.other_change);
-      }
-      if (edges_ == Edges::both) take_higher_change();
-      if (edges_ != Edges::none) find_yields();
+      if (edges_ != Edges::none) correct_yields(out, back);
     }
     grid_.for_each_node([&](int /*line*/, int /*column*/, int node) { grid_.value[node] += grid_.change[node]; });
   }
@@ -99,13 +92,12 @@ class Step {
     const double kept = is_first ? 0 : 1;
     const double on_axes = years_ * (is_first ? 1 : 0.5 - share);
     const double mixed = years_ * (is_first ? 1 : 0.5);
-    const double yielded = grid_.lines > 1 ? years_ : 0;
     grid_.for_each_node([&](int line, int column, int node) {
       const Gain gain = gain_of(grid_, line, column, source + node);
       const double change =
           kept * grid_.first_change[node] + (on_axes * (gain.along + gain.across) + mixed * gain.mixed);
       grid_.first_change[node] = change;
-      grid_.work[node] = change + yielded * grid_.yield[node];
+      grid_.work[node] = change + years_ * grid_.yield[node];
     });
   }
 
@@ -129,28 +121,25 @@ class Step {
     });
   }
 
-  /// In Grid::work, which it leaves without the yields.
   FURROW_INLINE void solve_across() const {
     const int lines = grid_.lines;
-    double* work = grid_.work;
+    double* change = grid_.change;
     sweep_apart(
         grid_.columns, lines,
         [&](int column, int line) {
-          return Link{grid_.line_pivot[line] * work[column * lines + line], grid_.eliminated.lower[line]};
+          return Link{grid_.line_pivot[line] * change[column * lines + line], grid_.eliminated.lower[line]};
         },
         [&](int column, int line, Link link, double carried) {
-          return work[column * lines + line] = link.own + link.weight * carried;
+          return change[column * lines + line] = link.own + link.weight * carried;
         });
     sweep_apart(
         grid_.columns, lines,
         [&](int column, int back) {
-          return Link{work[column * lines + (lines - 1 - back)], grid_.eliminated.upper[lines - 1 - back]};
+          return Link{change[column * lines + (lines - 1 - back)], grid_.eliminated.upper[lines - 1 - back]};
         },
         [&](int column, int back, Link link, double carried) {
-          return work[column * lines + (lines - 1 - back)] = link.own + link.weight * carried;
+          return change[column * lines + (lines - 1 - back)] = link.own + link.weight * carried;
         });
-    if (edges_ == Edges::none) return;
-    grid_.for_each_node([&](int /*line*/, int /*column*/, int node) { work[node] -= years_ * grid_.yield[node]; });
   }
 
   FURROW_INLINE void find_pivots(Way out, Way back) const {
@@ -165,15 +154,18 @@ class Step {
         });
   }
 
-  /// From Grid::work. It eliminates towards the prices of exercise, and comes back from them.
-  FURROW_INLINE void solve_along(Way out, Way back, double* change) const {
+  /// For `factor` times the source. It holds the change to least(line, column, node), which is exact if those
+  /// nodes come first on the way back.
+  template <class Least>
+  FURROW_INLINE void solve_along(Way out, Way back, const double* source, double factor, double* change,
+                                 const Least& least) const {
     const int lines = grid_.lines;
     sweep_abreast(
         lines, grid_.columns, grid_.spare,
         [&](int line, int link) {
           const int column = out.column(link);
           const double pivot = grid_.pivot[column * lines + line];
-          return Link{pivot * grid_.work[column * lines + line], pivot * part_ * back.weight(grid_, line, column)};
+          return Link{pivot * factor * source[column * lines + line], pivot * part_ * back.weight(grid_, line, column)};
         },
         [&](int line, int link, Link given, double carried) {
           return change[out.column(link) * lines + line] = given.own + given.weight * carried;
@@ -184,7 +176,7 @@ class Step {
           const int column = back.column(link);
           const int node = column * lines + line;
           return Link{change[node], grid_.pivot[node] * part_ * out.weight(grid_, line, column),
-                      least_change(column, node)};
+least(line, column, node)};
         },
         [&](int line, int link, Link given, double carried) {
           return change[back.column(link) * lines + line] =
@@ -192,24 +184,29 @@ class Step {
         });
   }
 
-  [[nodiscard]] FURROW_INLINE double least_change(int column, int node) const {
-    return payment_.at(grid_.price[column]) - grid_.value[node];
-  }
-
-  FURROW_INLINE void take_higher_change() const {
-    grid_.for_each_node([&](int /*line*/, int /*column*/, int node) {
-      grid_.change[node] = greater(grid_.change[node], grid_.other_change[node]);
-    });
-  }
-
-  /// What the equation lacks where exercise set the change.
-  FURROW_INLINE void find_yields() const {
+  /// Takes the old yields out of the change, and puts in those that hold the values to what exercise pays.
+  FURROW_INLINE void correct_yields(Way out, Way back) const {
+    const auto least = [&](int line, int column, int node) {
+      return payment_.at(grid_.price[column] * grid_.slant[line]) - (grid_.value[node] + grid_.change[node]);
+    };
+    // With two edges, each way is right on one side of the prices of exercise, and too low on the other.
+    for (int side = 0; side < (edges_ == Edges::both ? 2 : 1); ++side) {
+      if (side == 1) find_pivots(back, out);
+      solve_along(side == 0 ? out : back, side == 0 ? back : out, grid_.yield, -years_,
+                  side == 0 ? grid_.work : grid_.other_work, least);
+    }
+    if (edges_ == Edges::both) {
+      grid_.for_each_node([&](int /*line*/, int /*column*/, int node) {
+        grid_.work[node] = greater(grid_.work[node], grid_.other_work[node]);
+      });
+    }
     const double per_year = 1 / years_;
     grid_.for_each_node([&](int line, int column, int node) {
-      const double change = grid_.change[node];
-      const double lack =
-          change - part_ * gain_of(grid_, line, column, grid_.change + node).along - grid_.work[node];
-      grid_.yield[node] = change > least_change(column, node) ? 0 : greater(lack * per_year, 0.0);
+      const double added = grid_.work[node];
+      const double lack = added - part_ * gain_of(grid_, line, column, grid_.work + node).along;
+      const double yield = greater(grid_.yield[node] + lack * per_year, 0.0);
+      grid_.yield[node] = added > least(line, column, node) ? 0 : yield;
+      grid_.change[node] += added;
     });
   }
 
