@@ -5,6 +5,12 @@
 
 namespace furrow::jobs::price {
 
+/// (e^x - 1) / x.
+inline double mean_of_exponential(double x) {
+  return std::fabs(x) < 1e-3 ? 1 + x / 2 * (1 + x / 3 * (1 + x / 4)) : (exp(x) - 1) / x;
+}
+
+/// A flat row's. weighted_average.hpp has the others'.
 struct AveragePayoff {
   static constexpr bool is_bridged = false;
 
