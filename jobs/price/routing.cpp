@@ -3,6 +3,7 @@
 #include "price/dated/solver.hpp"
 #include "price/european.hpp"
 #include "price/flat_solvers.hpp"
+#include "price/implicit/solver.hpp"
 
 namespace furrow::jobs::price {
 
@@ -38,7 +39,8 @@ MakeSolver* maker_for(Route route) {
 
       // grid
 
-      // implicit_grid
+    case Route::implicit_grid:
+      return make_implicit_solver;
 
       // assets
 

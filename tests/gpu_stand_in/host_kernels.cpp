@@ -6,6 +6,7 @@
 #include "pi/batches.hpp"
 #include "price/dated/book.hpp"
 #include "price/european_kernel.hpp"
+#include "price/implicit/kernel.hpp"
 #include "rngtest/order.hpp"
 #include "rngtest/own_values.hpp"
 #include "slime/scan_kernel.hpp"
@@ -39,6 +40,8 @@ template <class Model, bool Bridged, bool Greeks>
 void dated_paths(price::DatedKernel<Model, Bridged, Greeks> body, Launch launch) {
   price::bind_paths<Model>(Cpu(), body.book, Bridged)(launch);
 }
+
+void implicit_grids(price::implicit::GridKernel body, Launch launch) { bind_kernel(Cpu(), body)(launch); }
 
 template <class Body>
 void units(Body body, Launch launch) {
@@ -134,6 +137,7 @@ void add_price(std::vector<HostKernel>& kernels) {
   add_paths<BlackScholes>(kernels);
   add_paths<Heston>(kernels);
   add_paths<Merton>(kernels);
+  add<implicit_grids>(kernels);
   add_dated_paths<BlackScholes, Heston, Merton, LocalVol>(kernels);
 }
 

@@ -1,5 +1,5 @@
-// The memory that a device's solves work in. A CPU thread has one block to itself. A GPU's warps claim as many
-// pages of a block as they need, and wait for them: those that hold pages are running, so the wait ends.
+// The memory that a device's solves work in. A CPU thread has one block to itself. A GPU's warps claim as
+// many pages of a block as they need, and wait for them: those that hold pages are running, so the wait ends.
 #pragma once
 
 #include "price/implicit/sweeps.hpp"

@@ -53,7 +53,8 @@ FURROW_INLINE void undo_drop(const Grid& grid, double scale, double cash, double
     const int first = cell + 1 - count / 2;
     double sum = 0;
     for (int own = 0; own < count; ++own)
-      sum += lagrange_weight(grid.price + first, count, own, after) * grid.value[(first + own) * grid.lines + line];
+      sum += lagrange_weight(grid.price + first, count, own, after) *
+             grid.value[(first + own) * grid.lines + line];
     grid.work[node] = sum;
   });
   grid.for_each_node([&](int /*line*/, int /*column*/, int node) {
@@ -68,7 +69,8 @@ FURROW_INLINE void exercise(const Grid& grid, double spread, const Pays& pays) {
   grid.for_each_node(
       [&](int line, int column, int node) { grid.work[node] = pays(line, column) - grid.value[node]; });
   grid.for_each_node([&](int /*line*/, int column, int node) {
-    const double reach = ::fabs(grid.slope.of(column, grid.work + node, grid.lines)) * half_cell(grid, column, spread);
+    const double reach =
+        ::fabs(grid.slope.of(column, grid.work + node, grid.lines)) * half_cell(grid, column, spread);
     grid.value[node] += mean_positive_part(grid.work[node], reach);
   });
 }

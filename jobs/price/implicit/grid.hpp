@@ -36,7 +36,7 @@ struct Grid {
 
   // A figure for each column.
   double* moneyness;
-  double* price;  ///< Over the forward.
+  double* price;      ///< Over the forward.
   double* local_vol;  ///< 1 where the lines have the vol.
   Differences slope;
   Differences curvature;
@@ -76,7 +76,9 @@ struct Grid {
   }
 
   /// 1 or 0. A branch would keep the loops from vectorising.
-  [[nodiscard]] FURROW_INLINE int is_edge(int column) const { return int{column == 0} + int{column == columns - 1}; }
+  [[nodiscard]] FURROW_INLINE int is_edge(int column) const {
+    return int{column == 0} + int{column == columns - 1};
+  }
 
   /// Calls visit(line, column, node). No call may read what another writes.
   template <class Work>

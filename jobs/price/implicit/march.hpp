@@ -14,17 +14,6 @@ struct Markets {
   const double* vols;
 };
 
-/// Between dates that are closer than this many steps, at a fineness of 1, not every level has more steps.
-inline constexpr double least_whole_steps = 0.25;
-
-/// From one time to an earlier one, where `root_years` is by how much the root of the time to the next kink
-/// grows.
-FURROW_INLINE int steps_over(const Mesh& mesh, double root_years, int fineness, bool is_between_dates) {
-  const double steps = mesh.steps_per_root_year * root_years;
-  if (is_between_dates && steps < least_whole_steps) return static_cast<int>(steps * fineness) + 1;
-  return (static_cast<int>(steps) + 1) * fineness;
-}
-
 class March {
  public:
   FURROW_INLINE March(const Problem& problem, const Markets& markets, int fineness, double* memory)
@@ -69,13 +58,23 @@ class March {
   }
   [[nodiscard]] FURROW_INLINE bool has_come(double time) const { return time >= time_ - instant * maturity_; }
 
+  /// Steps are measured on a clock that runs fast near today, and agrees with the time at maturity.
+  [[nodiscard]] FURROW_INLINE double time_at(double clock) const {
+    const double haste = problem_.mesh.haste;
+    return clock * ((1 - haste) + haste * clock / maturity_);
+  }
+  [[nodiscard]] FURROW_INLINE double clock_at(double time) const {
+    const double haste = problem_.mesh.haste;
+    return 2 * time / ((1 - haste) + sqrt((1 - haste) * (1 - haste) + 4 * haste * time / maturity_));
+  }
+
   /// A Bermudan is exercised after the drop of its date. An American takes the better side.
   FURROW_INLINE void pass_events(const Period& own, double cash) {
     const bool is_date = dates_ > 0 && has_come(date());
     if (!is_date && cash == 0) return;
-    const bool is_first_kink = time_ == maturity_ || problem_.is_american();
-    const double spread =
-        problem_.mesh.usual_vol * sqrt(is_first_kink || !is_date ? time_ : maturity_ / problem_.exercises);
+    // Where dates come too fast for the grid, what each kink's mean adds would pile up.
+    const double years = is_date && time_ != maturity_ ? maturity_ / problem_.exercises / 3 : time_;
+    const double spread = problem_.mesh.usual_vol * sqrt(years);
     const double forward = own.forward_at(time_);
     const bool is_shift = cash > 0 && problem_.bands == 0;
     if (is_shift) undo_drop(grid_, forward / own.next_forward, cash / own.next_forward, spread);
@@ -109,13 +108,13 @@ class March {
                        band().columns_per_unit};
       set_vols([&](int column) { return row.vol(grid_.moneyness[column]); });
     }
-    const double first_root = sqrt(kink_ - time_);
-    const double last_root = sqrt(kink_ - stop);
-    const int steps = steps_over(problem_.mesh, last_root - first_root, fineness_,
-                                 !problem_.is_american() && kink_ == time_ && stop <= date());
+    const double first_root = sqrt(clock_at(kink_) - clock_at(time_));
+    const double last_root = sqrt(clock_at(kink_) - clock_at(stop));
+    const int steps = problem_.mesh.steps_over(last_root - first_root, fineness_,
+                                               !problem_.is_american() && kink_ == time_ && stop <= date());
     for (int taken = 1; taken <= steps; ++taken) {
       const double root = first_root + (last_root - first_root) * taken / steps;
-      step_to(taken == steps ? stop : kink_ - root * root, own);
+      step_to(taken == steps ? stop : time_at(clock_at(kink_) - root * root), own);
     }
     steps_ += steps;
   }
@@ -123,7 +122,8 @@ class March {
   FURROW_INLINE void step_to(double time, const Period& own) {
     if (grid_.lines == 1 && bands_ == 0) follow_variance(time, time_ - time);
     const double weight = problem_.sign * own.discount_at(time);
-    Step(grid_, time_ - time, problem_.edges, {weight * own.forward_at(time), weight * problem_.strike}).take();
+    Step(grid_, time_ - time, problem_.edges, {weight * own.forward_at(time), weight * problem_.strike})
+        .take();
     time_ = time;
   }
 
@@ -164,22 +164,24 @@ class March {
     }
     const bool is_exercised = grid_.yield[spot * grid_.lines + nearest] > 0;
     found.theta = is_exercised ? 0 : period(0).rate * found.value - period(0).carry * found.slope - gain;
-    found.edge_curvature = edge_curvature(nearest, spot, is_exercised);
+    find_boundary(nearest, spot, is_exercised, found);
     return found;
   }
 
-  [[nodiscard]] FURROW_INLINE double edge_curvature(int own_line, int spot, bool is_exercised) const {
-    constexpr int near = 2;
-    bool is_near = false;
+  FURROW_INLINE void find_boundary(int own_line, int spot, bool is_exercised, Finding& found) const {
+    // A node that is deep among those of exercise has its value for certain.
+    const int farthest = lesser(is_exercised ? 2 : 16, lesser(spot, grid_.columns - 1 - spot));
     double largest = 0;
-    for (int line = greater(own_line - 1, 0); line <= lesser(own_line + 1, grid_.lines - 1); ++line) {
-      for (int column = spot - near; column <= spot + near; ++column) {
-        const int node = column * grid_.lines + line;
-        is_near = is_near || (grid_.yield[node] > 0) != is_exercised;
-        largest = greater(largest, ::fabs(grid_.curvature.of(column, grid_.value + node, grid_.lines)));
+    for (int distance = 1; distance <= farthest && found.boundary_distance == 0; ++distance) {
+      for (int line = greater(own_line - 1, 0); line <= lesser(own_line + 1, grid_.lines - 1); ++line) {
+        for (int column = spot - distance; column <= spot + distance; ++column) {
+          const int node = column * grid_.lines + line;
+          if ((grid_.yield[node] > 0) != is_exercised) found.boundary_distance = distance;
+          largest = greater(largest, ::fabs(grid_.curvature.of(column, grid_.value + node, grid_.lines)));
+        }
       }
     }
-    return is_near ? largest : 0;
+    found.boundary_curvature = largest;
   }
 
   const Problem& problem_;

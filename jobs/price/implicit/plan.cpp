@@ -7,8 +7,8 @@ namespace {
 
 /// A bumped problem has the same nodes, so its value moves smoothly, and one small bump gives a slope.
 constexpr double small_bump = 1e-6;
-/// A second difference needs more.
-constexpr double spot_bump = 1e-3;
+/// A table has ripples as the spot moves, which a second difference must step over.
+constexpr double spot_bump = 0.01;
 
 void add_periods(std::vector<Period>& periods, const Setting& setting, double maturity, Bump bump) {
   const Outlook outlook(setting, 0, bump);
@@ -33,7 +33,8 @@ void add_periods(std::vector<Period>& periods, const Setting& setting, double ma
   }
 }
 
-/// A put is exercised at a price of 0 unless the rate is negative, and a call at a vast one unless the yield is.
+/// A put is exercised at a price of 0 unless the rate is negative, and a call at a vast one unless the yield
+/// is.
 Edges edges_of(const Problem& problem, std::span<const Period> periods) {
   if (!problem.is_american()) return Edges::none;
   const bool is_call = problem.sign > 0;
@@ -72,7 +73,8 @@ class Tables {
     u64 first_vol = 0;
     for (const LocalVols::Sheet& sheet : table.sheets) {
       for (u32 row = 0; row < LocalVols::rows; ++row, first_vol += LocalVols::columns)
-        plan_.bands.push_back({sheet.start_of(row), sheet.least_moneyness, sheet.columns_per_unit, first_vol});
+        plan_.bands.push_back(
+            {sheet.start_of(row), sheet.least_moneyness, sheet.columns_per_unit, first_vol});
     }
   }
 
@@ -100,8 +102,7 @@ std::vector<Bump> bumps_of(const Case& own, const Method& method) {
   if (pass.purpose == Pass::risk) return bumps;
   if (pass.rate.what != Bump::dividend && pass.rate.what != Bump::cash) add({Bump::dividend});
   if (own.contract->model.is<LocalVol>()) {
-    bumps.push_back(Bump{Bump::spot}.by(spot_bump));
-    bumps.push_back(Bump{Bump::spot}.by(-spot_bump));
+    for (const double times : {1, -1, 2, -2}) bumps.push_back(Bump{Bump::spot}.by(times * spot_bump));
   }
   return bumps;
 }

@@ -6,7 +6,8 @@
 
 namespace furrow::jobs::price::implicit {
 
-/// Of a case's problems, in order. The first has none. Those of the spot move only the local vols.
+/// Of a case's problems, in order. The first has none. Those of the spot move only the local vols: they come
+/// last, as two pairs of up and down.
 std::vector<Bump> bumps_of(const Case& own, const Method& method);
 
 struct Plan {

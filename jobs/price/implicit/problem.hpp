@@ -21,7 +21,9 @@ struct Mesh {
   /// The columns spread faster than by one sinh, since far ones need only be there.
   static constexpr double bend = 3;
   /// The lines of high variance are too far apart to follow more.
-  double most_slant;
+  static constexpr double most_slant = 3;
+  /// Between dates that are closer than this many steps, not every level has more steps.
+  static constexpr double least_whole_steps = 0.25;
 
   int cells_below;  ///< The spot's column.
   int cells_above;
@@ -31,6 +33,7 @@ struct Mesh {
   double line_width;   ///< Up to about this vol, the lines are even in the vol.
   double line_pace;
   double steps_per_root_year;
+  double haste;  ///< By this share, the steps near today are shorter.
   double usual_vol;
   double first_lean;  ///< The slope of `slant` at a variance of 0.
 
@@ -39,13 +42,22 @@ struct Mesh {
   }
   [[nodiscard]] FURROW_INLINE int lines(int fineness) const { return variance_cells * fineness + 1; }
 
+  /// For a time over which the root of the time to the next kink grows by `root_years`.
+  [[nodiscard]] FURROW_INLINE int steps_over(double root_years, int fineness, bool is_between_dates) const {
+    const double steps = steps_per_root_year * root_years;
+    if (is_between_dates && steps < least_whole_steps) return static_cast<int>(steps * fineness) + 1;
+    return (static_cast<int>(steps) + 1) * fineness;
+  }
+
   /// The logarithm of the price over its forward.
   [[nodiscard]] FURROW_INLINE double moneyness(int column, int fineness) const {
     const double way = column_pace * (column - cells_below * fineness) / fineness;
     return column_width * hyperbolic_sine(bend * hyperbolic_sine(way / bend));
   }
   /// How far the columns have leant at this variance, in the logarithm of the price.
-  [[nodiscard]] FURROW_INLINE double slant(double variance) const { return first_lean * variance / fading(variance); }
+  [[nodiscard]] FURROW_INLINE double slant(double variance) const {
+    return first_lean * variance / fading(variance);
+  }
   /// Its derivative.
   [[nodiscard]] FURROW_INLINE double lean(double variance) const {
     return first_lean / (fading(variance) * fading(variance));
@@ -121,9 +133,10 @@ struct Finding {
   double slope;
   double curvature;
   double theta;
-  /// The largest curvature about the spot if early exercise starts within a few cells of it, and otherwise 0.
-  double edge_curvature;
-  double steps;  ///< Never 0, so it shows that the solve is done.
+  /// In cells, to the nearest boundary of exercise that can leave an error at the spot. 0: there is none.
+  double boundary_distance;
+  double boundary_curvature;  ///< The largest up to there.
+  double steps;               ///< Never 0, so it shows that the solve is done.
 };
 
 /// In a tally, which has one for each problem at each level, as bits.

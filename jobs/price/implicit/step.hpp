@@ -1,9 +1,9 @@
 // One step back in time, by the modified Craig-Sneyd scheme (in 't Hout and Welfert, 2009): twice over, an
-// explicit change is made implicit along the lines, and then across them. The other order is unstable, since the
-// line of no variance cannot damp what the others hand it.
+// explicit change is made implicit along the lines, and then across them. The other order is unstable, since
+// the line of no variance cannot damp what the others hand it.
 //
-// An American's exercise enters by its last known yield, as in Ikonen and Toivanen's splitting (2004). That alone
-// converges too slowly, so the yield is then put right along each line (Brennan and Schwartz, 1977).
+// An American's exercise enters by its last known yield, as in Ikonen and Toivanen's splitting (2004). That
+// alone converges too slowly, so the yield is then put right along each line (Brennan and Schwartz, 1977).
 #pragma once
 
 #include "price/implicit/grid.hpp"
@@ -53,8 +53,8 @@ FURROW_INLINE Gain gain_of(const Grid& grid, int line, int column, const double*
   return {Way::of(grid, false).weight(grid, line, column) * (own[-stride] - *own) +
               Way::of(grid, true).weight(grid, line, column) * (own[stride] - *own),
           grid.across.of(line, own, 1),
-          inside * grid.mixed.of(line, grid.slope.of(column, own - 1, stride), grid.slope.of(column, own, stride),
-                                 grid.slope.of(column, own + 1, stride))};
+          inside * grid.mixed.of(line, grid.slope.of(column, own - 1, stride),
+                                 grid.slope.of(column, own, stride), grid.slope.of(column, own + 1, stride))};
 }
 
 class Step {
@@ -73,11 +73,13 @@ class Step {
       if (grid_.lines > 1) solve_across();
       if (edges_ != Edges::none) correct_yields(out, back);
     }
-    grid_.for_each_node([&](int /*line*/, int /*column*/, int node) { grid_.value[node] += grid_.change[node]; });
+    grid_.for_each_node(
+        [&](int /*line*/, int /*column*/, int node) { grid_.value[node] += grid_.change[node]; });
   }
 
  private:
-  /// The implicit share: the least that is stable at any correlation. It halves a kink's ripples in each step.
+  /// The implicit share: the least that is stable at any correlation. It halves a kink's ripples in each
+  /// step.
   static constexpr double share = 1.0 / 3;
 
   struct Link {
@@ -165,7 +167,8 @@ class Step {
         [&](int line, int link) {
           const int column = out.column(link);
           const double pivot = grid_.pivot[column * lines + line];
-          return Link{pivot * factor * source[column * lines + line], pivot * part_ * back.weight(grid_, line, column)};
+          return Link{pivot * factor * source[column * lines + line],
+                      pivot * part_ * back.weight(grid_, line, column)};
         },
         [&](int line, int link, Link given, double carried) {
           return change[out.column(link) * lines + line] = given.own + given.weight * carried;
@@ -176,7 +179,7 @@ class Step {
           const int column = back.column(link);
           const int node = column * lines + line;
           return Link{change[node], grid_.pivot[node] * part_ * out.weight(grid_, line, column),
-least(line, column, node)};
+                      least(line, column, node)};
         },
         [&](int line, int link, Link given, double carried) {
           return change[back.column(link) * lines + line] =

@@ -32,9 +32,9 @@ FURROW_INLINE void for_each_turn(int count, const Work& work) {
   meet();
 }
 
-/// Runs `chains` recurrences: carried = write(chain, link, read(chain, link), carried), from 0. A read may not
-/// depend on its own sweep's writes. It hides the wait for arithmetic by taking `Together` chains at once, or
-/// that for memory by reading `Ahead`.
+/// Runs `chains` recurrences: carried = write(chain, link, read(chain, link), carried), from 0. A read may
+/// not depend on its own sweep's writes. It hides the wait for arithmetic by taking `Together` chains at
+/// once, or that for memory by reading `Ahead`.
 template <int Together, int Ahead, class Read, class Write>
 FURROW_INLINE void run_chains(int chains, int links, const Read& read, const Write& write) {
   for (int first = static_cast<int>(Warp::member()) * Together; first < chains;
@@ -46,10 +46,12 @@ FURROW_INLINE void run_chains(int chains, int links, const Read& read, const Wri
         if (first + chain == chains) break;
         Array<decltype(read(0, 0)), Ahead> given;
         FURROW_UNROLL
-        for (int next = 0; next < Ahead; ++next) given[next] = read(first + chain, lesser(link + next, links - 1));
+        for (int next = 0; next < Ahead; ++next)
+          given[next] = read(first + chain, lesser(link + next, links - 1));
         FURROW_UNROLL
         for (int next = 0; next < Ahead; ++next) {
-          if (link + next < links) carried[chain] = write(first + chain, link + next, given[next], carried[chain]);
+          if (link + next < links)
+            carried[chain] = write(first + chain, link + next, given[next], carried[chain]);
         }
       }
     }
@@ -71,7 +73,8 @@ FURROW_INLINE void sweep_abreast(int chains, int links, double* spare, const Rea
   if (on_gpu || chains == 1) return run_chains<1, links_ahead>(chains, links, read, write);
   share_turns(chains, [&](int chain) { spare[chain] = 0; });
   for (int link = 0; link < links; ++link)
-    share_turns(chains, [&](int chain) { spare[chain] = write(chain, link, read(chain, link), spare[chain]); });
+    share_turns(chains,
+                [&](int chain) { spare[chain] = write(chain, link, read(chain, link), spare[chain]); });
 }
 
 }  // namespace furrow::jobs::price::implicit
