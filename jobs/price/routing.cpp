@@ -4,6 +4,7 @@
 #include "price/european.hpp"
 #include "price/flat_solvers.hpp"
 #include "price/grid/solver.hpp"
+#include "price/implicit/solver.hpp"
 
 namespace furrow::jobs::price {
 
@@ -40,7 +41,8 @@ MakeSolver* maker_for(Route route) {
     case Route::grid:
       return make_grid_solver;
 
-      // implicit_grid
+    case Route::implicit_grid:
+      return make_implicit_solver;
 
       // assets
 

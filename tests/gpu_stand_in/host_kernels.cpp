@@ -8,6 +8,7 @@
 #include "price/dated/book.hpp"
 #include "price/european_kernel.hpp"
 #include "price/grid/kernel.hpp"
+#include "price/implicit/kernel.hpp"
 #include "rngtest/order.hpp"
 #include "rngtest/own_values.hpp"
 #include "slime/scan_kernel.hpp"
@@ -43,6 +44,8 @@ void dated_paths(price::DatedKernel<Model, Bridged, Greeks> body, Launch launch)
 }
 
 void grids(price::grid::GridKernel body, Launch launch) { price::grid::bind_grid(Cpu(), body)(launch); }
+
+void implicit_grids(price::implicit::GridKernel body, Launch launch) { bind_kernel(Cpu(), body)(launch); }
 
 template <class Body>
 void units(Body body, Launch launch) {
@@ -139,6 +142,7 @@ void add_price(std::vector<HostKernel>& kernels) {
   add_paths<BlackScholes>(kernels);
   add_paths<Heston>(kernels);
   add_paths<Merton>(kernels);
+  add<implicit_grids>(kernels);
   add_dated_paths<BlackScholes, Heston, Merton, LocalVol>(kernels);
 }
 
