@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 
+import americans
 import books
 import checks
 import coverage
@@ -18,6 +19,7 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     prices.gpu_european,
     prices.gpu_cupy,
     prices.gpu_paths,
+    americans.gpu_americans,
     methods.gpu_methods,
     methods.gpu_jax,
     seeds.gpu_slime,
@@ -31,6 +33,7 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     books.gpu_reduction,
     prices.cpu_european,
     prices.cpu_quantlib,
+    americans.cpu_americans,
     methods.cpu_methods,
     seeds.cpu_slime,
     runner.cpu_bare,

@@ -50,11 +50,11 @@ double cover_paths(std::span<Leg> legs, bool is_call) {
   double start = 0;
   for (Leg& leg : legs) {
     if (leg.drop > 0 && &leg != legs.data()) {
-      constexpr double least_left = 1e-6;
-      const double top = greater(exp(high) - leg.drop / spot, least_left * exp(high));
-      const double floor = lesser(exp(low), lowest_share * lesser(top, 1.0));
-      low = log(greater(exp(low) - leg.drop / spot, floor));
-      high = log(top);
+      const auto after_drop = [&](double level, double least_left) {
+        return level + log(greater(1 - leg.drop / spot * exp(-level), least_left));
+      };
+      high = after_drop(high, lowest_share * lowest_share);
+      low = greater(after_drop(low, tiny), lesser(low, log(lowest_share) + lesser(high, 0.0)));
     }
     variance += leg.variance * (leg.end - start);
     const double later = greater(sqrt(variance), least_deviation);

@@ -77,7 +77,10 @@ class Roughness {
     const double boundary = 0.02 * grain_ * reached / (1 + nodes_away / 6);
     const double beside = grain_today_ * nearness(centre);
 
-    const double smooth = kinks_ + ends + boundary;
+    // No order of convergence holds while neighbouring prices differ by so much.
+    const double vastness = greater(widest_spacing_ - Lattice::widest_mended, 0.0);
+
+    const double smooth = kinks_ + ends + boundary + 0.002 * cash * vastness;
     const double uneven = sharp_ + rounding;
     const double delta = smooth / deviation + (uneven + 0.1 * beside) / spacing;
     const double curving =
