@@ -4,91 +4,19 @@
 
 #include <atomic>
 #include <bit>
-#include <set>
 #include <unordered_map>
 
 #include "furrow/error.hpp"
 #include "furrow/memory.hpp"
 #include "furrow/parallel.hpp"
-#include "price/book/columns.hpp"
-#include "price/book/conventions.hpp"
-#include "price/book/symbols.hpp"
-#include "price/book/terms.hpp"
-#include "price/book/units.hpp"
-#include "price/book/unknown_columns.hpp"
+#include "price/book/identity.hpp"
+#include "price/book/reader.hpp"
 #include "price/pricer.hpp"
 
 namespace furrow::jobs::price {
 namespace {
 
 constexpr u64 most_options = 10'000'000;
-
-class BookReader {
- public:
-  BookReader(const Row& first, const Method& method, std::optional<Moment> today, bool has_percent_signs)
-      : method_(method),
-        today_(today),
-        special_terms_(first),
-        unknown_columns_(first),
-        conventions_(first, today),
-        units_(first),
-        mixed_units_(first),
-        may_mix_units_(has_percent_signs || units_.states_any()) {
-    note_defaults(first, {"id", "product", "model", "exercise", "dividend"});
-  }
-
-  Contract read(const Row& as_written) {
-    unknown_columns_.look_at(as_written);
-    const Row& row = units_.view_of(as_written);
-    Contract contract = contract_in(row, today_);
-    special_terms_.check(row, contract);
-    conventions_.check(row, watches_path(contract));
-    read_own_terms(row, contract);
-    if (products_met_.insert(contract.product.place()).second) note_defaults(row, product_columns(contract));
-    check_symbols(row, contract, today_);
-    check_fit(row, contract, method_);
-    if (may_mix_units_) mixed_units_.look_at(row, contract);
-    return contract;
-  }
-
-  /// Takes in what was seen in later rows of the same book.
-  void absorb(const BookReader& later) {
-    unknown_columns_.absorb(later.unknown_columns_);
-    mixed_units_.absorb(later.mixed_units_);
-    defaulted_.insert(later.defaulted_.begin(), later.defaulted_.end());
-  }
-
-  [[nodiscard]] std::vector<std::string> defaulted() const { return {defaulted_.begin(), defaulted_.end()}; }
-
-  /// The faults of whole columns, a line for each.
-  [[nodiscard]] std::string faults(std::string_view file_name) const {
-    std::string lines = mixed_units_.faults(file_name) + unknown_columns_.faults(file_name);
-    if (lines.ends_with('\n')) lines.pop_back();
-    return lines;
-  }
-
- private:
-  void note_defaults(const Row& row, const std::vector<std::string>& columns) {
-    for (const std::string& column : columns) {
-      const bool has_default = column != "first_fixing" || row.has_column("fixings");
-      if (has_default && !row.has_column(column)) defaulted_.insert(column);
-    }
-  }
-
-  const Method& method_;
-  std::optional<Moment> today_;
-  SpecialTerms special_terms_;
-  UnknownColumns unknown_columns_;
-  Conventions conventions_;
-  RowInUnits units_;
-  MixedUnits mixed_units_;
-  bool may_mix_units_;
-  std::set<u32> products_met_;
-  std::set<std::string> defaulted_;
-};
-
-/// Makes a reader from the first row that it will read.
-using MakeReader = std::function<BookReader(const Row&)>;
 
 /// `number` counts from 1.
 std::string id_of(const Row& row, u64 number) {
@@ -115,15 +43,16 @@ bool repeats_an_id(const std::vector<Contract>& contracts) {
   return repeats;
 }
 
-/// Reads on all cores. Nothing if the book has any fault.
-std::optional<Book> read_sound_book(const TableInParts& table, const MakeReader& make_reader, Hash& hash) {
+/// Reads on all cores, and gives the options its hashes. Nothing if the book has any fault.
+std::optional<Book> read_sound_book(const TableInParts& table, const BookSource& source, Options& options) {
+  Hash hash;
   Book book{large_vector<Contract>(table.rows()), {}};
   std::optional<BookReader> whole;
   const auto read_part = [&](u64 part, u64 /*end*/) -> InOrder {
     std::optional<BookReader> reader;
     u64 end = table.first_row(part);
     table.read_part(part, [&](const Row& row) {
-      if (!reader) reader.emplace(make_reader(row));
+      if (!reader) reader.emplace(row, source);
       Contract& contract = book.contracts[end++] = reader->read(row);
       contract.id = id_of(row, end);
     });
@@ -143,17 +72,26 @@ std::optional<Book> read_sound_book(const TableInParts& table, const MakeReader&
 
   if (!table.layout().ignored.empty()) book.notes.emplace_back("ignored_columns", table.layout().ignored);
   if (!whole->defaulted().empty()) book.notes.emplace_back("defaulted_columns", whole->defaulted());
+  if (!whole->unquoted().empty()) book.notes.emplace_back("unquoted_underlyings", whole->unquoted());
+  book.has_positions = whole->has_positions();
+
+  options.set_input_hash("book", hash.value());
+  if (book.has_positions || whole->has_names()) {
+    Hash positions;
+    for (const Contract& contract : book.contracts) add_position_to(positions, contract);
+    options.set_input_hash("positions", positions.value());
+  }
   return book;
 }
 
 /// Reads in order, since what is said of a row depends on those above it.
-[[noreturn]] void refuse_book(const TableInParts& table, const MakeReader& make_reader,
+[[noreturn]] void refuse_book(const TableInParts& table, const BookSource& source,
                               std::string_view file_name) {
   std::optional<BookReader> reader;
   std::unordered_map<std::string, u64> line_of_id;
   u64 rows = 0;
   const auto read_row = [&](const Row& row) {
-    if (!reader) reader.emplace(make_reader(row));
+    if (!reader) reader.emplace(row, source);
     ++rows;
     if (row.has_column("id")) {
       if (const auto [first, is_new] = line_of_id.emplace(id_of(row, rows), row.line()); !is_new)
@@ -195,22 +133,22 @@ Book read_book(Options& options, const Method& method) {
                          .constants = options.list("set"),
                          .has_column_options = true,
                          .most_rows = most_options};
-  std::optional<Moment> today;
-  if (options.has("valuation-date")) today = moment_of(options, "valuation-date", rules.format);
+  Surroundings surroundings;
+  if (options.has("valuation-date")) surroundings.today = moment_of(options, "valuation-date", rules.format);
+  if (options.has("market")) {
+    surroundings.quotes.emplace(options.file("market"), rules.format, surroundings.today);
+    // The book's hash has what its rows take of the market, so the file's own bytes do not count.
+    options.set_input_hash("market", 0);
+  }
 
   const u64 lines = lines_in(file.bytes);
   if (lines > 0 && lines - 1 <= most_options) require_room_for(lines - 1, method);
 
-  const std::vector<Column> columns = book_columns();
+  const std::vector<Column> columns = book_columns(options.has("market"));
   const TableInParts table(file, columns, options.list("column"), rules);
-  const bool has_percent_signs = file.bytes.find('%') != std::string::npos;
-  const MakeReader make_reader = [&](const Row& first) {
-    return BookReader(first, method, today, has_percent_signs);
-  };
-  Hash hash;
-  std::optional<Book> book = read_sound_book(table, make_reader, hash);
-  if (!book) refuse_book(table, make_reader, file.name);
-  options.set_input_hash("book", hash.value());
+  const BookSource source{method, surroundings, columns, file.bytes.find('%') != std::string::npos};
+  std::optional<Book> book = read_sound_book(table, source, options);
+  if (!book) refuse_book(table, source, file.name);
   return std::move(*book);
 }
 
@@ -243,7 +181,7 @@ Book generate_book(u64 size) {
 Book book_of(Options& options, const Method& method) {
   if (options.has("book")) return read_book(options, method);
   for (const Option& option : book_options()) {
-    if (option.role == Option::Role::reading && options.has(option.name))
+    if ((option.role == Option::Role::reading || option.name == "market") && options.has(option.name))
       options.refuse(option.name, "needs a --book");
   }
   const u64 size = options.count("n-options", 1, most_options);
@@ -260,6 +198,12 @@ std::vector<Option> book_options() {
        .help =
            "CSV with the columns type, spot, strike, maturity, rate and vol; docs/price.md has the others",
        .kind = Kind::file},
+      {.name = "market",
+       .placeholder = "FILE",
+       .help =
+           "CSV of the underlyings' quotes, with the columns underlying, quote, maturity, strike and value",
+       .kind = Kind::file,
+       .excludes = {"n-options"}},
       {.name = "column",
        .placeholder = "NAME=HEADER",
        .help = "Read the column NAME from the book's HEADER; HEADER#2 is the second of that name",
@@ -277,7 +221,7 @@ std::vector<Option> book_options() {
        .role = Role::reading},
       {.name = "valuation-date",
        .placeholder = "DATE",
-       .help = "Today, and perhaps the time, for a book with expiry dates",
+       .help = "Today, and perhaps the time, for a book or a market with dates",
        .role = Role::reading},
   };
   for (Option& option : table_options()) options.push_back(std::move(option));

@@ -8,7 +8,7 @@ namespace furrow::jobs::price {
 
 struct Book {
   std::vector<Contract> contracts;
-  Fields notes;                ///< The columns that were ignored, and those that took a default.
+  Fields notes;  ///< Columns that were ignored or took a default, and names that the market lacks.
   bool has_positions = false;  ///< Whether it has a quantity, a multiplier or a side.
 };
 

@@ -1,4 +1,4 @@
-// A book's columns, and the check that no filled one is left unread.
+// The columns of a book and of a market, and the check that no filled one is left unread.
 #pragma once
 
 #include "furrow/table.hpp"
@@ -6,10 +6,23 @@
 
 namespace furrow::jobs::price {
 
-std::vector<Column> book_columns();
+/// With a market, a book needs no spot and no rate.
+std::vector<Column> book_columns(bool has_market);
+std::vector<Column> market_columns();
 
-/// Whether a cell says that it has nothing to say: it is empty, a zero, or a word such as N/A.
-bool is_void(std::string_view cell);
+/// The book's columns that a row's Terms cannot hold.
+class SettingColumns {
+ public:
+  /// Takes the columns that `row`'s book has.
+  explicit SettingColumns(const Row& row);
+
+  [[nodiscard]] bool are_filled(const Row& row) const {
+    return std::ranges::any_of(columns_, [&](std::string_view column) { return row.has(column); });
+  }
+
+ private:
+  std::vector<std::string_view> columns_;
+};
 
 /// The book's columns that only some products or models read.
 class SpecialTerms {

@@ -4,8 +4,8 @@
 
 #include <array>
 
-#include "price/book/columns.hpp"
 #include "price/book/words.hpp"
+#include "price/cells.hpp"
 
 namespace furrow::jobs::price {
 namespace {
@@ -18,7 +18,6 @@ struct Convention {
 };
 
 constexpr std::array conventions = std::to_array<Convention>({
-    {"exercise", true, "european e eu euro", "furrow prices no early exercise"},
     {"day_count", true, "act365 act365f act365fixed actual365 actual365f actual365fixed a365 a365f 365",
      "furrow counts ACT/365, so convert the row's maturity, rates and vol"},
     {"compounding", true, "continuous continuously cont cc",
@@ -37,7 +36,7 @@ Conventions::Conventions(const Row& row, const std::optional<Moment>& today)
   }
 }
 
-void Conventions::check(const Row& row, bool watches_path) const {
+void Conventions::check(const Row& row, std::string_view past_column) const {
   for (const std::size_t place : stated_) {
     const Convention& convention = conventions[place];
     std::string word = row.keyword(convention.column);
@@ -45,10 +44,10 @@ void Conventions::check(const Row& row, bool watches_path) const {
     if (!word.empty() && word != "na" && is_among(word, convention.spellings) != convention.lists_covered)
       row.refuse(convention.column, fmt::format("is not covered; {}", convention.advice));
   }
-  if (has_dates_) check_dates(row, watches_path);
+  if (has_dates_) check_dates(row, past_column);
 }
 
-void Conventions::check_dates(const Row& row, bool watches_path) const {
+void Conventions::check_dates(const Row& row, std::string_view past_column) const {
   const auto refuse = [&](std::string_view column, std::string_view why) {
     row.refuse(column, fmt::format(R"({}; if it does not matter, give --ignore-column "{}")", why,
                                    row.header(column)));
@@ -63,8 +62,13 @@ void Conventions::check_dates(const Row& row, bool watches_path) const {
   const i64 start = row.date("start_date");
   if (start > today->days)
     refuse("start_date", "is after the valuation date, and furrow prices no forward start");
-  if (start < today->days && watches_path && is_void(row.text("extreme")))
-    refuse("start_date", "is before the valuation date, and furrow does not know the path since then");
+  if (start == today->days || past_column.empty() || !is_blank(row.text(past_column))) return;
+  // A list of dates shows which are past.
+  if (past_column == "past_fixings" && !is_void(row.text("past_average"))) return;
+  refuse("start_date",
+         fmt::format("is before the valuation date, and furrow does not know the path since then; "
+                     "give the row's {}",
+                     past_column));
 }
 
 }  // namespace furrow::jobs::price

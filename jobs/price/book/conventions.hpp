@@ -10,10 +10,11 @@ class Conventions {
   /// Takes the columns that `row`'s book has.
   Conventions(const Row& row, const std::optional<Moment>& today);
 
-  void check(const Row& row, bool watches_path) const;
+  /// `past_column` says what the path has done before today, if that matters.
+  void check(const Row& row, std::string_view past_column) const;
 
  private:
-  void check_dates(const Row& row, bool watches_path) const;
+  void check_dates(const Row& row, std::string_view past_column) const;
 
   std::optional<Moment> today_;
   std::vector<std::size_t> stated_;  ///< Places in the table of conventions.

@@ -3,36 +3,45 @@
 #include <array>
 
 #include "price/book/words.hpp"
+#include "price/cells.hpp"
 
 namespace furrow::jobs::price {
 namespace {
 
-/// What a term's cell may say. A row says it too if its own `column` has `own` in it.
+/// What a term's cell may say. A row says it too if its own `column` has one of the words `own` in it.
 struct Phrase {
   std::string_view spellings;
   std::string_view column{};
   std::string_view own = "?";
-  bool is_initials = false;  ///< Counts only in capitals.
+  bool is_initials = false;      ///< Counts only in capitals.
+  std::string_view or_filled{};  ///< A row that fills this column says it too.
 };
 
 /// A spelling comes before any that is a start of it.
 constexpr std::array phrases = std::to_array<Phrase>({
     {"callspread putspread"},
     {"calls call", "type", "c"},
-    {"puts put", "type", "p"},
-    {"american bermudan bermuda amerikanisch amer", "exercise"},
+    {"puts put", "type", "p", false, "knock_in"},
+    {"american amerikanisch amer", "exercise", "a"},
+    {"bermudan bermuda", "exercise", "b"},
     {"asian", "product", "asian"},
     {"lookback", "product", "lookback"},
     {"digital binary cashornothing assetornothing", "product", "digital"},
     {"barrier knockout knockin upandout upandin downandout downandin upout upin downout downin", "product",
-     "barrier"},
-    {"rko rki uoc uop uic uip doc dop dic dip ko ki", "product", "barrier", true},
+     "barrier autocall phoenix", false, "barrier"},
+    {"rko rki uoc uop uic uip doc dop dic dip ko ki", "product", "barrier autocall phoenix", true, "barrier"},
+    {"worstof", "product", "worstof autocall phoenix"},
+    {"bestof", "product", "bestof"},
+    {"basket rainbow", "product", "basket worstof bestof autocall phoenix"},
+    {"autocallable autocall", "product", "autocall phoenix"},
+    {"quanto", "fx_fixed", "?", false, "fx_fixed"},
     {"arithmetic", "average", "arithmetic"},
     {"geometric", "average", "geometric"},
     {"heston", "model", "heston"},
     {"merton", "model", "merton"},
-    {"worstof bestof basket rainbow quanto autocallable autocall cliquet chooser onetouch notouch double "
-     "bates sabr localvol straddle strangle butterfly condor collar riskreversal"},
+    {"localvol", "model", "localvol dupire"},
+    {"cliquet chooser onetouch notouch double bates sabr straddle strangle butterfly condor collar "
+     "riskreversal"},
 });
 
 /// These say nothing that a row does not say by default.
@@ -53,8 +62,12 @@ constexpr std::size_t longest_text = 1000;
 
 bool row_says(const Row& row, const Phrase& phrase) {
   if (phrase.column.empty()) return false;
+  if (!phrase.or_filled.empty() && !is_void(row.text(phrase.or_filled))) return true;
   const std::string own = plain_letters(row.text(phrase.column));
-  return phrase.column == "type" ? own.starts_with(phrase.own) : own.find(phrase.own) != std::string::npos;
+  const auto is_said = [&](std::string_view word) {
+    return word.size() == 1 ? own.starts_with(word) : own.find(word) != std::string::npos;
+  };
+  return !first_of(phrase.own, is_said).empty();
 }
 
 /// A cell such as "Up-and-out call", which has terms and nothing else.

@@ -7,9 +7,10 @@
 #include <charconv>
 #include <cmath>
 
-#include "price/book/columns.hpp"
 #include "price/book/expiry.hpp"
+#include "price/book/lists.hpp"
 #include "price/book/words.hpp"
+#include "price/cells.hpp"
 
 namespace furrow::jobs::price {
 
@@ -23,10 +24,12 @@ struct HeaderUnit {
 
 namespace {
 
-constexpr std::string_view times = "maturity first_fixing";
+constexpr std::string_view times = "maturity first_fixing fixing_times observation_times";
 constexpr std::string_view fractions =
-    "rate dividend vol heston_v0 heston_theta heston_xi heston_rho jump_rate jump_mean jump_vol";
-constexpr std::string_view prices = "spot strike barrier rebate extreme cash";
+    "rate dividend vol heston_v0 heston_theta heston_xi heston_rho jump_rate jump_mean jump_vol "
+    "correlation weights foreign_rate fx_vol fx_correlation autocall_level coupon coupon_barrier knock_in "
+    "put_strike";
+constexpr std::string_view prices = "spot strike barrier rebate extreme cash initial past_average notional";
 constexpr double percent = 100;
 /// No market's usual vol is under 2%, so a column that is mostly below 2 holds fractions.
 constexpr double least_usual_vol_points = 2;
@@ -40,7 +43,14 @@ constexpr std::array units = std::to_array<HeaderUnit>({
     {.columns = "dividend",
      .words = "$ € £ ¥ usd eur gbp jpy chf cad aud cents pence cash amount amt share dps",
      .refusal =
-         "is an amount of money, by its header, and furrow prices no cash dividends; give a yearly yield"},
+         "is an amount of money, by its header; give a yearly yield, or cash_dividends as time:amount"},
+    {.columns = "coupon",
+     .words = "pa annual annum annualised annualized yearly",
+     .refusal = "is yearly, by its header; give the coupon of one observation"},
+    {.columns = "rate_curve dividend_curve vol_curve cash_dividends",
+     .words = "% pct percent percentage bp bps days weeks months",
+     .refusal =
+         "has a unit in its header, which a list of pairs cannot take; write it in each pair, as in 6m:4%"},
     {.columns = "rate dividend vol",
      .words = "daily weekly monthly quarterly",
      .refusal =
@@ -117,8 +127,7 @@ std::optional<double> years_of_tenor(std::string_view text) {
   return std::nullopt;
 }
 
-RowInUnits::RowInUnits(const Row& row) : row_(&row) {
-  static const std::vector<Column> columns = book_columns();
+RowInUnits::RowInUnits(const Row& row, const std::vector<Column>& columns) : row_(&row) {
   for (const Column& column : columns) {
     if (row.header(column.name).empty()) continue;
     if (const HeaderUnit* unit = unit_in(column.name, row.header(column.name))) stated_[column.name] = unit;
@@ -167,33 +176,40 @@ void RowInUnits::refuse(std::string_view column, std::string_view why) const {
 }
 
 MixedUnits::MixedUnits(const Row& row)
-    // Below these, a rate or a vol is too small to be in percent. Any dividend may be cash.
-    : watched_{
-          {"rate", &Contract::rate, 0.1}, {"dividend", &Contract::dividend, 0}, {"vol", &Contract::vol, 1}} {
+    : watched_{{"rate", least_doubtful_rate}, {"dividend", 0}, {"vol", least_doubtful_vol}} {
   std::erase_if(watched_, [&](const Watched& watched) { return row.header(watched.column).empty(); });
 }
 
-void MixedUnits::look_at(const Row& row, const Contract& contract) {
-  const auto is_percentage = [&](const Watched& watched) {
-    return has_percent_sign(row.text(watched.column));
-  };
+void MixedUnits::look_at(const Row& row) {
   bool row_has_percentage = false;
   for (Watched& watched : watched_) {
-    if (is_percentage(watched)) row_has_percentage = watched.has_percentage = true;
+    if (row.text(watched.column).find('%') != std::string_view::npos)
+      row_has_percentage = watched.has_percentage = true;
   }
   for (Watched& watched : watched_) {
-    if (watched.is_beside_percentage || (!watched.fault.empty() && !row_has_percentage)) continue;
-    const double value = contract.*watched.value;
-    if (value == 0 || std::fabs(value) < watched.least_doubtful || is_percentage(watched)) continue;
-    if (watched.column == "vol" &&
-        (!row.has("vol") || row.has("vol_unit") || is_computed_fraction(row, "vol")))
+    const std::string_view cell = row.text(watched.column);
+    if (cell.find_first_of(" ;|[") == std::string_view::npos) {
+      look_at_bare(row, watched, row_has_percentage);
       continue;
-    watched.is_beside_percentage = row_has_percentage;
-    watched.fault = fmt::format(
-        R"(line {}, {:.60}: "{:.60}" has no %, unlike other cells of its row or column; write {:g}% or {:g}%{})",
-        row.line(), row.header(watched.column), row.text(watched.column), value * percent, value,
-        watched.column == "dividend" ? " if it is a yield; furrow prices no cash dividends" : "");
+    }
+    for (const std::string_view item : items_of(cell)) {
+      const CellPart part(row, watched.column, item);
+      look_at_bare(row, watched, row_has_percentage);
+    }
   }
+}
+
+void MixedUnits::look_at_bare(const Row& row, Watched& watched, bool row_has_percentage) {
+  if (watched.is_beside_percentage || (!watched.fault.empty() && !row_has_percentage)) return;
+  if (!row.has(watched.column) || has_percent_sign(row.text(watched.column))) return;
+  const double value = row.try_number(watched.column).value_or(0);
+  if (value == 0 || std::fabs(value) < watched.least_doubtful) return;
+  if (watched.column == "vol" && (row.has("vol_unit") || is_computed_fraction(row, "vol"))) return;
+  watched.is_beside_percentage = row_has_percentage;
+  watched.fault = fmt::format(
+      R"(line {}, {:.60}: "{:.60}" has no %, unlike other cells of its row or column; write {:g}% or {:g}%{})",
+      row.line(), row.header(watched.column), row.text(watched.column), value * percent, value,
+      watched.column == "dividend" ? " if it is a yield; cash goes in cash_dividends" : "");
 }
 
 void MixedUnits::absorb(const MixedUnits& later) {

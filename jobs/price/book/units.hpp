@@ -4,9 +4,12 @@
 #include <map>
 
 #include "furrow/table.hpp"
-#include "price/contract.hpp"
 
 namespace furrow::jobs::price {
+
+// Below these, a bare rate or vol is too small to be in percent. Any dividend may be cash.
+inline constexpr double least_doubtful_rate = 0.1;
+inline constexpr double least_doubtful_vol = 1;
 
 /// 4%, or an accountant's negative (4%).
 inline bool has_percent_sign(std::string_view cell) { return cell.ends_with('%') || cell.ends_with("%)"); }
@@ -27,7 +30,7 @@ struct HeaderUnit;
 class RowInUnits final : public Row {
  public:
   /// Takes the headers that `row`'s book has.
-  explicit RowInUnits(const Row& row);
+  RowInUnits(const Row& row, const std::vector<Column>& columns);
 
   [[nodiscard]] bool states_any() const { return !stated_.empty(); }
 
@@ -79,7 +82,7 @@ class MixedUnits {
  public:
   explicit MixedUnits(const Row& row);
 
-  void look_at(const Row& row, const Contract& contract);
+  void look_at(const Row& row);
   /// Takes in what was seen in later rows of the same book.
   void absorb(const MixedUnits& later);
 
@@ -89,12 +92,14 @@ class MixedUnits {
  private:
   struct Watched {
     std::string_view column;
-    double Contract::*value;
     double least_doubtful;
     bool has_percentage = false;
     bool is_beside_percentage = false;
     std::string fault{};
   };
+
+  /// At the cell, or the item of it in force.
+  static void look_at_bare(const Row& row, Watched& watched, bool row_has_percentage);
 
   std::vector<Watched> watched_;
 };

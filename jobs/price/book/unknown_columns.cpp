@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "price/book/columns.hpp"
 #include "price/book/phrases.hpp"
 #include "price/book/words.hpp"
+#include "price/cells.hpp"
 
 namespace furrow::jobs::price {
 namespace {
@@ -21,9 +21,11 @@ struct Hint {
 /// Wherever they stand in a header. The first that fits counts, so the narrower ones lead.
 constexpr std::array header_words = std::to_array<Hint>({
     {"",
-     "correlation correlations corr correl weight weights basket quanto fx coupon autocall notice cap floor "
-     "participation gearing leverage trigger touch forward fwd ex exdate exdiv borrow repo carry curve skew "
-     "past seasoned"},
+     "basket quanto fx coupon autocall notice cap floor participation gearing leverage trigger touch forward "
+     "fwd ex exdate exdiv borrow repo carry curve skew past seasoned"},
+    {"correlation", "correlation correlations corr correl"},
+    {"weights", "weight weights"},
+    {"barrier_hit", "knocked breached"},
     {"heston_v0", "v0 variance"},
     {"heston_kappa", "heston kappa reversion"},
     {"heston_xi", "xi volvol vov"},
@@ -83,11 +85,19 @@ bool is_one_slip_apart(std::string_view a, std::string_view b) {
 /// A word this long is recognised when it is misspelt, or run together with another.
 constexpr std::size_t long_word = 6;
 
+/// Such as spot2, Vol_2 or S1.
+bool is_of_one_asset(std::string_view header, std::string_view column) {
+  return !header.empty() && header.back() >= '1' && header.back() <= '9' &&
+         is_among(column, "underlying spot dividend vol weights initial correlation");
+}
+
 std::optional<std::string_view> term_named_by(std::string_view header) {
   const std::vector<std::string> words = words_of(header);
   const std::string letters = plain_letters(header);
   if (words.empty() || words.back() == "id" || is_among(letters, harmless_headers)) return std::nullopt;
   if (is_among(letters, average_prices)) return "";
+  if (is_among(letters, "underlying initial") && is_of_one_asset(header, letters))
+    return letters == "initial" ? "initial" : "underlying";
   const auto fits = [&](std::string_view known) {
     return std::ranges::any_of(words, [&](const std::string& word) {
       return word == known || (known.size() >= long_word &&
@@ -106,6 +116,10 @@ std::optional<std::string_view> term_named_by(std::string_view header) {
 
 std::string advice_for(const Row& row, const OtherColumn& other, std::string_view column) {
   const std::string ignore = fmt::format(R"(if it is no term, give --ignore-column "{}")", other.selector);
+  if (is_of_one_asset(other.header, column)) {
+    return fmt::format("for several assets, list them all in the column {}, with spaces between them; {}",
+                       column, ignore);
+  }
   if (column.empty() || row.has(column))
     return fmt::format(R"(if it stands for one of furrow's columns, give --column "NAME={}"; {})",
                        other.selector, ignore);

@@ -14,14 +14,20 @@ enum class Index : std::uint8_t {
 
 struct OnIndex : Product {
   static constexpr bool has_assets = true;
-  static std::vector<std::string> columns() { return Barrier::columns(); }
 
   Index index;
   Barrier barrier;  ///< On the index, on the row's fixings. A level of 0: none.
 
+  static bool has_barrier(const Row& row) {
+    return !is_void(row.text("barrier")) || !is_void(row.text("barrier_type"));
+  }
+
   static OnIndex read(const Row& row, const Terms& terms, Index index) {
-    const bool has_barrier = row.try_number("barrier").value_or(0) != 0;
-    return {{}, index, has_barrier ? Barrier::read(row, terms) : Barrier{}};
+    OnIndex option{{}, index, {}};
+    if (!has_barrier(row)) return option;
+    option.barrier = Barrier::read(row, terms);
+    option.barrier.was_hit = is_yes(row, "barrier_hit");
+    return option;
   }
 
   [[nodiscard]] std::array<double, 4> numbers() const { return barrier.numbers(); }
@@ -45,16 +51,18 @@ struct WorstOf : OnIndex {
 
 struct Basket : OnIndex {
   static constexpr const char* name = "basket";
+  static std::vector<std::string> columns() { return {"weights", "average"}; }
 
   static Basket read(const Row& row, const Terms& terms) {
     const bool is_geometric =
-        row.has("average") && choice_in(row, "average", {"arithmetic", "geometric"}) == 1;
+        !is_void(row.text("average")) && choice_in(row, "average", {"arithmetic", "geometric"}) == 1;
     return {OnIndex::read(row, terms, is_geometric ? Index::product : Index::sum)};
   }
 };
 
 struct SpreadOption : OnIndex {
   static constexpr const char* name = "spread";
+  static std::vector<std::string> columns() { return {"weights"}; }
 
   static SpreadOption read(const Row& row, const Terms& terms) {
     return {OnIndex::read(row, terms, Index::sum)};
