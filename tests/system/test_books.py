@@ -274,10 +274,11 @@ def test_products_may_be_spelt_as_desks_spell_them():
     )
 
 
-@pytest.mark.parametrize("header", ["exercise", "Exercise Style", "style"])
-def test_american_exercise_is_refused(header):
-    message = refused(HEADER[:-1] + f",{header}\na,call,1,1,1,0,0.2,American\n")
-    assert f"line 2, {header}" in message and "no early exercise" in message
+@pytest.mark.parametrize("header", ["Exercise Style", "style", "A/E"])
+def test_american_exercise_is_read_under_its_usual_headers(header):
+    book = HEADER[:-1] + ",{}\na,put,1,1,1,0.05,0.2,{}\n"
+    american = priced(book.format("exercise", "american"))
+    assert priced(book.format(header, "American")) == american != priced(book.format(header, "European"))
 
 
 @pytest.mark.parametrize(

@@ -91,8 +91,6 @@ def test_a_row_with_no_product_is_not_taken_for_a_european():
         ("dividends", "0.26", "looks like cash"),
         ("dividend", "0.26", "looks like cash"),
         ("div_yield", "0.83", "looks like cash"),
-        ("A/E", "A", "no early exercise"),
-        ("AmEu", "A", "no early exercise"),
         ("Put/Call", "P", "are the column type"),
         ("Day Count", "ACT/360", "counts ACT/365"),
         ("Compounding", "Annual", "continuous compounding"),
@@ -100,7 +98,6 @@ def test_a_row_with_no_product_is_not_taken_for_a_european():
         ("Start Date", "2027-01-01", "needs --valuation-date"),
         ("product,average,Avg Price", "asian,geometric,95", "line 2, Avg Price"),
         ("dividends,ex_date", "0.05,2027-02-09", "line 2, ex_date"),
-        ("option_style,quantity,side", "American,100,short", "no early exercise"),
     ],
 )
 def test_a_term_that_furrow_lacks_is_not_read_as_one_that_it_has(headers, cells, cause):
@@ -113,14 +110,14 @@ def test_a_common_name_for_the_dividend_is_read():
 
 
 SUSPECT = (
-    "q,K,sigma,yld,T,r,S0,spot2,vol2,correlation,payoff,weights,Fwd Vol (%),divYld,Dividende,divdend,"
-    "barrierprice,KOLevel,kappa,v0,lambda,borrow_cost,ExDate,cash_dividends,rate_curve,fixing_times,"
-    "past_average,barrier_hit,exercises,foreign_rate,fx_fixed,coupon,knock_in,days_to_exp,tenor,Lower,Upper"
+    "q,K,sigma,yld,T,r,S0,spot2,vol2,corr12,payoff,weight2,Fwd Vol (%),divYld,Dividende,divdend,"
+    "barrierprice,KOLevel,kappa,v0,lambda,borrow_cost,ExDate,next_dividend,ois_curve,fixing_lag,"
+    "past_mean,knocked,exercise_dates,funding_rate,fx_spot,coupon_pa,ki_level,days_to_exp,tenor,Lower,Upper"
 )
 HARMLESS = (
-    "trader,ccy,bid,ask,volume,Open Interest,trade_id,trade_date,quantity,multiplier,side,notional,"
+    "trader,ccy,bid,ask,volume,Open Interest,trade_id,trade_date,notional,"
     "expected,source,tolerance,std_error,european_price,note,Delta,Gamma,Theta,Vega,Rho,lastPrice,"
-    "% Change,inTheMoney,contractSize,exchange,underlying,market_cap,product_id,trade_type,price,date,"
+    "% Change,inTheMoney,exchange,market_cap,product_id,trade_type,price,date,"
     "strategy,portfolio,counterparty,mid,premium,PnL,Strike Ccy,Spot Date,Avg Price,Average Cost,"
     "Commission Rate"
 )
@@ -133,7 +130,7 @@ def filled(headers):
 def test_each_column_whose_header_may_name_a_term_is_refused_until_it_is_set_aside():
     book = filled(SUSPECT)
     message = refused(book)
-    assert re.findall(r'--column "\w+=.*--ignore-column "(.*)"', message) == SUSPECT.split(",")
+    assert re.findall(r'--ignore-column "(.*)"', message) == SUSPECT.split(",")
     assert '--column "dividend=q"' in message
     assert priced(book, "--ignore-column", SUSPECT.split(",")) == priced(BARE)
     assert priced(book.replace("0.5", "")) == priced(book.replace("0.5", "0")) == priced(BARE)

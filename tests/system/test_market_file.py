@@ -1,0 +1,129 @@
+"""The file of --market: rows take its quotes, however it is saved, and what is wrong with it is named."""
+
+from pathlib import Path
+
+import pytest
+from books import computed, refused
+from harness import ROOT, answer, read_csv, refusal, summary
+from pricing import PLAIN, black_scholes
+
+OPTIONS = "--market market.csv --valuation-date 2027-01-01"
+HEADER = "underlying,quote,maturity,strike,value\n"
+MARKET = HEADER + (
+    ",rate,0.2,,0.03\n,rate,2,,0.04\n"
+    "ACME,spot,,,100\nACME,dividend,,,0.01\n"
+    "ACME,vol,0.2,90,0.26\nACME,vol,0.2,100,0.24\nACME,vol,0.2,110,0.23\n"
+    "ACME,vol,1,90,0.26\nACME,vol,1,100,0.25\nACME,vol,1,110,0.24\n"
+    "BOLT,spot,,,50.5\nBOLT,vol,,,0.3\nBOLT,cash_dividend,0.2,,1.25\n"
+    "ACME BOLT,correlation,,,0.4\n"
+)
+COLUMNS = "underlying,product,model,type,strike,maturity\n"
+BOOK = COLUMNS + "ACME,,,call,90,0.2\nBOLT,,,put,50,1\nACME BOLT,basket,black-scholes,call,75,1\n"
+
+
+def priced_in(market, book=BOOK):
+    Path("market.csv").write_text(market)
+    return computed(book, OPTIONS)
+
+
+def refused_in(market, book=BOOK):
+    Path("market.csv").write_text(market)
+    return refused(book, OPTIONS)
+
+
+def test_a_vanilla_takes_the_implied_vol_at_its_strike_and_maturity():
+    row = read_csv(priced_in(MARKET) / "results.csv")[0]
+    terms = {"strike": 90, "maturity": 0.2, "rate": 0.03, "dividend": 0.01, "vol": 0.26}
+    assert float(row["reference"]) == pytest.approx(black_scholes(PLAIN | terms))
+
+
+def test_a_market_saved_another_way_is_the_same_job():
+    lines = MARKET.splitlines(keepends=True)
+    forms = [
+        MARKET.replace(",", ";").replace(".", ","),
+        MARKET.lower().replace("cash_dividend", "Cash Dividend"),
+        "Close of business\n\n" + HEADER + ",,,,\n".join(reversed(lines[1:])),
+        MARKET.replace("maturity", "expiry")
+        .replace(",0.2,", ",2027-03-15,")
+        .replace(",1,", ",1-Jan-28,")
+        .replace(",2,", ",20281231,"),
+        MARKET.replace(",0.2,", ",73d,").replace(",0.03\n", ",3%\n").replace(",0.26\n", ",26%\n"),
+        MARKET.replace("ACME BOLT", "BOLT/ACME") + '"ACME, BOLT",correlation,,,40%\n' + lines[3],
+        MARKET.replace("ACME BOLT", "") + "CORE,spot,,,7\nBOLT,cash_dividend,-0.1,,1\n",
+    ]
+    clean = priced_in(MARKET)
+    for form in forms:
+        run = priced_in(form)
+        assert answer(run) == answer(clean) and summary(run)["job"] == summary(clean)["job"], form
+
+
+@pytest.mark.parametrize(
+    ("quote", "other"), [(",0.4\n", ",0.41\n"), (",1.25", ",1.3"), ("110,0.24", "110,0.241")]
+)
+def test_another_quote_makes_another_job(quote, other):
+    assert summary(priced_in(MARKET.replace(quote, other)))["job"] != summary(priced_in(MARKET))["job"]
+
+
+def test_each_bad_line_is_named():
+    faults = {
+        "ACME,spot,,,101": "differs from the same quote on line 4",
+        "BOLT-ACME,correlation,,,0.5": "differs from the same quote on line 15",
+        "BOLT,vol,1,,0.3": "on line 13 it has no maturity",
+        "ACME,borrow,,,0.01": "is not one of: spot, rate",
+        "ACME,correlation,,,0.5": "needs two",
+        "ACME,cash_dividend,,,1": "needs its ex-date",
+        "CORE,spot,1,,5": "is not for a spot",
+        "CORE,vol,,100,0.2": "needs a maturity",
+        "CORE,rate,1,100,0.02": "is for a vol",
+        "CORE,vol,-1,,0.2": "is before today",
+        "CORE,vol,,,20": "is 2000%",
+        "CORE,dividend,0.5,,1.25": "looks like cash",
+        "CORE,spot,,,": "needs a number",
+        "DART,dividend,,,2%": "unlike the dividend on line 5",
+    }
+    lines = refused_in(MARKET + "\n".join(faults) + "\n").splitlines()
+    assert len(lines) == len(faults)
+    for number, (line, cause) in enumerate(zip(lines, faults.values()), 16):
+        assert line.startswith(f"market.csv line {number}, ") and cause in line
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("BOLT,spot,,,50.5\n", "needs the spot of BOLT, which market.csv lacks"),
+        ("BOLT,vol,,,0.3\n", "needs the vol of BOLT"),
+        ("ACME BOLT,correlation,,,0.4\n", "needs the correlation of ACME and BOLT"),
+        (",rate,0.2,,0.03\n,rate,2,,0.04\n", "needs the rate of ACME"),
+        (",rate,2,,0.04\n", "a rate curve of BOLT from market.csv that ends at 0.2 years"),
+    ],
+)
+def test_a_missing_quote_is_named(line, cause):
+    assert cause in refused_in(MARKET.replace(line, ""))
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("ACME,,,call,100,1.5", "a vol surface of ACME from market.csv that ends at 1 years"),
+        ("BOLT,,local-vol,call,50,1", "needs a surface"),
+        ("ACME ACME,best-of,,call,100,1", "names ACME twice"),
+    ],
+)
+def test_a_row_that_the_market_cannot_price_is_refused(row, cause):
+    assert cause in refused_in(MARKET, f"{COLUMNS}{row}\n")
+
+
+def test_arbitrage_refuses_only_the_rows_on_that_surface():
+    market = MARKET.replace("ACME,vol,1,100,0.25", "ACME,vol,1,100,0.45")
+    message = refused_in(market)
+    assert "line 2" in message and "line 3" not in message and "line 4" in message and "arbitrage" in message
+    priced_in(market, COLUMNS + "BOLT,,,put,50,1\n")
+
+
+def test_a_name_that_the_market_lacks_is_noted():
+    run = priced_in(MARKET, "underlying,type,spot,strike,maturity,vol\nBLOT,put,50,50,1,0.3\n")
+    assert summary(run)["run"]["notes"]["unquoted_underlyings"] == ["BLOT"]
+
+
+def test_a_market_needs_a_book():
+    assert "needs a --book" in refusal("price --market", ROOT / "jobs/price/example-market.csv")
