@@ -1,4 +1,4 @@
-"""Early exercise, curves, lists and positions are read in any form, count in a job, or are refused by term."""
+"""Early exercise, curves, lists and positions read alike in any form, or are refused by term."""
 
 import re
 
@@ -149,7 +149,7 @@ ALIKE = [
 
 
 def test_another_way_to_write_a_row_is_the_same_job():
-    one, other = (computed(changes) for changes in zip(*ALIKE))
+    one, other = (computed(changes) for changes in zip(*ALIKE, strict=True))
     assert answer(one) == answer(other) and summary(one)["job"] == summary(other)["job"]
 
 

@@ -83,7 +83,7 @@ def test_each_bad_line_is_named():
     }
     lines = refused_in(MARKET + "\n".join(faults) + "\n").splitlines()
     assert len(lines) == len(faults)
-    for number, (line, cause) in enumerate(zip(lines, faults.values()), 16):
+    for number, (line, cause) in enumerate(zip(lines, faults.values(), strict=True), 16):
         assert line.startswith(f"market.csv line {number}, ") and cause in line
 
 
