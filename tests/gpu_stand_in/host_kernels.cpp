@@ -3,9 +3,11 @@
 #include <utility>
 #include <vector>
 
+#include "../support/chain/kernel.hpp"
 #include "pi/batches.hpp"
 #include "price/dated/book.hpp"
 #include "price/european_kernel.hpp"
+#include "price/implicit/kernel.hpp"
 #include "rngtest/order.hpp"
 #include "rngtest/own_values.hpp"
 #include "slime/scan_kernel.hpp"
@@ -39,6 +41,8 @@ template <class Model, bool Bridged, bool Greeks>
 void dated_paths(price::DatedKernel<Model, Bridged, Greeks> body, Launch launch) {
   price::bind_paths<Model>(Cpu(), body.book, Bridged)(launch);
 }
+
+void implicit_grids(price::implicit::GridKernel body, Launch launch) { bind_kernel(Cpu(), body)(launch); }
 
 template <class Body>
 void units(Body body, Launch launch) {
@@ -134,6 +138,7 @@ void add_price(std::vector<HostKernel>& kernels) {
   add_paths<BlackScholes>(kernels);
   add_paths<Heston>(kernels);
   add_paths<Merton>(kernels);
+  add<implicit_grids>(kernels);
   add_dated_paths<BlackScholes, Heston, Merton, LocalVol>(kernels);
 }
 
@@ -157,6 +162,7 @@ std::span<const HostKernel> host_kernels() {
     add_rngtest(kernels);
     add_stream<float>(kernels);
     add_stream<double>(kernels);
+    add<units<chain::WeightedSums>>(kernels);
     return kernels;
   }();
   return all;
