@@ -34,10 +34,11 @@ const QuoteKind& kind_of_quote(Quote quote) { return quote_kinds.at(static_cast<
 
 Quote quote_in(const Row& row) {
   const std::string letters = plain_letters(row.text("quote"));
-  for (std::size_t place = 0; place < quote_kinds.size(); ++place) {
-    if (is_among(letters, quote_kinds.at(place).spellings)) return static_cast<Quote>(place);
-  }
-  row.refuse("quote", "is not one of: spot, rate, dividend, cash_dividend, vol, correlation");
+  std::size_t place = 0;
+  while (place < quote_kinds.size() && !is_among(letters, quote_kinds.at(place).spellings)) ++place;
+  if (place == quote_kinds.size())
+    row.refuse("quote", "is not one of: spot, rate, dividend, cash_dividend, vol, correlation");
+  return static_cast<Quote>(place);
 }
 
 /// A line's maturity and strike, if it has them.

@@ -25,7 +25,7 @@ const std::string& SurfaceChecks::fault(const Setting& setting, std::size_t asse
   lock.unlock();
   std::call_once(verdict.once, [&] {
     verdict.fault = needs_local_vols ? fault(setting, asset, false) : own.surface->arbitrage(outlook);
-    if (needs_local_vols && verdict.fault.empty()) verdict.fault = local_vols(outlook).fault;
+    if (needs_local_vols && verdict.fault.empty()) verdict.fault = shared_local_vols(setting, asset)->fault;
   });
   return verdict.fault;
 }

@@ -130,6 +130,7 @@ void Underlyings::refuse(std::size_t asset, std::string_view what, std::string_v
   row_.refuse(column(),
               fmt::format("takes {}{}{:.60} from {} that {}", what, keys_[asset].empty() ? "" : " of ",
                           names_[asset], quotes_->file_name(), why));
+  std::abort();  // A virtual call does not carry [[noreturn]].
 }
 
 void Underlyings::refuse_missing(std::string_view column, std::string_view subject) const {
@@ -150,6 +151,7 @@ void Underlyings::refuse_missing(std::string_view column, std::string_view subje
   row_.refuse("underlying",
               fmt::format("needs the {} of {:.130}, which {} lacks; add the quote, or fill in the row's {}",
                           column, subject, quotes_->file_name(), column));
+  std::abort();
 }
 
 }  // namespace furrow::jobs::price

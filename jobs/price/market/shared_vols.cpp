@@ -19,7 +19,8 @@ VolsKey key_of_vols(const Setting& setting, const Asset& asset, const Bump& bump
                               asset.spot,
                               setting.is_quanto ? 1.0 : 0.0,
                               asset.foreign_rate};
-  for (const std::vector<Point>* points : {&setting.rate.points, &asset.dividend.points, &asset.cash}) {
+  for (const std::vector<Point>* points :
+       {&setting.rate.points, &asset.dividend.points, &asset.cash, &asset.later_cash}) {
     figures.push_back(static_cast<double>(points->size()));
     for (const Point& point : *points) figures.insert(figures.end(), {point.time, point.value});
   }
