@@ -39,12 +39,14 @@ double time_value(double strike, double deviation) {
 CashVols::CashVols(const Outlook& outlook, double maturity) : forward_(outlook.forward(maturity)) {
   const double carried = outlook.carried(maturity);
   spot_ = outlook.spot() * exp(carried) / forward_;
+  const auto add = [&](double time, double amount) {
+    if (time == 0 || time > maturity) return;
+    amounts_.push_back(amount * exp(carried - outlook.carried(time)) / forward_);
+    times_.push_back(time);
+  };
   const std::vector<Point>& cash = outlook.asset().cash;
-  for (std::size_t place = 0; place < cash.size() && cash[place].time <= maturity; ++place) {
-    if (cash[place].time == 0) continue;
-    amounts_.push_back(outlook.cash(place) * exp(carried - outlook.carried(cash[place].time)) / forward_);
-    times_.push_back(cash[place].time);
-  }
+  for (std::size_t place = 0; place < cash.size(); ++place) add(cash[place].time, outlook.cash(place));
+  for (const Point& dividend : outlook.asset().later_cash) add(dividend.time, dividend.value);
   times_.push_back(maturity);
 }
 

@@ -31,6 +31,9 @@ std::vector<double> sheet_ends(const Smiles& smiles, const Asset& asset) {
   }
   ends.push_back(last_maturities * ends.back());
   if (!asset.cash.empty()) add_last_ex_date(ends, asset.cash.back().time);
+  // And one that ends before the next dividend keeps that one's variance out of the row's time.
+  constexpr double just_before = 0.985;
+  if (!asset.later_cash.empty()) add_last_ex_date(ends, just_before * asset.later_cash.front().time);
   return ends;
 }
 
