@@ -249,6 +249,9 @@ void SpecialTerms::refuse(const Row& row, const Contract& contract, const Term& 
   for (std::size_t kind = 0; kind < names.size(); ++kind) {
     if ((term.readers >> kind & 1) != 0) readers.push_back(names[kind]);
   }
+  std::string choices(readers.back());
+  readers.pop_back();
+  if (!readers.empty()) choices = fmt::format("{} or {}", fmt::join(readers, ", "), choices);
   const std::string conflict =
       row.has(what)
           ? fmt::format("the row's is {}, which furrow cannot combine with it; change the {}",
@@ -257,7 +260,7 @@ void SpecialTerms::refuse(const Row& row, const Contract& contract, const Term& 
   const std::string_view header = row.header(term.column);
   row.refuse(
       term.column,
-      fmt::format("is for the {} {}, but {}, {}", what, fmt::join(readers, " or "), conflict,
+      fmt::format("is for the {} {}, but {}, {}", what, choices, conflict,
                   header.empty() ? "or drop this --set"
                                  : fmt::format(R"(empty the cell, or give --ignore-column "{}")", header)));
 }
