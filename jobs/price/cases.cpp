@@ -7,7 +7,7 @@
 
 namespace furrow::jobs::price {
 
-Cases::Cases(const std::vector<Contract>& contracts, const Ladder& ladder, bool wants_risk)
+Cases::Cases(const std::vector<Contract>& contracts, const Ladder& ladder, const Method& method)
     : contracts_(contracts), ladder_(ladder) {
   for (u32 scenario = 0; scenario < ladder.scenarios(); ++scenario) {
     if (!ladder.moves_nothing(scenario)) moving_.push_back(scenario);
@@ -20,11 +20,11 @@ Cases::Cases(const std::vector<Contract>& contracts, const Ladder& ladder, bool 
         fmt::format("the book's rows, scenarios and risk need more than {} pricings; split it", most_cases));
   };
   check_size();
-  if (!wants_risk) return;
+  if (!method.greeks) return;
   for_each_block_in_order(contracts.size(), [&](u64 begin, u64 end) -> InOrder {
     std::vector<RowsPass> block;
     for (u64 row = begin; row < end; ++row) {
-      for (const RiskPass& pass : risk_passes(contracts[row], route_of(own_case(row, {}))))
+      for (const RiskPass& pass : risk_passes(contracts[row], method, route_of(own_case(row, {}))))
         block.push_back({pass, static_cast<u32>(row)});
     }
     return [&, block = std::move(block)] {

@@ -10,7 +10,7 @@ namespace furrow::jobs::price {
 class Cases {
  public:
   /// The contracts and the ladder must outlive it. Throws InputError if there are too many.
-  Cases(const std::vector<Contract>& contracts, const Ladder& ladder, bool wants_risk);
+  Cases(const std::vector<Contract>& contracts, const Ladder& ladder, const Method& method);
 
   [[nodiscard]] u64 size() const { return first_pass_group() + passes_.size(); }
   /// May be called for different groups at once.

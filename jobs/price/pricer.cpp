@@ -20,7 +20,7 @@ Pricer::Pricer(const Method& method, std::vector<Contract> contracts, Options& o
     : method_(method),
       contracts_(std::move(contracts)),
       ladder_(options, contracts_),
-      cases_(contracts_, ladder_, method.greeks),
+      cases_(contracts_, ladder_, method),
       closed_forms_(contracts_.size(), INFINITY) {
   require_memory(pricing_bytes(cases_.size(), method_),
                  "pricing " + std::to_string(contracts_.size()) + " rows with these options");

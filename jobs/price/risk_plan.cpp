@@ -38,7 +38,7 @@ int vol_points(const Contract& contract, const Asset& asset) {
   return static_cast<int>(std::ranges::upper_bound(quotes, years, {}, &VolQuote::maturity) - quotes.begin());
 }
 
-std::vector<RiskPass> risk_passes(const Contract& contract, Route route) {
+std::vector<RiskPass> risk_passes(const Contract& contract, const Method& method, Route route) {
   std::vector<Bump> vols;
   std::vector<Bump> rates;
   std::vector<RiskPass> passes;
@@ -63,7 +63,7 @@ std::vector<RiskPass> risk_passes(const Contract& contract, Route route) {
 
   // A pairing takes the place of a pass's vegas.
   const std::size_t pairings =
-      route == Route::assets && !is_steady(contract) ? contract.setting->assets.size() - 1 : 0;
+      route == Route::assets && !is_steady(contract, method) ? contract.setting->assets.size() - 1 : 0;
   const std::size_t count = greater(vols.size() + pairings, rates.size());
   // All of a row's passes then cost eight times its price at most.
   const auto thinning = static_cast<u32>(std::bit_floor(greater<std::size_t>(count / 4, 1)));

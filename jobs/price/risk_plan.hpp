@@ -17,7 +17,7 @@ struct RiskPass {
   double spot_move = 0;
 };
 
-std::vector<RiskPass> risk_passes(const Contract& contract, Route route);
+std::vector<RiskPass> risk_passes(const Contract& contract, const Method& method, Route route);
 
 /// Whether all is paid at maturity, and the rate and the yield count only through the discount and the carry.
 /// Rho then tells what the yield does.

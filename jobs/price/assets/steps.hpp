@@ -63,7 +63,8 @@ struct Step {
     const Variance square = mean * mean;
 
     const Variance width = mean - root(fma(-0.5, scatter, square));
-    Variance surprise = fma(root(fma(-2.0 * width, width, scatter)), driver, width * fma(driver, driver, -1.0));
+    Variance surprise =
+        fma(root(fma(-2.0 * width, width, scatter)), driver, width * fma(driver, driver, -1.0));
     if (const Mask is_near_zero = value_of(scatter) > switching_ratio * value_of(square); any(is_near_zero)) {
       const Variance per_mean = inverse(mean);
       const Variance scale = 0.5 * (scatter + square) * per_mean;
@@ -75,7 +76,7 @@ struct Step {
     // A little of the surprise is left out, so that the integral's root keeps a bounded slope.
     const Variance integral = years * fma(0.495, surprise, 0.5 * (variance + mean));
     const Variance deviation = root(integral + tiny);
-    const Variance own = fma(terms.rho_rest, normal, -rho * variance_normal);
+    const Normal own = fma(terms.rho_rest, normal, -rho * variance_normal);
     const Years coupling = rho * terms.per_xi * fma(0.5, fall, 1.0);
     price += fma(deviation, fma(terms.rho_rest, own, -terms.fx_covariance * root_years),
                  fma(coupling, surprise, -0.5 * integral));
@@ -102,13 +103,15 @@ struct Step {
       return each([row = row_of(table)](double place) { return row.vol(place); }, value_of(moneyness));
     };
     if constexpr (Greeks) {
-      const Batch skew = each([row = row_of(terms.table)](double place) { return row.slope(place); }, moneyness.value);
+      const Batch skew =
+          each([row = row_of(terms.table)](double place) { return row.slope(place); }, moneyness.value);
       Log vol;
       vol.value = read(terms.table);
       FURROW_UNROLL
       for (int slope = 0; slope < slope_count<all_slopes>; ++slope) {
         vol.slopes[slope] = skew * moneyness.slopes[slope];
-        if (terms.slope_tables[slope] != AssetTerms::no_table) vol.slopes[slope] += read(terms.slope_tables[slope]);
+        if (terms.slope_tables[slope] != AssetTerms::no_table)
+          vol.slopes[slope] += read(terms.slope_tables[slope]);
       }
       return vol;
     } else {

@@ -1,0 +1,25 @@
+// The times at which something happens to a row.
+#pragma once
+
+#include "price/contract.hpp"
+
+namespace furrow::jobs::price::multi {
+
+struct Stop {
+  /// Times that are nearer than this are the same.
+  static constexpr double least_years = 1e-9;
+
+  double time;
+  bool is_date;  ///< Whether the payoff looks at the prices, after any dividend.
+};
+
+/// Its dates, its ex-dates, the times at which a vol changes, and last its maturity.
+std::vector<Stop> stops_of(const Contract& contract);
+
+/// The dates on which an American is tried, other than those just before a dividend.
+u32 american_dates(double maturity);
+
+/// Null for an autocall.
+const OnIndex* option_in(const Contract& contract);
+
+}  // namespace furrow::jobs::price::multi
