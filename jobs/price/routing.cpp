@@ -1,5 +1,6 @@
 #include "price/routing.hpp"
 
+#include "price/assets/solver.hpp"
 #include "price/dated/solver.hpp"
 #include "price/european.hpp"
 #include "price/flat_solvers.hpp"
@@ -40,7 +41,8 @@ MakeSolver* maker_for(Route route) {
 
       // implicit_grid
 
-      // assets
+    case Route::assets:
+      return make_assets_solver;
 
     default:
       throw std::logic_error("no solver has this route");
