@@ -149,7 +149,9 @@ def write_csv(path, rows):
 
 def answer(directory):
     """All that must be the same bytes, however the job was run."""
-    return (Path(directory) / "results.csv").read_bytes(), json.dumps(summary(directory)["result"])
+    further = [Path(directory) / name for name in ("risk.csv", "scenarios.csv")]
+    tables = [Path(directory) / "results.csv", *filter(Path.exists, further)]
+    return b"".join(table.read_bytes() for table in tables), json.dumps(summary(directory)["result"])
 
 
 def files_in(directory):

@@ -3,12 +3,14 @@
 from pathlib import Path
 
 import pytest
+from desk import MIXED_JOB, mixed_job
 from harness import DATA, PROBE, answer, compute, read_csv, run, stop_midway, summary, write_csv
 from pricing import ASIAN, DOWN_OUT, HESTON, METHODS, PLAIN, every_kind
 
 JOBS = {
     "price": ["price --paths 1000001 --book", DATA / "book_european.csv"],
     "levels": ["price --paths 70001 --target-error 0.025 --book stepped.csv"],
+    "mixed": MIXED_JOB,
     "pi": ["pi --samples 200000001"],
     "solve": ["slime -n 4 --area 3400 6000 3401 6099 --max-results 1000"],
     "farms": ["slime --world-seed 5 --min-count 33 --area -7000 -7000 7000 7000 --max-results 5000"],
@@ -31,6 +33,7 @@ def each_of(names):
 @pytest.fixture(autouse=True)
 def books(scratch_directory):
     write_csv("kinds.csv", every_kind())
+    mixed_job()
     # The later paths of these rows take shorter steps.
     stepped = [HESTON, HESTON | DOWN_OUT, ASIAN | {"fixings": ""}]
     write_csv(
