@@ -186,7 +186,7 @@ def test_a_mixed_books_shards_merge_to_its_bytes():
 
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_a_regression_that_is_killed_in_each_stage_ends_in_the_same_bytes(ranks):
-    """Named steps make its stages long enough to be met: two of the fit, and the dual bound's with the price's."""
+    """Named steps make its stages long enough to be met: two of the fit, and one of both bounds."""
     stochastic = {"model": "heston", "vol": "", "heston_v0": 0.04, "heston_kappa": 2, "heston_theta": 0.04}
     terms = THREE | BERMUDAN | stochastic | {"product": "best-of", "heston_xi": 0.3, "heston_rho": -0.5}
     job = ["price --cpu --paths 3e4 --steps-per-year 1000 --book", write_csv("book.csv", [SHORT | terms])]

@@ -3,10 +3,12 @@
 namespace furrow::jobs::price::multi {
 namespace {
 
-// What Greeks along paths leave out, as shares of a path's figure: that a fitted policy's boundary is not
-// quite the best, and that Heston's scheme jumps where it changes its form.
-constexpr double policy_bias = 0;
-constexpr double heston_bias = 0;
+// What Greeks along paths leave out, as shares of a path's figure. A fitted policy's boundary is not quite the
+// best, the less so where it is fitted on some dates only; these are from options that a grid can price too.
+constexpr double policy_bias = 0.004;
+constexpr double sparse_policy_bias = 0.012;
+// Heston's scheme jumps where it changes its form.
+constexpr double heston_bias = 0.002;
 
 struct Moments {
   double mean;
@@ -127,7 +129,9 @@ Greeks Figures::greeks() const {
     return greeks;
   }
 
-  const double bias = contract_.exercises != 0 && row_.exercise.dates > 1 ? policy_bias : quick::accuracy;
+  const double bias = row_.exercise.dates <= 1                         ? quick::accuracy
+                      : row_.exercise.knots + 1 == row_.exercise.dates ? policy_bias
+                                                                       : sparse_policy_bias;
   const double deviation = std::clamp(notes_.deviation, 1e-6, 1.0);
   const double per_move = notes_.path_size / deviation;
   const double of_vol = row_.dynamics == AssetRow::heston ? greater(bias, heston_bias) : bias;
