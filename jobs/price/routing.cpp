@@ -4,6 +4,7 @@
 #include "price/dated/solver.hpp"
 #include "price/european.hpp"
 #include "price/flat_solvers.hpp"
+#include "price/implicit/solver.hpp"
 
 namespace furrow::jobs::price {
 
@@ -39,7 +40,8 @@ MakeSolver* maker_for(Route route) {
 
       // grid
 
-      // implicit_grid
+    case Route::implicit_grid:
+      return make_implicit_solver;
 
     case Route::assets:
       return make_assets_solver;
