@@ -5,6 +5,9 @@
 
 #include "../support/chain/kernel.hpp"
 #include "pi/batches.hpp"
+#include "price/assets/exercise_kernels.hpp"
+#include "price/assets/kernels.hpp"
+#include "price/assets/note_kernel.hpp"
 #include "price/dated/book.hpp"
 #include "price/european_kernel.hpp"
 #include "price/implicit/kernel.hpp"
@@ -130,6 +133,19 @@ void add_dated_paths(std::vector<HostKernel>& kernels) {
       dated_paths<Model, true, false>..., dated_paths<Model, true, true>...>(kernels);
 }
 
+template <class Body>
+void on_assets(Body body, Launch launch) {
+  price::multi::run_batched(body, launch);
+}
+
+void add_assets(std::vector<HostKernel>& kernels) {
+  using namespace price::multi;
+  add<on_assets<NoteKernel<SteadyPaths, false>>, on_assets<NoteKernel<SteadyPaths, true>>,
+      on_assets<NoteKernel<SteppedPaths, false>>, on_assets<NoteKernel<SteppedPaths, true>>,
+      on_assets<FitKernel>, on_assets<DualKernel>, on_assets<HoldKernel<false>>, on_assets<HoldKernel<true>>>(
+      kernels);
+}
+
 void add_price(std::vector<HostKernel>& kernels) {
   using namespace price;
   add<units<EuropeanKernel<double, 1, 1>>, units<EuropeanKernel<float, 1, 1>>>(kernels);
@@ -140,6 +156,7 @@ void add_price(std::vector<HostKernel>& kernels) {
   add_paths<Merton>(kernels);
   add<implicit_grids>(kernels);
   add_dated_paths<BlackScholes, Heston, Merton, LocalVol>(kernels);
+  add_assets(kernels);
 }
 
 void add_rngtest(std::vector<HostKernel>& kernels) {

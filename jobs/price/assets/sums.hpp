@@ -2,6 +2,7 @@
 #pragma once
 
 #include "price/assets/row.hpp"
+#include "price/engine/pseudo_sampler.hpp"
 
 namespace furrow::jobs::price::multi {
 
@@ -14,11 +15,12 @@ class UnitSums {
 
   FURROW_BATCHED void clear() {
     prices_ = squares_ = all_paths(0);
-    for (int series = 0; Greeks && series < static_cast<int>(row_.greek_series); ++series) greeks_[series] = {};
+    for (int series = 0; Greeks && series < static_cast<int>(row_.greek_series); ++series)
+      greeks_[series] = {};
   }
 
-  /// The next batch counts with its first `wanted` paths. A last one is computed whole, so that they are those
-  /// of a larger run.
+  /// The next batch counts with its first `wanted` paths. A last one is computed whole, so that they are
+  /// those of a larger run.
   FURROW_BATCHED void expect(u64 wanted, bool mirrored) {
     const double share = book_.twins == 1 ? 1 : 0.5;
     weights_ = each([=](u32 path) { return quick::either(path < wanted, share, 0.0); }, path_numbers());
@@ -114,8 +116,8 @@ FURROW_BATCHED void price_unit(const AssetBook& book, const AssetRow& row, u64 u
   }
 }
 
-/// `change` is what an asset's logarithm adds to the path's slopes. Gamma is the likelihood ratio of the first
-/// period, `score`, times the path's delta. Theta and rho are gathered in `money`.
+/// `change` is what an asset's logarithm adds to the path's slopes. Gamma is the likelihood ratio of the
+/// first period, `score`, times the path's delta. Theta and rho are gathered in `money`.
 template <class Money>
 FURROW_BATCHED void add_assets_greeks(UnitSums<true>& sums, int asset, const Dual<all_slopes, Batch>& change,
                                       const Batch& score, Money& money) {
