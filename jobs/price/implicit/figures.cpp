@@ -61,10 +61,13 @@ Measured Findings::limit_of(const std::function<double(u32 level)>& figure) cons
     return figure(level) + (figure(level) - figure(level - 2)) / 3;
   };
   const u32 finest = levels_ - 1;
+  // Where the price has next to no noise of its own, a ridge of paths is too sharp for the second order.
+  const Problem& problem = problems_[0];
+  const double doubt = problem.mesh.first_lean != 0 && std::fabs(problem.heston.rho) > 0.95 ? 2 : 1;
   const double value = extrapolated(finest);
-  return {value, std::max({of_last_move * std::fabs(value - extrapolated(finest - 1)),
-                           of_two_moves * std::fabs(value - extrapolated(finest - 2)),
-                           of_extrapolation * std::fabs(value - figure(finest))})};
+  return {value, doubt * std::max({of_last_move * std::fabs(value - extrapolated(finest - 1)),
+                                   of_two_moves * std::fabs(value - extrapolated(finest - 2)),
+                                   of_extrapolation * std::fabs(value - figure(finest))})};
 }
 
 double Findings::cell() const {
@@ -95,7 +98,7 @@ Measured Findings::price(const Contract& contract) const {
 
 Measured Findings::slope_by(const Contract& contract, const Bump& bump, std::size_t problem) const {
   // A bump to one side also takes in a little of the curvature, or much of it if there is hardly any vol.
-  const double bias = problems_[0].mesh.usual_vol > 100 * bump.size || bump.what != Bump::vol ? 1e-4 : 0.5;
+  const double bias = problems_[0].mesh.usual_vol > 100 * bump.size || bump.what != Bump::vol ? 3e-4 : 0.5;
   const Measured slope =
       limit_of([&](u32 level) { return (at(level, problem).value - at(level).value) / bump.size; });
   const Finding finest = at(levels_ - 1);

@@ -42,7 +42,7 @@ struct Grid {
   Differences curvature;
 
   // A figure for each line.
-  double* variance;   ///< With one line, 1.
+  double* variance;
   double* slant;      ///< A node's price is its column's times this.
   double* diffusion;  ///< Along the line, for a local vol of 1.
   double* drift;      ///< The same, and then for the edges, which have no mixed term.
@@ -147,9 +147,10 @@ FURROW_INLINE void draw_axes(const Grid& grid, const Problem& problem, int finen
     grid.curvature.set(column, below, above, 0, 1);
   });
   for_each_turn(grid.lines, [&](int line) {
-    const double vol = grid.lines == 1 ? 1 : problem.mesh.vol(line, fineness);
-    grid.variance[line] = vol * vol;
-    grid.slant[line] = exp(problem.mesh.slant(vol * vol) - problem.mesh.slant(problem.first_variance));
+    const double vol = problem.mesh.vol(line, fineness);
+    grid.variance[line] = grid.lines == 1 ? problem.first_variance : vol * vol;
+    grid.slant[line] =
+        exp(problem.mesh.slant(grid.variance[line]) - problem.mesh.slant(problem.first_variance));
   });
   for_each_turn(grid.lines, [&](int line) {
     const auto [kappa, theta, xi, rho] = problem.heston;

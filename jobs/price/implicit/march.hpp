@@ -106,7 +106,8 @@ class March {
     if (bands_ > 0) {
       const VolRow row{markets_.vols + problem_.table + band().first_vol, band().least_moneyness,
                        band().columns_per_unit};
-      set_vols([&](int column) { return row.vol(grid_.moneyness[column]); });
+      for_each_turn(grid_.columns,
+                    [&](int column) { grid_.local_vol[column] = row.vol(grid_.moneyness[column]); });
     }
     const double first_root = sqrt(clock_at(kink_) - clock_at(time_));
     const double last_root = sqrt(clock_at(kink_) - clock_at(stop));
@@ -120,32 +121,15 @@ class March {
   }
 
   FURROW_INLINE void step_to(double time, const Period& own) {
-    if (grid_.lines == 1 && bands_ == 0) follow_variance(time, time_ - time);
     const double weight = problem_.sign * own.discount_at(time);
     Step(grid_, time_ - time, problem_.edges, {weight * own.forward_at(time), weight * problem_.strike})
         .take();
     time_ = time;
   }
 
-  /// Where it has no noise, by its mean over a time.
-  FURROW_INLINE void follow_variance(double start, double years) const {
-    const auto [kappa, theta, xi, rho] = problem_.heston;
-    const double fall = kappa * years;
-    const double left =
-        exp(-kappa * start) * (fall < 1e-4 ? 1 - fall / 2 * (1 - fall / 3) : (1 - exp(-fall)) / fall);
-    const double vol = sqrt(problem_.first_variance * left + theta * greater(1 - left, 0.0));
-    set_vols([&](int /*column*/) { return vol; });
-  }
-
-  template <class VolAt>
-  FURROW_INLINE void set_vols(const VolAt& vol_at) const {
-    for_each_turn(grid_.columns, [&](int column) { grid_.local_vol[column] = vol_at(column); });
-  }
-
   /// The spot has a column. The first variance has a line too, unless it is very small or bumped.
   [[nodiscard]] FURROW_INLINE Finding read() const {
     constexpr int lines_read = 5;
-    if (grid_.lines == 1 && bands_ == 0) follow_variance(0, 0);
     const int count = lesser(grid_.lines, lines_read);
     const int nearest = node_before(grid_.variance, grid_.lines, problem_.first_variance * (1 + 1e-9));
     const int first = greater(0, lesser(nearest - count / 2, grid_.lines - count));

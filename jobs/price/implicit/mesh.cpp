@@ -18,7 +18,7 @@ int cells_for(double way, double pace) { return static_cast<int>(way / pace) + 1
 struct Vols {
   double usual;
   double high;     ///< Of the paths that go farthest.
-  double top = 0;  ///< No path is likely ever to pass it. 0: the vol has no noise of its own.
+  double top = 0;  ///< No path is likely ever to pass it. 0: the variance never moves.
 };
 
 Vols heston_vols(const Terms& terms, const Heston& model) {
@@ -26,7 +26,7 @@ Vols heston_vols(const Terms& terms, const Heston& model) {
   const double left = fall < 1e-4 ? 1 - fall / 2 : (1 - exp(-fall)) / fall;
   const double first = terms.vol * terms.vol;
   const double usual = sqrt(first * left + model.theta * (1 - left));
-  if (model.xi == 0 || usual * terms.maturity == 0) return {usual, usual};
+  if (model.xi + model.kappa == 0 || usual * terms.maturity == 0) return {usual, usual};
 
   // The variance's tail is exponential, with this scale, and it has a new try in each time of reversion.
   constexpr double rarity = 13;
@@ -137,6 +137,7 @@ double fade(double figure, double start) { return std::clamp(2 - figure / start,
 double lean_of(const Terms& terms, const Heston& model, Vols vols) {
   constexpr double near_ridge = 0.8;
   constexpr double weak_reversion = 3;
+  if (model.xi == 0) return 0;
   const double fall = model.kappa * terms.maturity;
   const double deviations_to_ridge =
       (terms.vol * terms.vol + model.theta * fall) / (model.xi * vols.usual * sqrt(terms.maturity));

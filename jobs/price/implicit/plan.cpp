@@ -131,7 +131,7 @@ Plan::Plan(const Method& method, u32 count, const CaseAt& case_at) {
         problem.periods = static_cast<u32>(periods.size() - problem.first_period);
       }
       problem.edges = edges_of(problem, std::span(periods).subspan(problem.first_period, problem.periods));
-      const double vol = contract.vol + bump.of(Bump::vol).size;
+      const double vol = table ? 1 : contract.vol + bump.of(Bump::vol).size;
       problem.first_variance = vol * vol;
       if (table) tables.give(problem, table, *setting, contract.maturity, bump);
       problems.push_back(problem);

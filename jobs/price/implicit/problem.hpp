@@ -29,7 +29,7 @@ struct Mesh {
   int cells_above;
   double column_width;  ///< Within about this of the spot, the columns are even in the logarithm.
   double column_pace;
-  int variance_cells;  ///< 0: the variance is known ahead, so there is one line.
+  int variance_cells;  ///< 0: the variance never moves, so there is one line.
   double line_width;   ///< Up to about this vol, the lines are even in the vol.
   double line_pace;
   double steps_per_root_year;
@@ -117,7 +117,7 @@ struct Problem {
   u64 first_period;
 
   Heston heston;
-  double first_variance;
+  double first_variance;  ///< 1 under local vols.
   double fx_covariance;
 
   u32 bands;  ///< Up to maturity. 0: it has no local vols.

@@ -9,6 +9,8 @@ namespace {
 
 /// With no --target-error, over the spot.
 constexpr double usual_target = 1e-5;
+/// A true error may be twice its estimate, and is to be within the target too.
+constexpr double aimed_share = 0.5;
 /// The figures that one solve may hold, which are 16 MiB.
 constexpr u64 largest_grid = u64{1} << 21;
 /// The nodes of one solve times its steps, which take a few seconds.
@@ -59,18 +61,16 @@ class ImplicitSolver final : public Solver {
     if (done == 0) return least_levels * level_units;
     const Findings found = findings(place, tally);
     if (found.levels() == levels_[place] || next_work(place, found) > most_work) return done;
-    return estimate(place, own, tally).value().misses_target ? done + level_units : done;
+    const double error = estimate(place, own, tally).value().price.std_error;
+    return error > aimed_share * target_of(own) ? done + level_units : done;
   }
 
   [[nodiscard]] std::optional<Estimate> estimate(u32 place, const Case& own,
                                                  const u64* tally) const override {
     const Findings found = findings(place, tally);
     if (found.levels() < least_levels) return std::nullopt;
-    const Contract& contract = *own.contract;
-    const double spot = contract.setting ? contract.setting->assets[0].spot : contract.spot;
-    const double target = method_.target_error.value_or(usual_target * spot * payout_of(contract));
-    const Measured price = found.price(contract).times(payout_of(contract));
-    return Estimate{.price = price, .misses_target = price.std_error > target * own.pass.thinning};
+    const Measured price = found.price(*own.contract).times(payout_of(*own.contract));
+    return Estimate{.price = price, .misses_target = price.std_error > target_of(own)};
   }
 
   [[nodiscard]] Greeks greeks(u32 place, const Case& own, const u64* tally) const override {
@@ -95,6 +95,12 @@ class ImplicitSolver final : public Solver {
   }
 
  private:
+  [[nodiscard]] double target_of(const Case& own) const {
+    const Contract& contract = *own.contract;
+    const double spot = contract.setting ? contract.setting->assets[0].spot : contract.spot;
+    return method_.target_error.value_or(usual_target * spot * payout_of(contract)) * own.pass.thinning;
+  }
+
   [[nodiscard]] std::span<const Problem> problems(u32 place) const {
     const u32 first = plan_.first_problems[place];
     return std::span(plan_.problems).subspan(first, plan_.first_problems[place + 1] - first);
