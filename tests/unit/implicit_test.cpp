@@ -191,9 +191,13 @@ double put_on_tree(const Deal& deal, std::size_t steps) {
 TEST(Implicit, FindsALowerBoundaryWhereTheRateIsNegative) {
   // Below that boundary the put is held. By symmetry it is a call, which the grid sweeps the other way.
   const Deal put{false, american, 25, 100, 5, -0.01, -0.04, 0.1, constant};
-  const double expected = put_on_tree(put, 4000);
-  expect_price(contract_of(put), expected, 3e-5);
-  expect_price(contract_of({true, american, 100, 25, 5, -0.04, -0.01, 0.1, constant}), expected, 3e-5);
+  const Deal call{true, american, 100, 25, 5, -0.04, -0.01, 0.1, constant};
+  const double expected = 2 * put_on_tree(put, 4000) - put_on_tree(put, 2000);
+  for (const Deal& deal : {put, call}) {
+    const Estimate found = solved(contract_of(deal), false, {}, 1e-5).estimate;
+    EXPECT_NEAR(found.price.value, expected, 2e-5);
+    EXPECT_FALSE(found.misses_target);
+  }
 }
 
 TEST(Implicit, ErrorsCoverTheClosedFormsOfDrawnEuropeans) {

@@ -31,6 +31,15 @@ double error_between_dates(const Contract& contract, const Mesh& mesh, int finen
   return part * flow * gap / steps;
 }
 
+/// A part of the error is of a lower order, which the moves between levels understate: an American's, from
+/// splitting its exercise between the axes, and that of a ridge of paths where the price has next to no noise
+/// of its own.
+double doubt_of(const Problem& problem) {
+  const bool is_split = problem.is_american() && problem.mesh.variance_cells > 0;
+  const bool has_sharp_ridge = problem.mesh.first_lean != 0 && std::fabs(problem.heston.rho) > 0.95;
+  return is_split || has_sharp_ridge ? 2 : 1;
+}
+
 Measured widened_by(const Measured& figure, double error) { return figure.plus({0, error}); }
 
 }  // namespace
@@ -61,13 +70,11 @@ Measured Findings::limit_of(const std::function<double(u32 level)>& figure) cons
     return figure(level) + (figure(level) - figure(level - 2)) / 3;
   };
   const u32 finest = levels_ - 1;
-  // Where the price has next to no noise of its own, a ridge of paths is too sharp for the second order.
-  const Problem& problem = problems_[0];
-  const double doubt = problem.mesh.first_lean != 0 && std::fabs(problem.heston.rho) > 0.95 ? 2 : 1;
   const double value = extrapolated(finest);
-  return {value, doubt * std::max({of_last_move * std::fabs(value - extrapolated(finest - 1)),
-                                   of_two_moves * std::fabs(value - extrapolated(finest - 2)),
-                                   of_extrapolation * std::fabs(value - figure(finest))})};
+  return {value,
+          doubt_of(problems_[0]) * std::max({of_last_move * std::fabs(value - extrapolated(finest - 1)),
+                                             of_two_moves * std::fabs(value - extrapolated(finest - 2)),
+                                             of_extrapolation * std::fabs(value - figure(finest))})};
 }
 
 double Findings::cell() const {
