@@ -31,6 +31,8 @@ class PriceJob final : public Job {
         has_positions_(book.has_positions),
         pricer_(method, std::move(book.contracts), options) {
     static_cast<void>(pricer_.closed_form(0));  // The first call sizes a cache, so it must be alone.
+    if (const auto named = pricer_.ladder().arbitrages(pricer_.contracts()); !named.empty())
+      notes_.emplace_back("scenarios_with_arbitrage", named);
   }
 
   [[nodiscard]] Shape shape() const override {

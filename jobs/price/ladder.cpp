@@ -4,9 +4,10 @@
 
 #include <boost/algorithm/string.hpp>
 #include <charconv>
+#include <set>
 
 #include "furrow/parallel.hpp"
-#include "price/market/surface.hpp"
+#include "price/market/dupire.hpp"
 
 namespace furrow::jobs::price {
 namespace {
@@ -154,6 +155,33 @@ std::shared_ptr<const Surface> Ladder::shocked(const std::shared_ptr<const Surfa
     moved = std::make_shared<const Surface>(std::move(quotes));
   }
   return moved;
+}
+
+std::vector<std::string> Ladder::arbitrages(const std::vector<Contract>& contracts) const {
+  constexpr std::size_t most_named = 10;
+  std::vector<std::string> found;
+  std::set<const Surface*> seen;
+  for (const Contract& contract : contracts) {
+    for (std::size_t asset = 0; contract.model.is<LocalVol>() && asset < contract.setting->assets.size();
+         ++asset) {
+      const Asset& own = contract.setting->assets[asset];
+      if (!seen.insert(own.surface.get()).second) continue;
+      for (u32 scenario = 0; scenario < scenarios_ && found.size() < most_named; ++scenario) {
+        const std::shared_ptr<const Setting> moved = shocked(contract, scenario).setting;
+        std::string fault = moved->assets[asset].surface->arbitrage(Outlook(*moved, asset));
+        if (fault.empty()) fault = shared_local_vols(*moved, asset)->fault;
+        if (!fault.empty()) found.push_back(fmt::format("{} at {}: {}", own.name, moves_of(scenario), fault));
+      }
+    }
+  }
+  return found;
+}
+
+std::string Ladder::moves_of(u32 scenario, std::size_t first_axis) const {
+  std::vector<std::string> moves;
+  for (std::size_t axis = first_axis; axis < axes_.size(); ++axis)
+    moves.push_back(fmt::format("{} {}", names.at(axes_[axis].what), shock(scenario, axis).text()));
+  return boost::join(moves, ", ");
 }
 
 Option shock_option() {

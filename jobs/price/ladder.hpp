@@ -38,10 +38,16 @@ class Ladder {
   /// 0 without --shock.
   [[nodiscard]] u32 scenarios() const { return scenarios_; }
   [[nodiscard]] const Shock& shock(u32 scenario, std::size_t axis) const;
+  /// "spot -10%, vol 0.05".
+  [[nodiscard]] std::string moves_of(u32 scenario, std::size_t first_axis = 0) const;
   [[nodiscard]] bool moves_nothing(u32 scenario) const;
 
   /// May be called for different rows at once.
   [[nodiscard]] Contract shocked(Contract contract, u32 scenario) const;
+
+  /// Names the first scenarios that leave a local-vol row's quotes an arbitrage, and those quotes. The local
+  /// vols are then those of the nearest surface that has none.
+  [[nodiscard]] std::vector<std::string> arbitrages(const std::vector<Contract>& contracts) const;
 
  private:
   [[nodiscard]] std::shared_ptr<const Surface> shocked(const std::shared_ptr<const Surface>& surface,

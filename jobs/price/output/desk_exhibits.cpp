@@ -13,16 +13,6 @@ namespace {
 
 constexpr std::size_t most_desk_rows = 500;
 
-/// The moves of a scenario on all axes but the first: "vol 0.05, rate -0.01".
-std::string later_moves(const Ladder& ladder, u32 scenario) {
-  std::string text;
-  for (std::size_t axis = 1; axis < ladder.axes().size(); ++axis) {
-    text += fmt::format("{}{} {}", axis == 1 ? "" : ", ", Ladder::names.at(ladder.axes()[axis].what),
-                        ladder.shock(scenario, axis).text());
-  }
-  return text.empty() ? "value" : text;
-}
-
 Table ladder_table(const Ladder& ladder, const std::vector<Measured>& values, double today) {
   Table table{"Scenario ladder", {}};
   for (const Ladder::Axis& axis : ladder.axes()) table.columns.emplace_back(Ladder::names.at(axis.what));
@@ -48,7 +38,8 @@ Plot ladder_plot(const Ladder& ladder, const std::vector<Measured>& values, doub
   for (const Shock& shock : first.shocks) plot.categories.push_back(shock.text());
   const auto lines = static_cast<u32>(values.size() / first.shocks.size());
   for (u32 line = 0; line < lines; line += static_cast<u32>(blocks_for(lines, most_lines))) {
-    Series& series = plot.series.emplace_back(Series{later_moves(ladder, line), Series::Style::lines});
+    Series& series = plot.series.emplace_back(
+        Series{lines == 1 ? "the book" : ladder.moves_of(line, 1), Series::Style::lines});
     for (u32 place = 0; place < first.shocks.size(); ++place) {
       if (const double change = values[place * lines + line].value - today; !std::isnan(change))
         series.points.emplace_back(place, change);

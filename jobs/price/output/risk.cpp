@@ -161,7 +161,7 @@ class RowsRisk {
   }
 
   /// A point with less of a say is left out: a spline gives every quote some.
-  static constexpr double least_share = 1e-9;
+  static constexpr double least_share = 1e-5;
 
   const Contract& contract_;
   bool is_flat_;
