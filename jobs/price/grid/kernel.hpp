@@ -56,7 +56,8 @@ struct GridKernel {
     Solution plain{};
     for (int figure = price_figure; figure < lesser<int>(row.figures, 1 + most_bumps); ++figure) {
       const double size = figure == price_figure ? 1 : rows[seat.place].bump_sizes[figure - 1];
-      if (size == 0 || plain.is_surely_exercised) {
+      const bool moves_spot = legs[row.first_leg + static_cast<u64>(figure) * row.legs].drop != 0;
+      if (size == 0 || (plain.is_surely_exercised && !moves_spot)) {
         write(figure, packed(0, 0));
         continue;
       }
