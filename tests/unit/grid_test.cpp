@@ -293,6 +293,7 @@ TEST(ExplicitGrid, GivesTheReferenceGreeks) {
   };
   expect_greeks({put, american, 36, 40, 1, 0.06, 0, 0.2}, -0.69681, 0.086725, 10.936, -10.333);
   expect_greeks({call, american, 110, 100, 0.5, 0.03, 0.07, 0.3}, 0.68997, 0.016770, 25.914, 19.863);
+  expect_greeks({put, 50, 36, 40, 1, 0.06, 0, 0.2}, -0.69586, 0.086705, 10.955, -10.492);
   expect_greeks({put, 4, 100, 110, 1, 0.08, 0.01, 0.25}, -0.58163, 0.021147, 35.610, -37.524);
   expect_greeks({put, american, 60, 100, 1, 0.08, 0, 0.2}, -1, 0, 0, 0);
 }

@@ -125,6 +125,13 @@ TEST(Planner, GivesOutEveryUnitWhenThereAreMoreWorkersThanUnits) {
   EXPECT_EQ(given, (std::vector<Range>{{0, 1}, {1, 2}, {2, 3}}));
 }
 
+TEST(Planner, WarmsUpOnlyOnStagesThatHaveBegun) {
+  const Layout layout({.group_units = {5, 5, 5}, .staged = true});
+  const std::vector<u64> stage_ends{0, 3, 1};
+  EXPECT_EQ(warm_up_units(layout, RangeSet(Range{7, 15}), stage_ends),
+            (std::vector<Range>{{7, 8}, {10, 11}}));
+}
+
 TEST(Layout, SplitsNearly2To64UnitsIntoShardsThatMeet) {
   const Layout layout({.group_units = {~u64{0}}});
   EXPECT_EQ(layout.part({0, 3}), (Range{0, 0x5555555555555555}));

@@ -63,9 +63,7 @@ struct GridKernel {
       }
       const Comparison found = compare(row, figure, stage, size, lattice);
       if (figure != price_figure) {
-        // A vol's bump of level 0 moves the nodes by about a spacing, and so changes all of a price's
-        // roughness.
-        const double moved = plain.roughness.price / size;
+        const double moved = plain.bump_roughness / size;
         write(figure, found.value.greek_word(figure == vega_figure
                                                  ? moved
                                                  : fma(moved, 2 * rate_bump_share, plain.rate_roughness)));

@@ -71,16 +71,12 @@ class Roughness {
         lesser(deviation_of(widest_spacing_, level), 1.0) * exp(-reach * reach / 2) / reach / 4;
     const double rounding = 0x1p-52 * (fewest_nodes << level) * ::fabs(centre.value);
 
-    // A boundary counts as far as paths reach it, and sweeps over more nodes while they come from afar.
-    const double reached = lesser(1.0, 2 * ::fabs(centre.slope) / lesser(greater(cash, tiny), 1.0));
-    const double nodes_away = sqrt(::fabs(centre.time_value) / greater(grain_, tiny));
-    const double boundary = 0.02 * grain_ * reached / (1 + nodes_away / 6);
     const double beside = grain_today_ * nearness(centre);
 
     // No order of convergence holds while neighbouring prices differ by so much.
     const double vastness = greater(widest_spacing_ - Lattice::widest_mended, 0.0);
 
-    const double smooth = kinks_ + ends + boundary + 0.002 * cash * vastness;
+    const double smooth = kinks_ + ends + of_boundary(centre, cash) + 0.002 * cash * vastness;
     const double uneven = sharp_ + rounding;
     const double delta = smooth / deviation + (uneven + 0.1 * beside) / spacing;
     const double curving =
@@ -88,6 +84,13 @@ class Roughness {
     // Within half a spacing of a boundary, the spot may lie on its other side, where gamma is 0.
     const double jump = nearness(centre) > 0.8 ? grain_today_ / (spacing * spacing) : 0;
     return {smooth + uneven + drift_of_rounding * cash, delta, curving + jump, variance / 2 * curving};
+  }
+
+  /// A boundary counts as far as paths reach it, and sweeps over more nodes while they come from afar.
+  [[nodiscard]] FURROW_INLINE double of_boundary(const Centre& centre, double cash) const {
+    const double reached = lesser(1.0, 2 * ::fabs(centre.slope) / lesser(greater(cash, tiny), 1.0));
+    const double nodes_away = sqrt(::fabs(centre.time_value) / greater(grain_, tiny));
+    return 0.02 * grain_ * reached / (1 + nodes_away / 6);
   }
 
   /// The error of a slope by a rate, times the rate: to double that moves a boundary by about a deviation.

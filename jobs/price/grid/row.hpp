@@ -82,7 +82,9 @@ FURROW_INLINE u64 packed(double value, double error) {
 }
 
 inline Measured unpacked(u64 word) {
-  return {bits_as<double>(word & ~error_mask), bits_as<float>(static_cast<u32>(word << error_bits))};
+  const double error = bits_as<float>(static_cast<u32>(word << error_bits));
+  // An error of 0 was rounded up too.
+  return {bits_as<double>(word & ~error_mask), (word & error_mask) == 1 ? 0 : error};
 }
 
 }  // namespace furrow::jobs::price::grid

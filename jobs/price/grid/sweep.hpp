@@ -37,6 +37,9 @@ struct Legs {
 struct Solution {
   Local values;
   Local roughness;
+  /// What a change of the vol by its bump of level 0 does to the price's. It moves a boundary over more nodes
+  /// on a finer grid.
+  double bump_roughness;
   double rate_roughness;  ///< That of a slope by a rate or a yield.
   bool is_surely_exercised;
 };
@@ -238,6 +241,7 @@ class Sweep {
              centre.curvature / spot_, centre.is_exercised ? 0 : spot_ * theta},
             {spot_ * errors.price, errors.delta, errors.gamma / spot_,
              spot_ * fma(::fabs(leg.growth), errors.delta, errors.theta)},
+            spot_ * fma(roughness_.of_boundary(centre, cash_), 0.5 * (1 << level_), errors.price),
             spot_ * roughness_.by_rate(centre, spacing(), level_) * cash_ / greater(interest_of(leg), tiny),
             centre.is_surely_exercised};
   }
