@@ -79,22 +79,29 @@ void share_grids(std::span<Leg> legs) {
   }
 }
 
-/// Appends what a bump of the size that it returns does to the row's legs.
-float add_changes(const Contract& contract, const Setting& setting, const std::vector<double>& knots,
-                  const GridRow& row, Bump bump, double deviation, std::vector<Leg>& legs) {
-  const double years = greater(contract.maturity, tiny);
+/// At level 0. `deviation` is y's, at maturity.
+double size_of(const Bump& bump, const Setting& setting, double maturity, double deviation) {
+  const Asset& asset = setting.assets[0];
+  const auto point = static_cast<std::size_t>(bump.point);
+  const double years = greater(maturity, tiny);
+  if (bump.what == Bump::vol) return bump_share * deviation / sqrt(years);
   const double move = rate_bump_share * bump_share * lesser(deviation, 1.0);
-  double size = move / years;
-  if (bump.what == Bump::vol) size = bump_share * deviation / sqrt(years);
-  if (bump.what == Bump::cash) size = move * setting.assets[0].spot;
-  if (bump.what == Bump::cash && bump.point >= 0)
-    size = lesser(size, setting.assets[0].cash[static_cast<std::size_t>(bump.point)].value / 2);
+  if (bump.what == Bump::cash)
+    return lesser(move * asset.spot, point < asset.cash.size() ? asset.cash[point].value / 2 : HUGE_VAL);
+  // A point of a curve moves the forward most at its own time.
+  const std::vector<Point>& points = (bump.what == Bump::rate ? setting.rate : asset.dividend).points;
+  const bool is_early = point < points.size() - 1 && points[point].time > 0 && points[point].time < years;
+  return move / (is_early ? points[point].time : years);
+}
 
+/// Appends what the bump does to the row's legs, and returns its size, which may have had to shrink.
+float add_changes(const Contract& contract, const Setting& setting, const std::vector<double>& knots,
+                  const GridRow& row, const Bump& bump, std::vector<Leg>& legs) {
   // The legs are linear in a bump, but for a variance, which is a parabola.
   constexpr double trial_share = 1e-3;
   const std::size_t first = legs.size();
-  add_legs(contract, setting, knots, bump.by(trial_share * size), legs);
-  add_legs(contract, setting, knots, bump.by(-trial_share * size), legs);
+  add_legs(contract, setting, knots, bump.by(trial_share * bump.size), legs);
+  add_legs(contract, setting, knots, bump.by(-trial_share * bump.size), legs);
   const std::span<Leg> changes(&legs[first], row.legs);
   // A point of a vol curve may move the variance between two near points by far more than its own.
   constexpr double most_variance_change = 0.5;
@@ -113,7 +120,7 @@ float add_changes(const Contract& contract, const Setting& setting, const std::v
     }
   }
   legs.resize(first + row.legs);
-  return static_cast<float>(kept * size);
+  return static_cast<float>(kept * bump.size);
 }
 
 }  // namespace
@@ -146,7 +153,8 @@ GridRow plan_grid(const Case& own, bool greeks, std::vector<Leg>& legs) {
 
   const Array<Bump, most_bumps> bumps{pass.vol, pass.rate, {Bump::dividend}};
   for (int bump = 0; bump < lesser(figures - 1, most_bumps); ++bump) {
-    const float size = add_changes(contract, *setting, knots, row, bumps[bump], deviation, legs);
+    const Bump sized = bumps[bump].by(size_of(bumps[bump], *setting, contract.maturity, deviation));
+    const float size = add_changes(contract, *setting, knots, row, sized, legs);
     row.bump_sizes[bump] = bumps[bump].what == Bump::none || contract.maturity == 0 ? 0 : size;
   }
   return row;
