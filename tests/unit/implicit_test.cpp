@@ -329,6 +329,14 @@ TEST(Implicit, GreeksOfAnAmericanMatchThoseOfBlackAndScholes) {
   expect_greek(found.rho, -212.8, 0.01);
 }
 
+TEST(Implicit, AnOptionThatIsExercisedNowMovesWithTheSpotAlone) {
+  const Greeks found =
+      solved(contract_of({false, american, 8, 10, 0.25, 0.1, 0, 0.25, {5, 0.16, 0.9, 0.1}}), true).greeks;
+  EXPECT_NEAR(found.assets[0].delta.value, -1, 1e-9);
+  EXPECT_NEAR(found.assets[0].gamma.value, 0, 1e-9);
+  for (const Measured& greek : {found.assets[0].vega, found.theta, found.rho}) EXPECT_EQ(greek.value, 0);
+}
+
 TEST(Implicit, ThetaKeepsTheDividendsInTheCalendar) {
   const auto later = [](double years) {
     const Deal deal{.maturity = 1 - years, .heston = constant, .cash = {{0.3 - years, 3}}};

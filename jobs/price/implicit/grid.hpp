@@ -103,7 +103,7 @@ struct Grid {
     u64 used = 0;
     const auto take = [&](int count, int border = 0) {
       double* first = at(used + static_cast<u64>(border));
-      used += blocks_for(static_cast<u64>(count + 2 * border), cache_line) * cache_line;
+      used += blocks_for(static_cast<u64>(count) + 2 * static_cast<u64>(border), cache_line) * cache_line;
       return first;
     };
     const auto take_nodes = [&] { return take(columns * lines, lines + 1); };

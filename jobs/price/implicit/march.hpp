@@ -146,8 +146,14 @@ class March {
       found.curvature += weight * grid_.curvature.of(spot, grid_.value + node, grid_.lines);
       gain += weight * (own.along + own.across + own.mixed + grid_.yield[node]);
     }
-    const bool is_exercised = grid_.yield[spot * grid_.lines + nearest] > 0;
-    found.theta = is_exercised ? 0 : period(0).rate * found.value - period(0).carry * found.slope - gain;
+    const double* yields = grid_.yield + spot * grid_.lines + nearest;
+    const bool is_on_line = problem_.first_variance <= grid_.variance[nearest] * (1 + 1e-3);
+    const bool is_exercised = yields[0] > 0 && (is_on_line || yields[1] > 0);
+    if (is_exercised) {
+      found.value = problem_.sign * (period(0).forward - problem_.strike);
+    } else {
+      found.theta = period(0).rate * found.value - period(0).carry * found.slope - gain;
+    }
     find_boundary(nearest, spot, is_exercised, found);
     return found;
   }
