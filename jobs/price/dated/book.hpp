@@ -10,7 +10,7 @@ namespace furrow::jobs::price {
 /// Where numbers carry no second derivative, gamma comes from deltas at two more spots, on the same normals.
 struct Stencil {
   /// Its step, in deviations, is this times the square of the smoothing. Their biases then fall alike.
-  static constexpr double step_share = 0.4;
+  static constexpr double step_share = 0.25;
   static constexpr u32 points = 3;
 
   double deviation = 0;  ///< Over which delta is smooth. 0: no gamma is wanted.

@@ -72,7 +72,7 @@ void choose_smoothing(const Method& method, DatedRow& row) {
   // Sobol's noise is less, and falls faster.
   row.narrowing = {first_bits, static_cast<std::uint8_t>(method.sobol ? 2 : 4), last_level};
   // Far in a tail, a density falls faster.
-  row.first_smoothing = (method.sobol ? 0.25 : 0.5) / sqrt(sqrt(greater(1.0, row.rarity)));
+  row.first_smoothing = (method.sobol ? 0.5 : 0.8) / sqrt(sqrt(greater(1.0, row.rarity)));
 }
 
 void choose_tables(const Case& own, const Setting& setting, DatedPlan& plan) {
@@ -126,6 +126,7 @@ DatedPlan plan_dated(const Case& own, const Method& method) {
   if (calendar.setting().is_quanto && calendar.has_random_vol())
     row.more.fx_covariance = calendar.asset().fx_covariance;
   if (row.has_greeks) {
+    row.more.has_opening = timeline.has_opening();
     choose_smoothing(method, row);
     if (own.pass.purpose == Pass::price && (is_local || course.watching == Course::through_bridges))
       row.stencil = stencil_of(contract, course, timeline);

@@ -150,17 +150,19 @@ class DatedSolver final : public Solver {
 
   /// The factors are the relative biases for a normal density, rounded up.
   void add_smoothing_bias(u32 place, const u64* tally, std::vector<Measured>& figures) const {
-    constexpr double of_kernel = 1.0 / 100;
+    constexpr double of_kernel = 1.0 / 150;
+    constexpr double of_kernel_slope = 1.0 / 40;
     constexpr double of_stencil = Stencil::step_share * Stencil::step_share / 3;
     const DatedRow& row = rows_[place];
-    if (notes_[place].is_settled || notes_[place].deviation == 0) return;
+    if (row.more.has_opening || notes_[place].is_settled || notes_[place].deviation == 0) return;
     const double bias = mean_smoothing_bias(row, paths(tally) / method_.twins()) * greater(1.0, row.rarity);
     for (int series = delta_series; series < all_series; ++series) {
       Measured& figure = figures[static_cast<std::size_t>(series - delta_series)];
-      const bool is_gamma = series == gamma_series;
-      const double factor = is_gamma && row.stencil.deviation != 0 ? of_stencil
-                            : is_gamma || notes_[place].jump != 0  ? of_kernel
-                                                                   : 0;
+      double factor = notes_[place].jump != 0 ? of_kernel : 0;
+      if (series == gamma_series)
+        factor = row.stencil.deviation != 0 ? of_stencil
+                 : notes_[place].jump != 0  ? of_kernel_slope
+                                            : of_kernel;
       const double error = factor * bias * figure.value;
       figure.std_error = sqrt(figure.std_error * figure.std_error + error * error);
     }

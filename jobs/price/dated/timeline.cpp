@@ -209,12 +209,43 @@ void Timeline::add_spans(const Schedule& schedule, std::vector<Span>& spans, u32
     if (parts > 1) rare_terms_.push_back(rare_terms_of(stretch, period));
 
     const double exposed_years = period.exposure * years * stretch.legs;
-    const double variance = calendar_.contract().model.is<Heston>()
-                                ? model_.deviation * model_.deviation / calendar_.maturity()
-                                : period.vol.value * period.vol.value;
-    exposed_variance_ += variance * exposed_years;
+    exposed_variance_ += variance_in(period) * exposed_years;
     exposed_carry_ += std::fabs(period.carry.value) * exposed_years;
   }
+  choose_opening(std::span(spans).last(all.size()));
+}
+
+double Timeline::variance_in(const Period& period) const {
+  return calendar_.contract().model.is<Heston>() ? model_.deviation * model_.deviation / calendar_.maturity()
+                                                 : period.vol.value * period.vol.value;
+}
+
+/// Its normals must shift all that the payoff sees alike, so it follows the last dividend and ends at the
+/// first fixing.
+void Timeline::choose_opening(std::span<Span> spans) {
+  // With less of the variance, a Smoothing leaves less noise.
+  constexpr double least_share = 1.0 / 32;
+  has_opening_ = false;
+  const Contract& contract = calendar_.contract();
+  // These compare two prices of the path.
+  const bool floats = averaging_ != nullptr
+                          ? contract.product.as<Asian>().is_floating
+                          : contract.product.is<Lookback>() && contract.product.as<Lookback>().is_floating &&
+                                !calendar_.fixes_at_maturity();
+  if (takes_steps() || floats) return;
+  const auto place_of = [&](const auto& period) {
+    return static_cast<std::size_t>(period - periods_.begin());
+  };
+  const auto pays = [](const Period& period) { return period.cash.value != 0; };
+  const std::size_t first = place_of(std::find_if(periods_.rbegin(), periods_.rend(), pays).base());
+  const std::size_t first_fixing = place_of(std::ranges::find_if(periods_, &Period::fixes));
+  if (first > first_fixing || (course_.watching == Course::on_dates && first_fixing == spans.size())) return;
+  const std::size_t end = lesser(first_fixing + 1, spans.size());
+  double variance = 0;
+  for (std::size_t span = first; span < end; ++span)
+    variance += variance_in(periods_[span]) * spans[span].years;
+  has_opening_ = variance > least_share * exposed_variance_;
+  for (std::size_t span = first; span < end && has_opening_; ++span) spans[span].open_legs = 1;
 }
 
 double Timeline::smooth_deviation() const {

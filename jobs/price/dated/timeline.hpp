@@ -27,6 +27,7 @@ class Timeline final : public Life {
 
   /// One for each of those spans.
   [[nodiscard]] const std::vector<Period>& periods() const { return periods_; }
+  [[nodiscard]] bool has_opening() const { return has_opening_; }
   /// A move of the spot's logarithm over which the row's delta is smooth.
   [[nodiscard]] double smooth_deviation() const;
 
@@ -61,6 +62,9 @@ class Timeline final : public Life {
   [[nodiscard]] Period period_of(const Stretch& stretch) const;
   [[nodiscard]] Terms rare_terms_of(const Stretch& stretch, const Period& period) const;
   [[nodiscard]] double vol_near_goal() const;
+  /// For each year, roughly.
+  [[nodiscard]] double variance_in(const Period& period) const;
+  void choose_opening(std::span<Span> spans);
 
   const Calendar& calendar_;
   const Pass& pass_;
@@ -70,6 +74,7 @@ class Timeline final : public Life {
   const LocalVols* local_vols_;
   std::vector<Period> periods_;
   std::vector<Terms> rare_terms_;
+  bool has_opening_ = false;
   // Sums over the exposed periods.
   double exposed_variance_ = 0;
   double exposed_carry_ = 0;

@@ -10,6 +10,7 @@ struct DatedInputs {
   Number<by_time | by_rate, double> discount;
   double fx_covariance;  ///< For a model whose vol is its own. Any other's carry holds it.
   Array<Strip, vol_tables> tables;
+  bool has_opening;
 };
 
 /// `Twice`: numbers carry their second derivative by the spot.

@@ -114,8 +114,9 @@ void plan_course(const Contract& contract, const Method& method, const Market& m
                         (lesser(rarity.tilt, rarity.later_tilt) >= 1 &&
                          (course.watching == Course::at_maturity || course.is_below_price));
   // There the whole life is the opening, which leaves nothing of a jump.
-  const bool is_smoothed = method.greeks && course.watching == Course::at_maturity && contract.vol > 0 &&
-                           !model.is_rough && !market.is_dated;
+  const bool is_smoothed =
+      method.greeks && course.watching == Course::at_maturity && contract.vol > 0 && !model.is_rough &&
+      std::ranges::all_of(own_spans(), [](const Span& span) { return span.open_legs != 0; });
   notes = {
       .sure = course.sure,
       .scale = scale,

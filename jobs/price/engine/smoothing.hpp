@@ -1,5 +1,5 @@
-// How a dated row takes its kinks and jumps, since no shift moves all its prices alike. Values stay sharp,
-// and derivatives take a kernel of the fourth order for each point mass.
+// How a dated row takes its kinks and jumps where no shift moves all its prices alike. Values stay sharp, and
+// derivatives take a kernel of the fourth order for each point mass.
 #pragma once
 
 #include "price/engine/blur.hpp"
@@ -36,6 +36,12 @@ class Bell {
   Batch reach_;
 };
 
+/// To its second derivative by the spot.
+template <class Growth>
+FURROW_BATCHED void add_bend(Growth& growth, const Batch& bend) {
+  growth.slopes[slope_count<slopes_of<Growth>&(by_spot_twice - 1)>] += bend;
+}
+
 /// Neither variance may depend on the price's own normals.
 struct Smoothing {
   const Batch& variance;      ///< Of what a kink or a jump depends on, or less.
@@ -63,14 +69,22 @@ struct Smoothing {
   template <class Price, class Strike>
   [[nodiscard]] FURROW_BATCHED auto option(const Price& price, const Strike& strike, double sign) const {
     const auto gain = fma(sign, price, -sign * strike);
-    return chain(gain, max(value_of(gain), 0.0), pick(value_of(gain) > 0.0, 1.0, 0.0),
-                 [&] { return Bell(value_of(gain), width(variance) * max(value_of(strike), 0.0)).height(); });
+    auto paid = max(gain, 0.0);
+    if constexpr ((slopes_of<decltype(paid)> & by_spot_twice) != 0) {
+      // The kink is at a ratio of 1, which stays as it is where both move alike.
+      const auto level = max(value_of(strike), tiny);
+      const Batch slope =
+          slope_of(gain, By<by_spot>{}) - gain.value * inverse(level) * slope_of(strike, By<by_spot>{});
+      add_bend(paid, Bell(gain.value, width(variance) * level).height() * slope * slope);
+    }
+    return paid;
   }
 
   template <class Price>
   [[nodiscard]] FURROW_BATCHED static Price mean(const Price& price) {
     return price;
   }
+  [[nodiscard]] FURROW_BATCHED Smoothing scaled(double /*share*/) const { return *this; }
 
   /// What the choice between two growths adds to the second derivative of the greater.
   template <class Growth>
@@ -95,26 +109,41 @@ struct Smoothing {
   }
 };
 
-template <class Growth>
-FURROW_BATCHED void add_bend(Growth& growth, const Batch& bend) {
-  growth.slopes[slope_count<slopes_of<Growth>&(by_spot_twice - 1)>] += bend;
-}
+/// A row that has an opening takes the Blur, which has less noise and no bias.
+template <class Variance>
+struct BlurOrSmoothing {
+  bool has_opening;
+  Blur<Variance> blur;
+  Smoothing smoothing;
 
-template <class Growth>
-FURROW_BATCHED Growth max(const Growth& a, const Growth& b, const Smoothing& smoothing) {
-  Growth larger = max(a, b);
-  if constexpr ((slopes_of<Growth> & by_spot_twice) != 0) {
-    if (smoothing.has_ties) add_bend(larger, smoothing.bend_at_tie(a, b));
+  template <class Above>
+  [[nodiscard]] FURROW_BATCHED auto beyond(const Above& above, double side) const {
+    return has_opening ? blur.beyond(above, side) : smoothing.beyond(above, side);
   }
+  template <class Price, class Strike>
+  [[nodiscard]] FURROW_BATCHED auto option(const Price& price, const Strike& strike, double sign) const {
+    return has_opening ? blur.option(price, strike, sign) : smoothing.option(price, strike, sign);
+  }
+  template <class Price>
+  [[nodiscard]] FURROW_BATCHED Price mean(const Price& price) const {
+    return has_opening ? blur.mean(price) : price;
+  }
+  [[nodiscard]] FURROW_BATCHED BlurOrSmoothing scaled(double share) const {
+    return {has_opening, blur.scaled(share), smoothing};
+  }
+};
+
+template <class Growth, class Variance>
+FURROW_BATCHED Growth max(const Growth& a, const Growth& b, const BlurOrSmoothing<Variance>& either) {
+  Growth larger = max(a, b);
+  if (either.smoothing.has_ties) add_bend(larger, either.smoothing.bend_at_tie(a, b));
   return larger;
 }
 
-template <class Growth>
-FURROW_BATCHED Growth min(const Growth& a, const Growth& b, const Smoothing& smoothing) {
+template <class Growth, class Variance>
+FURROW_BATCHED Growth min(const Growth& a, const Growth& b, const BlurOrSmoothing<Variance>& either) {
   Growth smaller = min(a, b);
-  if constexpr ((slopes_of<Growth> & by_spot_twice) != 0) {
-    if (smoothing.has_ties) add_bend(smaller, -smoothing.bend_at_tie(a, b));
-  }
+  if (either.smoothing.has_ties) add_bend(smaller, -either.smoothing.bend_at_tie(a, b));
   return smaller;
 }
 

@@ -6,7 +6,8 @@
 //    not drawn: the payoff takes its mean over it, as a Blur, and so is smooth.
 //  - Through bridges a payoff has no jumps. More variance in the opening then adds half of spot² × gamma for
 //    each unit, so gamma is the first derivative by that stretch.
-// A dated row has no opening. Its payoff takes a Smoothing, and dated/book.hpp has the rest of its gamma.
+// A dated row has an opening only of the first kind, and only where no dividend follows it. Otherwise its
+// payoff takes a Smoothing, and dated/book.hpp has the rest of its gamma.
 #pragma once
 
 #include "price/engine/batch_sums.hpp"
@@ -19,7 +20,7 @@ template <class Model, class Payoff, class Now>
 class Walk {
   static constexpr bool has_greeks = Now::has_greeks;
   using ModelPaths = typename Model::template Paths<Now>;
-  static constexpr bool is_blurred = has_greeks && !Payoff::is_bridged && !Now::is_dated;
+  static constexpr bool is_blurred = has_greeks && !Payoff::is_bridged && !Model::is_local;
   static constexpr bool is_smoothed = has_greeks && Now::is_dated;
 
  public:
@@ -93,19 +94,25 @@ class Walk {
  private:
   template <class Opening>
   [[nodiscard]] FURROW_BATCHED auto blur(const Opening& variance) const {
-    if constexpr (is_blurred) {
+    if constexpr (is_blurred && is_smoothed) {
+      return BlurOrSmoothing<Opening>{today_.more.has_opening, {variance}, smoothing()};
+    } else if constexpr (is_blurred) {
       return Blur<Opening>{variance};
     } else if constexpr (is_smoothed) {
-      return Smoothing{dated_.variance, dated_.leg_variance, today_.smoothing, dated_.has_dropped};
+      return smoothing();
     } else {
       return Sharp{};
     }
   }
 
+  [[nodiscard]] FURROW_BATCHED Smoothing smoothing() const {
+    return {dated_.variance, dated_.leg_variance, today_.smoothing, dated_.has_dropped};
+  }
+
   /// A dated row's is of the price with no cash dividends, whose mean is known.
   [[nodiscard]] FURROW_BATCHED Batch control() const {
     if constexpr (Now::is_dated) {
-      return product_.control(value_of(growth_) - dated_.dropped, Sharp{});
+      return product_.control(value_of(growth_) - dated_.dropped, blur(value_of(opening_)));
     } else {
       return product_.control(growth_, blur(value_of(opening_)));
     }
@@ -177,7 +184,7 @@ class Walk {
       const auto cash = today_.cash() * inverse(today_.spot());
       Growth left = exp(growth_) - cash;
       if constexpr ((Now::spot_slopes & by_spot_twice) != 0)
-        add_bend(left, blur(opening_).bend_at_floor(left, cash.value));
+        add_bend(left, smoothing().bend_at_floor(left, cash.value));
       growth_ = pick(left > tiny, logarithm(max(left, tiny)), worthless);
     }
   }

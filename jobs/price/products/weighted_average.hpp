@@ -70,9 +70,9 @@ struct WeightedAveragePayoff {
       const Growth later =
           today.spot() *
           (terms.is_geometric ? exp(fma(-terms.past_share, today.above(terms.past), sum)) : sum);
-      return blur.option(terms.is_floating ? today.spot() * exp(growth) : later,
-                         terms.is_floating ? later + fixed : widened<Growth>(terms.strike - fixed),
-                         terms.sign);
+      return blur.scaled(terms.is_geometric ? 1 - terms.past_share - terms.today_share : 1)
+          .option(terms.is_floating ? today.spot() * exp(growth) : later,
+                  terms.is_floating ? later + fixed : widened<Growth>(terms.strike - fixed), terms.sign);
     }
 
     template <class Blur>
@@ -80,7 +80,7 @@ struct WeightedAveragePayoff {
       const Batch mean = control_sum * (1 / weights);
       if (terms.control == geometric_option)
         return blur.option(today.inputs.spot * exp(mean), terms.control_strike, terms.sign);
-      return today.inputs.spot * (terms.is_floating ? exp(growth) - control_sum : mean);
+      return today.inputs.spot * (terms.is_floating ? exp(growth) - control_sum : blur.mean(mean));
     }
 
     FURROW_BATCHED void see(const Growth& growth) {
