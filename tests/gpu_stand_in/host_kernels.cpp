@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "../support/chain/kernel.hpp"
 #include "pi/batches.hpp"
 #include "price/dated/book.hpp"
 #include "price/european_kernel.hpp"
@@ -157,6 +158,7 @@ std::span<const HostKernel> host_kernels() {
     add_rngtest(kernels);
     add_stream<float>(kernels);
     add_stream<double>(kernels);
+    add<units<chain::WeightedSums>>(kernels);
     return kernels;
   }();
   return all;
