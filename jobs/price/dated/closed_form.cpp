@@ -9,11 +9,12 @@ namespace {
 std::optional<double> closed_form_by(const Calendar& calendar) {
   const Contract& contract = calendar.contract();
   if (calendar.setting().is_quanto && calendar.has_random_vol()) return std::nullopt;
-  if (contract.model.is<LocalVol>()) {
-    if (!contract.product.is<European>()) return std::nullopt;
-    return black_scholes(calendar.sketch(true));
-  }
-  if (calendar.pays_cash() || calendar.asset().spot != contract.spot) return std::nullopt;
+  if (calendar.pays_cash()) return std::nullopt;
+  if (contract.model.is<LocalVol>())
+    return contract.product.is<European>() ? std::optional(black_scholes(calendar.sketch(false)))
+                                           : std::nullopt;
+  // A barrier may have been hit before today's dividend.
+  if (contract.product.is<Barrier>() && calendar.asset().spot != contract.spot) return std::nullopt;
   if (contract.product.is<Asian>()) {
     if (!contract.product.as<Asian>().is_geometric || !contract.model.is<BlackScholes>()) return std::nullopt;
     return Averaging(calendar).geometric_price();

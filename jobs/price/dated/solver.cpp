@@ -21,6 +21,19 @@ double mean_smoothing_bias(const DatedRow& row, u64 samples) {
   return sum / static_cast<double>(samples);
 }
 
+void add_error(Measured& figure, double error) {
+  if (error != 0) figure.std_error = sqrt(figure.std_error * figure.std_error + error * error);
+}
+
+/// How far a table of local vols is from repricing a smooth surface's vanilla.
+double repricing_error(const Contract& contract) {
+  constexpr double share_of_spot = 3e-6;
+  constexpr double share_with_cash = 5e-5;  // For each root of a year.
+  if (!contract.product.is<European>()) return 0;
+  const bool pays_cash = !contract.setting->assets[0].cash.empty();
+  return contract.spot * (share_of_spot + (pays_cash ? share_with_cash * sqrt(contract.maturity) : 0));
+}
+
 class DatedSolver final : public Solver {
  public:
   DatedSolver(const Method& method, u32 count, const CaseAt& case_at) : method_(method), plain_(method) {
@@ -99,6 +112,7 @@ class DatedSolver final : public Solver {
     const Contract& contract = *own.contract;
     Estimate estimate =
         estimate_of(contract, method, reading_of(contract, method, rows_[place], notes_[place]), tally);
+    if (rows_[place].model.is<LocalVol>()) add_error(estimate.price, repricing_error(contract));
     estimate.price = estimate.price.times(exchange_rate(contract));
     estimate.misses_target = !meets_target(method, estimate, own.pass);
     return estimate;
@@ -163,8 +177,7 @@ class DatedSolver final : public Solver {
         factor = row.stencil.deviation != 0 ? of_stencil
                  : notes_[place].jump != 0  ? of_kernel_slope
                                             : of_kernel;
-      const double error = factor * bias * figure.value;
-      figure.std_error = sqrt(figure.std_error * figure.std_error + error * error);
+      add_error(figure, factor * bias * figure.value);
     }
   }
 

@@ -31,12 +31,18 @@ std::vector<Timeline::Stop> Timeline::stops(std::span<const Span> frame) const {
   }
   if (course_.watching == Course::on_dates) {
     for (const double time : calendar_.later_fixings()) all.push_back({.time = time, .fixes = true});
+    // To pay nothing where the final price has passed the extreme is to count it as a fixing.
+    const AnyProduct& product = calendar_.contract().product;
+    all[0].fixes =
+        product.is<Lookback>() && product.as<Lookback>().is_floating && !calendar_.fixes_at_maturity();
   }
   if (takes_steps()) {
     for (const double time : calendar_.knots()) add(time, true);
   }
   if (local_vols_ != nullptr) {
-    for (const double time : local_vols_->changes_until(maturity)) add(time, true);
+    // Before the first quotes, time passes in all rows alike: their smile stays as it is.
+    const double first_quoted = calendar_.asset().surface->quotes().front().maturity;
+    for (const double time : local_vols_->changes_until(maturity)) add(time, time > first_quoted - same_time);
   }
   double end = 0;
   for (const Span& span : frame) add(end += span.years, false);
@@ -227,12 +233,8 @@ void Timeline::choose_opening(std::span<Span> spans) {
   constexpr double least_share = 1.0 / 32;
   has_opening_ = false;
   const Contract& contract = calendar_.contract();
-  // These compare two prices of the path.
-  const bool floats = averaging_ != nullptr
-                          ? contract.product.as<Asian>().is_floating
-                          : contract.product.is<Lookback>() && contract.product.as<Lookback>().is_floating &&
-                                !calendar_.fixes_at_maturity();
-  if (takes_steps() || floats) return;
+  // An average strike compares two of the path's prices, which a shift of both would not blur.
+  if (takes_steps() || (averaging_ != nullptr && contract.product.as<Asian>().is_floating)) return;
   const auto place_of = [&](const auto& period) {
     return static_cast<std::size_t>(period - periods_.begin());
   };
@@ -250,7 +252,8 @@ void Timeline::choose_opening(std::span<Span> spans) {
 
 double Timeline::smooth_deviation() const {
   constexpr double least = 1e-4;  // Rounding would show in the difference of nearer deltas.
-  constexpr double most = 0.5;
+  // Tables of local vols follow the spot along a parabola, which does not hold far.
+  const double most = local_vols_ != nullptr ? 0.15 : 0.5;
   // A rough variance leaves a narrow peak, and a strong drift a thin layer at a barrier.
   const double deviation = sqrt(exposed_variance_) / (model_.is_rough ? 3 : 1);
   const double layer =

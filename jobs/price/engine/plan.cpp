@@ -75,7 +75,9 @@ void plan_course(const Contract& contract, const Method& method, const Market& m
     rarity = rarity_of(dynamics, course.goal, own_spans());
   }
   const bool is_negligible = rarity.size > Rarity::most;
-  if (rarity.size < Rarity::least || is_negligible || rarity.tilt == 0) {
+  const bool tilts_early = model.is_local && course.watching == Course::at_maturity && !market.wants_control;
+  if (rarity.size < (tilts_early ? Rarity::least_if_dear : Rarity::least) || is_negligible ||
+      rarity.tilt == 0) {
     rarity = {};
     cut_into(1);
     // A tilt of 1 measures in assets, in which such a payoff is bounded.

@@ -10,6 +10,8 @@ namespace furrow::jobs::price {
 struct Rarity {
   /// A goal is rare from here, which is two deviations of a normal.
   static constexpr double least = 2;
+  /// Or from one deviation, where steps cost too much to spend on paths that pay nothing.
+  static constexpr double least_if_dear = 0.5;
   /// Past this, no sum of money could make the payoff count, and its weights could leave a sum's range.
   static constexpr double most = 100;
 

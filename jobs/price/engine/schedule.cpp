@@ -28,8 +28,9 @@ constexpr Rule first_order{3, 16, {14, 2}, 1.0 / 3};
 /// unevenly.
 constexpr Rule uneven{3, 16, {14, 3}, 1.0 / 5};
 
-/// Euler's steps under local vol.
-constexpr Rule euler{1, 64, {16, 2}, 1.0 / 3};
+/// Euler's steps under local vol are of the first order. In a tail their bias may pass the sampling error, so
+/// more than a third of the gap counts.
+constexpr Rule euler{1, 64, {16, 2}, 0.45};
 
 const Rule& rule_for(const Course& course, const ModelTraits& model) {
   if (model.is_local) return euler;

@@ -134,13 +134,15 @@ struct BarrierPayoff<true> : BarrierTerms {
       }
     }
 
-    /// The next bridge sees a drop, and with no jump. At maturity there is none to come.
+    /// Before maturity the value has no jump at the barrier, since a path just above it would soon hit.
     template <class Blur>
     FURROW_BATCHED void see_drop(const Growth& growth, const Batch& drop, const Blur& blur) {
-      if (today.period->later_years != 0 || side < 0) return;
-      const Amount hit = alive * (1.0 - blur.is_above(growth + today.above(above_barrier), -drop));
+      if (side < 0) return;
+      const double left = today.period->later_years;
+      const Amount hit =
+          alive * (1.0 - blur.is_above(growth + today.above(above_barrier), (left == 0 ? -1.0 : 0.0) * drop));
       alive = alive - hit;
-      hits += hit;
+      hits += pays_at_hit ? hit * exp(today.interest(left)) : hit;
     }
 
     [[nodiscard]] FURROW_BATCHED Batch pending(const Batch& growth, double steepness) const {

@@ -63,11 +63,6 @@ struct LookbackPayoff : LookbackTerms {
     [[nodiscard]] FURROW_BATCHED typename Now::Amount pay(const Growth& growth, const Blur& blur) const {
       const auto level = pick(terms.level_is_spot, today.spot(), terms.level);
       const auto gain = blur.option(today.spot() * exp(side * record), level, side);
-      if constexpr (Now::is_dated && !Bridged) {
-        // After the last fixing, the price may pass the extreme.
-        if (terms.is_floating && !today.period->fixes)
-          return blur.option(fma(side, gain, level), today.spot() * exp(growth), side);
-      }
       if (terms.is_floating) return fma(side, level - blur.mean(today.spot() * exp(growth)), gain);
       return fma(side, level - terms.strike, gain);
     }
