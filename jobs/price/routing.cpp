@@ -1,8 +1,10 @@
 #include "price/routing.hpp"
 
+#include "price/assets/solver.hpp"
 #include "price/dated/solver.hpp"
 #include "price/european.hpp"
 #include "price/flat_solvers.hpp"
+#include "price/implicit/solver.hpp"
 
 namespace furrow::jobs::price {
 
@@ -38,9 +40,11 @@ MakeSolver* maker_for(Route route) {
 
       // grid
 
-      // implicit_grid
+    case Route::implicit_grid:
+      return make_implicit_solver;
 
-      // assets
+    case Route::assets:
+      return make_assets_solver;
 
     default:
       throw std::logic_error("no solver has this route");
