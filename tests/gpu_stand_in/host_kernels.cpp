@@ -10,6 +10,7 @@
 #include "price/assets/note_kernel.hpp"
 #include "price/dated/book.hpp"
 #include "price/european_kernel.hpp"
+#include "price/grid/kernel.hpp"
 #include "price/implicit/kernel.hpp"
 #include "rngtest/order.hpp"
 #include "rngtest/own_values.hpp"
@@ -44,6 +45,8 @@ template <class Model, bool Bridged, bool Greeks>
 void dated_paths(price::DatedKernel<Model, Bridged, Greeks> body, Launch launch) {
   price::bind_paths<Model>(Cpu(), body.book, Bridged)(launch);
 }
+
+void grids(price::grid::GridKernel body, Launch launch) { price::grid::bind_grid(Cpu(), body)(launch); }
 
 void implicit_grids(price::implicit::GridKernel body, Launch launch) { bind_kernel(Cpu(), body)(launch); }
 
@@ -151,6 +154,7 @@ void add_price(std::vector<HostKernel>& kernels) {
   add<units<EuropeanKernel<double, 1, 1>>, units<EuropeanKernel<float, 1, 1>>>(kernels);
   add_europeans<controlled_series>(kernels);
   add_europeans<all_series>(kernels);
+  add<grids>(kernels);
   add_paths<BlackScholes>(kernels);
   add_paths<Heston>(kernels);
   add_paths<Merton>(kernels);

@@ -75,7 +75,9 @@ void plan_course(const Contract& contract, const Method& method, const Market& m
     rarity = rarity_of(dynamics, course.goal, own_spans());
   }
   const bool is_negligible = rarity.size > Rarity::most;
-  if (rarity.size < Rarity::least || is_negligible || rarity.tilt == 0) {
+  const bool tilts_early = model.is_local && course.watching == Course::at_maturity && !market.wants_control;
+  if (rarity.size < (tilts_early ? Rarity::least_if_dear : Rarity::least) || is_negligible ||
+      rarity.tilt == 0) {
     rarity = {};
     cut_into(1);
     // A tilt of 1 measures in assets, in which such a payoff is bounded.
@@ -114,8 +116,9 @@ void plan_course(const Contract& contract, const Method& method, const Market& m
                         (lesser(rarity.tilt, rarity.later_tilt) >= 1 &&
                          (course.watching == Course::at_maturity || course.is_below_price));
   // There the whole life is the opening, which leaves nothing of a jump.
-  const bool is_smoothed = method.greeks && course.watching == Course::at_maturity && contract.vol > 0 &&
-                           !model.is_rough && !market.is_dated;
+  const bool is_smoothed =
+      method.greeks && course.watching == Course::at_maturity && contract.vol > 0 && !model.is_rough &&
+      std::ranges::all_of(own_spans(), [](const Span& span) { return span.open_legs != 0; });
   notes = {
       .sure = course.sure,
       .scale = scale,
