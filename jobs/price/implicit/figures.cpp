@@ -1,5 +1,7 @@
 #include "price/implicit/figures.hpp"
 
+#include "price/grid/plan.hpp"
+
 namespace furrow::jobs::price::implicit {
 namespace {
 
@@ -13,8 +15,8 @@ double size_of(const Contract& contract) { return greater(contract.spot, contrac
 /// What exercise pays today, where it may be had: an American's on either side of a dividend.
 double pays_now(const Contract& contract) {
   if (contract.exercises != Terms::american && contract.maturity > 0) return 0;
-  const bool is_before = contract.exercises == Terms::american && contract.is_call && contract.setting;
-  const double spot = is_before ? contract.setting->assets[0].spot : greater(contract.spot, 0.0);
+  const bool is_before = contract.exercises == Terms::american && contract.is_call;
+  const double spot = is_before ? grid::full_spot(contract) : greater(contract.spot, 0.0);
   return greater(contract.sign() * (spot - contract.strike), 0.0);
 }
 

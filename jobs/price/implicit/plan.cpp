@@ -1,5 +1,6 @@
 #include "price/implicit/plan.hpp"
 
+#include "price/grid/plan.hpp"
 #include "price/implicit/mesh.hpp"
 
 namespace furrow::jobs::price::implicit {
@@ -94,7 +95,7 @@ std::vector<Bump> bumps_of(const Case& own, const Method& method) {
   const Pass& pass = own.pass;
   if (!method.greeks || pass.purpose == Pass::scenario || own.contract->maturity == 0) return bumps;
   const auto add = [&](Bump bump) {
-    const double unit = bump.what == Bump::cash ? own.contract->setting->assets[0].spot : 1;
+    const double unit = bump.what == Bump::cash ? grid::full_spot(*own.contract) : 1;
     if (bump.what != Bump::none) bumps.push_back(bump.by(small_bump * unit));
   };
   add(pass.vol);

@@ -1,5 +1,6 @@
 #include "price/implicit/solver.hpp"
 
+#include "price/grid/plan.hpp"
 #include "price/implicit/figures.hpp"
 #include "price/implicit/kernel.hpp"
 #include "price/implicit/plan.hpp"
@@ -96,9 +97,8 @@ class ImplicitSolver final : public Solver {
 
  private:
   [[nodiscard]] double target_of(const Case& own) const {
-    const Contract& contract = *own.contract;
-    const double spot = contract.setting ? contract.setting->assets[0].spot : contract.spot;
-    return method_.target_error.value_or(usual_target * spot * payout_of(contract)) * own.pass.thinning;
+    const double unit = grid::full_spot(*own.contract) * payout_of(*own.contract);
+    return method_.target_error.value_or(usual_target * unit) * own.pass.thinning;
   }
 
   [[nodiscard]] std::span<const Problem> problems(u32 place) const {
