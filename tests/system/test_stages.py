@@ -26,7 +26,7 @@ def test_a_tighter_target_passes_through_the_same_stages(option, method):
     assert price([option], "--cpu --paths", stages[-1]["paths"], method) == stages[-1:]
 
 
-@pytest.mark.parametrize("method", [*METHODS, "--steps-per-year 8"])
+@pytest.mark.parametrize("method", [*METHODS, "--steps-per-year 64"])
 def test_a_higher_cap_passes_through_the_same_stages(method):
     # A path of many steps makes for the smallest units.
     book = [*BOOK, PLAIN | HESTON | ASIAN | {"fixings": 300, "spot": 10, "strike": 10}]
