@@ -43,8 +43,8 @@ class Geometric:
             "vol": np.array([draw.uniform(0.1, 0.5) for _ in range(assets)]),
             "dividend": np.array([draw.uniform(0, 0.05) for _ in range(assets)]),
             "correlation": (loadings @ loadings.T)[self.pairs],
-            "rate": np.array([draw.choice([-0.01, 0, 0.05])]),
-            "maturity": np.array([draw.choice([1 / 365, 0.5, 3])]),
+            "rate": np.array([draw.choice([-0.01, 0.0, 0.05])]),
+            "maturity": np.array([draw.choice([1 / 365, 0.5, 3.0])]),
         }
         self.weights = np.array([draw.uniform(0.5, 1.5) for _ in range(assets)])
         self.weights /= self.weights.sum()
@@ -185,8 +185,11 @@ def test_a_basket_of_one_is_the_plain_option_with_its_greeks(terms):
     assert agree(*read_csv("run-0/results.csv"))
     assert found.keys() == wanted.keys()
     for name, lines in found.items():
-        for line, other in zip(lines, wanted[name], strict=True):
+        others = {(line["maturity"], line["strike"]): line for line in wanted[name]}
+        for line in lines:
+            other = others.pop((line["maturity"], line["strike"]), {"value": 0, "std_error": 0})
             assert agree(line, other, "value"), (line, other)
+        assert not others
 
 
 def test_in_and_out_on_the_worst_sum_to_the_plain_option():

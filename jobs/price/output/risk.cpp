@@ -82,13 +82,16 @@ class RowsRisk {
     const double years = contract_.maturity;
     for (int point = 0; point < curve_points(curve, years); ++point) {
       const double time = curve.points[static_cast<std::size_t>(point)].time;
-      if (!is_flat_) {
-        add(greek, name, of_point(point), time);
-      } else if (const double share = curve.mean(years, {point, 1}) - curve.mean(years);
-                 std::fabs(share) > least_share) {
-        add(greek, name, whole.times(share), time);
-      }
+      const Measured figure =
+          is_flat_ ? whole.times(curve.mean(years, {point, 1}) - curve.mean(years)) : of_point(point);
+      if (has_a_say(figure, whole)) add(greek, name, figure, time);
     }
+  }
+
+  /// A payoff of the final prices depends on two points of a curve at most, and the others' figures are
+  /// rounding.
+  static bool has_a_say(const Measured& part, const Measured& whole) {
+    return !(std::fabs(part.value) + part.std_error < 1e-7 * (std::fabs(whole.value) + whole.std_error));
   }
 
   void add_vegas(std::size_t asset) {
