@@ -31,6 +31,15 @@ double error_between_dates(const Contract& contract, const Mesh& mesh, int finen
   return part * flow * gap / steps;
 }
 
+/// A part of the error is of a lower order, which the moves between levels understate: an American's, from
+/// splitting its exercise between the axes, and that of a ridge of paths where the price has next to no noise
+/// of its own.
+double doubt_of(const Problem& problem) {
+  const bool is_split = problem.is_american() && problem.mesh.variance_cells > 0;
+  const bool has_sharp_ridge = problem.mesh.first_lean != 0 && std::fabs(problem.heston.rho) > 0.95;
+  return is_split || has_sharp_ridge ? 2 : 1;
+}
+
 Measured widened_by(const Measured& figure, double error) { return figure.plus({0, error}); }
 
 }  // namespace
@@ -62,9 +71,10 @@ Measured Findings::limit_of(const std::function<double(u32 level)>& figure) cons
   };
   const u32 finest = levels_ - 1;
   const double value = extrapolated(finest);
-  return {value, std::max({of_last_move * std::fabs(value - extrapolated(finest - 1)),
-                           of_two_moves * std::fabs(value - extrapolated(finest - 2)),
-                           of_extrapolation * std::fabs(value - figure(finest))})};
+  return {value,
+          doubt_of(problems_[0]) * std::max({of_last_move * std::fabs(value - extrapolated(finest - 1)),
+                                             of_two_moves * std::fabs(value - extrapolated(finest - 2)),
+                                             of_extrapolation * std::fabs(value - figure(finest))})};
 }
 
 double Findings::cell() const {
@@ -95,7 +105,7 @@ Measured Findings::price(const Contract& contract) const {
 
 Measured Findings::slope_by(const Contract& contract, const Bump& bump, std::size_t problem) const {
   // A bump to one side also takes in a little of the curvature, or much of it if there is hardly any vol.
-  const double bias = problems_[0].mesh.usual_vol > 100 * bump.size || bump.what != Bump::vol ? 1e-4 : 0.5;
+  const double bias = problems_[0].mesh.usual_vol > 100 * bump.size || bump.what != Bump::vol ? 3e-4 : 0.5;
   const Measured slope =
       limit_of([&](u32 level) { return (at(level, problem).value - at(level).value) / bump.size; });
   const Finding finest = at(levels_ - 1);
