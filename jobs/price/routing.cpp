@@ -1,8 +1,11 @@
 #include "price/routing.hpp"
 
+#include "price/assets/solver.hpp"
 #include "price/dated/solver.hpp"
 #include "price/european.hpp"
 #include "price/flat_solvers.hpp"
+#include "price/grid/solver.hpp"
+#include "price/implicit/solver.hpp"
 
 namespace furrow::jobs::price {
 
@@ -36,11 +39,14 @@ MakeSolver* maker_for(Route route) {
     case Route::dated_paths:
       return make_dated_solver;
 
-      // grid
+    case Route::grid:
+      return make_grid_solver;
 
-      // implicit_grid
+    case Route::implicit_grid:
+      return make_implicit_solver;
 
-      // assets
+    case Route::assets:
+      return make_assets_solver;
 
     default:
       throw std::logic_error("no solver has this route");

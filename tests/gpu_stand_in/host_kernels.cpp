@@ -5,8 +5,13 @@
 
 #include "../support/chain/kernel.hpp"
 #include "pi/batches.hpp"
+#include "price/assets/exercise_kernels.hpp"
+#include "price/assets/kernels.hpp"
+#include "price/assets/note_kernel.hpp"
 #include "price/dated/book.hpp"
 #include "price/european_kernel.hpp"
+#include "price/grid/kernel.hpp"
+#include "price/implicit/kernel.hpp"
 #include "rngtest/order.hpp"
 #include "rngtest/own_values.hpp"
 #include "slime/scan_kernel.hpp"
@@ -40,6 +45,10 @@ template <class Model, bool Bridged, bool Greeks>
 void dated_paths(price::DatedKernel<Model, Bridged, Greeks> body, Launch launch) {
   price::bind_paths<Model>(Cpu(), body.book, Bridged)(launch);
 }
+
+void grids(price::grid::GridKernel body, Launch launch) { price::grid::bind_grid(Cpu(), body)(launch); }
+
+void implicit_grids(price::implicit::GridKernel body, Launch launch) { bind_kernel(Cpu(), body)(launch); }
 
 template <class Body>
 void units(Body body, Launch launch) {
@@ -127,15 +136,31 @@ void add_dated_paths(std::vector<HostKernel>& kernels) {
       dated_paths<Model, true, false>..., dated_paths<Model, true, true>...>(kernels);
 }
 
+template <class Body>
+void on_assets(Body body, Launch launch) {
+  price::multi::run_batched(body, launch);
+}
+
+void add_assets(std::vector<HostKernel>& kernels) {
+  using namespace price::multi;
+  add<on_assets<NoteKernel<SteadyPaths, false>>, on_assets<NoteKernel<SteadyPaths, true>>,
+      on_assets<NoteKernel<SteppedPaths, false>>, on_assets<NoteKernel<SteppedPaths, true>>,
+      on_assets<FitKernel>, on_assets<DualKernel>, on_assets<HoldKernel<false>>, on_assets<HoldKernel<true>>>(
+      kernels);
+}
+
 void add_price(std::vector<HostKernel>& kernels) {
   using namespace price;
   add<units<EuropeanKernel<double, 1, 1>>, units<EuropeanKernel<float, 1, 1>>>(kernels);
   add_europeans<controlled_series>(kernels);
   add_europeans<all_series>(kernels);
+  add<grids>(kernels);
   add_paths<BlackScholes>(kernels);
   add_paths<Heston>(kernels);
   add_paths<Merton>(kernels);
+  add<implicit_grids>(kernels);
   add_dated_paths<BlackScholes, Heston, Merton, LocalVol>(kernels);
+  add_assets(kernels);
 }
 
 void add_rngtest(std::vector<HostKernel>& kernels) {

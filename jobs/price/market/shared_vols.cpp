@@ -19,7 +19,8 @@ VolsKey key_of_vols(const Setting& setting, const Asset& asset, const Bump& bump
                               asset.spot,
                               setting.is_quanto ? 1.0 : 0.0,
                               asset.foreign_rate};
-  for (const std::vector<Point>* points : {&setting.rate.points, &asset.dividend.points, &asset.cash}) {
+  for (const std::vector<Point>* points :
+       {&setting.rate.points, &asset.dividend.points, &asset.cash, &asset.later_cash}) {
     figures.push_back(static_cast<double>(points->size()));
     for (const Point& point : *points) figures.insert(figures.end(), {point.time, point.value});
   }
@@ -30,10 +31,10 @@ VolsKey key_of_vols(const Setting& setting, const Asset& asset, const Bump& bump
 class VolsCache {
  public:
   template <class Make>
-  std::shared_ptr<const LocalVols> get(VolsKey key, const Make& make) {
+  std::shared_ptr<const LocalVols> get(const VolsKey& key, const Make& make) {
     if (auto known = find(key)) return known;
     // With no lock held: making one table asks for another.
-    return keep(std::move(key), std::make_shared<const LocalVols>(make()));
+    return keep(key, std::make_shared<const LocalVols>(make()));
   }
 
  private:
@@ -46,9 +47,9 @@ class VolsCache {
     return known == tables_.end() ? nullptr : known->second;
   }
 
-  std::shared_ptr<const LocalVols> keep(VolsKey key, const std::shared_ptr<const LocalVols>& table) {
+  std::shared_ptr<const LocalVols> keep(const VolsKey& key, const std::shared_ptr<const LocalVols>& table) {
     const std::scoped_lock lock(mutex_);
-    const auto [kept, is_new] = tables_.try_emplace(std::move(key), table);
+    const auto [kept, is_new] = tables_.try_emplace(key, table);
     if (!is_new) return kept->second;
     by_age_.push_back(kept);
     for (bytes_ += std::span(table->vols).size_bytes(); bytes_ > most_bytes; by_age_.pop_front()) {
