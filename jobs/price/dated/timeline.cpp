@@ -31,12 +31,18 @@ std::vector<Timeline::Stop> Timeline::stops(std::span<const Span> frame) const {
   }
   if (course_.watching == Course::on_dates) {
     for (const double time : calendar_.later_fixings()) all.push_back({.time = time, .fixes = true});
+    // To pay nothing where the final price has passed the extreme is to count it as a fixing.
+    const AnyProduct& product = calendar_.contract().product;
+    all[0].fixes =
+        product.is<Lookback>() && product.as<Lookback>().is_floating && !calendar_.fixes_at_maturity();
   }
   if (takes_steps()) {
     for (const double time : calendar_.knots()) add(time, true);
   }
   if (local_vols_ != nullptr) {
-    for (const double time : local_vols_->changes_until(maturity)) add(time, true);
+    // Before the first quotes, time passes in all rows alike: their smile stays as it is.
+    const double first_quoted = calendar_.asset().surface->quotes().front().maturity;
+    for (const double time : local_vols_->changes_until(maturity)) add(time, time > first_quoted - same_time);
   }
   double end = 0;
   for (const Span& span : frame) add(end += span.years, false);
@@ -209,17 +215,45 @@ void Timeline::add_spans(const Schedule& schedule, std::vector<Span>& spans, u32
     if (parts > 1) rare_terms_.push_back(rare_terms_of(stretch, period));
 
     const double exposed_years = period.exposure * years * stretch.legs;
-    const double variance = calendar_.contract().model.is<Heston>()
-                                ? model_.deviation * model_.deviation / calendar_.maturity()
-                                : period.vol.value * period.vol.value;
-    exposed_variance_ += variance * exposed_years;
+    exposed_variance_ += variance_in(period) * exposed_years;
     exposed_carry_ += std::fabs(period.carry.value) * exposed_years;
   }
+  choose_opening(std::span(spans).last(all.size()));
+}
+
+double Timeline::variance_in(const Period& period) const {
+  return calendar_.contract().model.is<Heston>() ? model_.deviation * model_.deviation / calendar_.maturity()
+                                                 : period.vol.value * period.vol.value;
+}
+
+/// Its normals must shift all that the payoff sees alike, so it follows the last dividend and ends at the
+/// first fixing.
+void Timeline::choose_opening(std::span<Span> spans) {
+  // With less of the variance, a Smoothing leaves less noise.
+  constexpr double least_share = 1.0 / 32;
+  has_opening_ = false;
+  const Contract& contract = calendar_.contract();
+  // An average strike compares two of the path's prices, which a shift of both would not blur.
+  if (takes_steps() || (averaging_ != nullptr && contract.product.as<Asian>().is_floating)) return;
+  const auto place_of = [&](const auto& period) {
+    return static_cast<std::size_t>(period - periods_.begin());
+  };
+  const auto pays = [](const Period& period) { return period.cash.value != 0; };
+  const std::size_t first = place_of(std::find_if(periods_.rbegin(), periods_.rend(), pays).base());
+  const std::size_t first_fixing = place_of(std::ranges::find_if(periods_, &Period::fixes));
+  if (first > first_fixing || (course_.watching == Course::on_dates && first_fixing == spans.size())) return;
+  const std::size_t end = lesser(first_fixing + 1, spans.size());
+  double variance = 0;
+  for (std::size_t span = first; span < end; ++span)
+    variance += variance_in(periods_[span]) * spans[span].years;
+  has_opening_ = variance > least_share * exposed_variance_;
+  for (std::size_t span = first; span < end && has_opening_; ++span) spans[span].open_legs = 1;
 }
 
 double Timeline::smooth_deviation() const {
   constexpr double least = 1e-4;  // Rounding would show in the difference of nearer deltas.
-  constexpr double most = 0.5;
+  // Tables of local vols follow the spot along a parabola, which does not hold far.
+  const double most = local_vols_ != nullptr ? 0.15 : 0.5;
   // A rough variance leaves a narrow peak, and a strong drift a thin layer at a barrier.
   const double deviation = sqrt(exposed_variance_) / (model_.is_rough ? 3 : 1);
   const double layer =
