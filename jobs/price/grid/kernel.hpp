@@ -49,7 +49,7 @@ struct GridKernel {
     const auto write = [&](int figure, u64 word) FURROW_INLINE_LAMBDA {
       if (Warp::member() != 0 || figure >= row.figures) return;
       if (!(::fabs(bits_as<double>(word & ~error_mask)) < HUGE_VAL)) records.report_fault();
-      tally.add(static_cast<u64>(stage * row.figures + figure), word);
+      tally.add(unit.index * row.figures + static_cast<u64>(figure), word);
     };
 
     Lattice lattice;

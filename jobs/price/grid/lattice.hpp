@@ -84,7 +84,7 @@ class Lattice {
     const double side = is_call ? -1 : 1;
     values_.fetch_neighbours(held_);
     const auto after_drop = [&](double y) FURROW_INLINE_LAMBDA {
-      const double place = (y - frame.middle) / frame.spacing + count_ / 2;
+      const double place = (y - frame.middle) / frame.spacing + count_ / 2.0;
       const double found = interpolated(place);
       // Under the lowest price, a value is linear in the price, and so is constant in shares.
       return is_call || place >= 0 ? found : fma(found - at_zero, exp(place * frame.spacing), at_zero);
@@ -164,7 +164,7 @@ class Lattice {
  private:
   [[nodiscard]] FURROW_INLINE int node_at(int slot) const { return own_member() * held_ + slot; }
   [[nodiscard]] FURROW_INLINE double y_of(const Frame& own, int node) const {
-    return fma(node - count_ / 2, own.spacing, own.middle);
+    return fma(node - count_ / 2.0, own.spacing, own.middle);
   }
 
   FURROW_INLINE void lay(const Frame& next) {
