@@ -87,6 +87,7 @@ FAULTS = [
     (THREE | {"vol": "0.1 0.2"}, "vol", "lists 2 figures for 3 assets"),
     (THREE | {"cash_dividends": "0.5:1 | 0.5:2"}, "cash_dividends", "2 lists for 3 assets"),
     (THREE | {"underlying": "A B"}, "underlying", "names 2 for 3 spots"),
+    ({"product": "best-of", "underlying": "A; B"}, "spot", "several underlyings"),
     (THREE | {"product": "spread"}, "product", "needs weights"),
     (TWO | {"rate": "0.01 0.02"}, "rate", "is one figure"),
     (TWO | {"spot": "100 " * 33}, "spot", "the limit is 32"),

@@ -79,7 +79,7 @@ def test_a_term_that_changes_nothing_passes():
 
 def test_a_row_with_no_product_is_not_taken_for_a_european():
     book = with_columns("product,fixings,average", ",12,arithmetic")
-    assert "is for the product asian, but the row names no product" in refused(book)
+    assert "is for the product asian or basket, but the row names no product" in refused(book)
     assert priced(with_columns("cash", "5e6"), "--ignore-column cash") == priced(BARE)
 
 

@@ -57,7 +57,8 @@ AssetCell::AssetCell(const Row& row, std::string_view column, std::size_t assets
   items_ = items_of(text);
   if (items_.size() == 1 && items_.front() == text) items_.clear();
   if (items_.size() <= 1 || items_.size() == assets) return;
-  if (assets == 1 && !is_digit(items_.back().front()) && !is_digit(items_.back().back())) {
+  const auto has_digits = [](std::string_view item) { return std::ranges::any_of(item, is_digit); };
+  if (assets == 1 && !std::ranges::all_of(items_, has_digits)) {
     items_.clear();  // Words, such as "#N/A N/A", are no list.
     return;
   }

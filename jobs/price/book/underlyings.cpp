@@ -23,6 +23,16 @@ Items names_in(std::string_view cell) {
   return names;
 }
 
+/// Whether it surely is, and no one name of several words.
+bool is_list_of_names(std::string_view cell, const Quotes* quotes) {
+  const Items names = names_in(cell);
+  const auto is_known = [&](std::string_view name) {
+    return quotes != nullptr && quotes->knows(key_of_name(name));
+  };
+  return names.size() > 1 && !is_known(cell) &&
+         (cell.find_first_of(";|") != std::string_view::npos || std::ranges::all_of(names, is_known));
+}
+
 bool is_same_curve(const Quoted& one, const Quoted& other) {
   return std::ranges::equal(one.points, other.points,
                             [](Point a, Point b) { return a.time == b.time && a.value == b.value; });
@@ -60,12 +70,8 @@ Underlyings::Underlyings(const Row& row, bool has_assets, const Quotes* quotes) 
                              "spaces in them",
                              names_[asset]));
   }
-  if (has_assets && spots == 1 && quotes != nullptr && !quotes->knows(keys_.front())) {
-    const Items names = names_in(cell);
-    if (names.size() > 1 &&
-        std::ranges::all_of(names, [&](auto name) { return quotes->knows(key_of_name(name)); }))
-      row.refuse("spot", fmt::format("is one figure for {} underlyings; give one for each", names.size()));
-  }
+  if (has_assets && spots == 1 && is_list_of_names(cell, quotes))
+    row.refuse("spot", "is one figure for several underlyings; give one for each");
 }
 
 bool Underlyings::is_unknown(std::size_t asset) const {
