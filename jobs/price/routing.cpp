@@ -4,6 +4,7 @@
 #include "price/dated/solver.hpp"
 #include "price/european.hpp"
 #include "price/flat_solvers.hpp"
+#include "price/grid/solver.hpp"
 #include "price/implicit/solver.hpp"
 
 namespace furrow::jobs::price {
@@ -38,7 +39,8 @@ MakeSolver* maker_for(Route route) {
     case Route::dated_paths:
       return make_dated_solver;
 
-      // grid
+    case Route::grid:
+      return make_grid_solver;
 
     case Route::implicit_grid:
       return make_implicit_solver;
