@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import pytest
-from books import computed, refused
-from harness import ROOT, answer, read_csv, refusal, summary
-from pricing import PLAIN, black_scholes
+from books import computed, refused, save
+from harness import ROOT, answer, read_csv, refusal, results, summary
+from pricing import PLAIN, black_scholes, is_within
 
 OPTIONS = "--market market.csv --valuation-date 2027-01-01"
 HEADER = "underlying,quote,maturity,strike,value\n"
@@ -35,6 +35,14 @@ def test_a_vanilla_takes_the_implied_vol_at_its_strike_and_maturity():
     row = read_csv(priced_in(MARKET) / "results.csv")[0]
     terms = {"strike": 90, "maturity": 0.2, "rate": 0.03, "dividend": 0.01, "vol": 0.26}
     assert float(row["reference"]) == pytest.approx(black_scholes(PLAIN | terms))
+
+
+def test_an_asset_with_no_surface_keeps_its_vol_beside_one_that_has():
+    book = "underlying,product,type,strike,maturity,weights\nACME BOLT,basket,put,50,1,0 1\nBOLT,,put,50,1,\n"
+    Path("market.csv").write_text(MARKET)
+    save(book)
+    basket, vanilla = results("price --cpu --paths 1e5 --market market.csv --book book.csv")
+    assert is_within(basket, float(vanilla["price"])) and float(basket["std_error"]) < 0.05
 
 
 def test_a_market_saved_another_way_is_the_same_job():

@@ -86,6 +86,17 @@ std::optional<double> strike_as_price(const Contract& contract, const Setting& s
   return strike > 0 ? std::optional(strike) : std::nullopt;
 }
 
+/// Local vol needs a surface of every asset. One with a flat vol or a curve gets a surface with no smile.
+std::shared_ptr<const Surface> level_surface(const Asset& asset, double maturity) {
+  std::vector<VolQuote> quotes;
+  for (const Point& point : asset.vol.points) {
+    if (point.time > 0) quotes.push_back({point.time, asset.spot, point.value});
+  }
+  if (quotes.empty())
+    quotes.push_back({greater(maturity, 1 / days_in_year), asset.spot, asset.vol.points.front().value});
+  return std::make_shared<const Surface>(std::move(quotes));
+}
+
 /// Settles the model, and gives each asset that has a surface its implied vol.
 void read_surfaces(const Row& row, const Underlyings& underlyings, SurfaceChecks& checks, Contract& contract,
                    Setting& setting) {
@@ -100,6 +111,11 @@ void read_surfaces(const Row& row, const Underlyings& underlyings, SurfaceChecks
 
   for (std::size_t place = 0; place < setting.assets.size(); ++place) {
     Asset& asset = setting.assets[place];
+    if (!asset.surface && contract.model.is<LocalVol>()) {
+      if (std::ranges::min(asset.vol.points, {}, &Point::value).value == 0)
+        underlyings.refuse(place, "a vol", "is 0, which local-vol cannot take; name the model black-scholes");
+      asset.surface = level_surface(asset, contract.maturity);
+    }
     if (!asset.surface) {
       asset.later_cash.clear();
       continue;

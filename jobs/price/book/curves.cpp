@@ -25,9 +25,11 @@ void Curves::read_rate(Setting& setting) const {
     row_.refuse(
         "rate",
         "is one figure, that of the currency which the row pays in; an asset's own goes in foreign_rate");
-  std::optional<std::vector<Point>> points = own(source, 0, 1);
-  setting.rate.points =
-      points ? std::move(*points) : checked(source, 0, underlyings_.rate(setting.is_quanto));
+  if (std::optional<std::vector<Point>> points = own(source, 0, 1)) {
+    setting.rate.points = std::move(*points);
+  } else {
+    setting.rate.points = checked(source, 0, underlyings_.rate(setting.is_quanto));
+  }
 }
 
 void Curves::read_dividends(Setting& setting) const {
