@@ -9,6 +9,7 @@ import americans
 import books
 import checks
 import coverage
+import desks
 import methods
 import prices
 import runner
@@ -22,6 +23,9 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     americans.gpu_americans,
     methods.gpu_methods,
     methods.gpu_jax,
+    desks.gpu_worst_of,
+    desks.gpu_regression,
+    desks.gpu_desk,
     seeds.gpu_slime,
     checks.gpu_pi,
     checks.gpu_stream,

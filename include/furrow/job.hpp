@@ -69,6 +69,10 @@ struct Shape {
 
   /// The number of words in each group's tally, where they differ. Empty: every group has `tally_words`.
   std::vector<u32> group_words{};
+  /// Where some units take far longer than others: about how many times the quickest this one takes. The rest
+  /// of its group, or of its stage, is taken to be alike. It sizes launches and shares, and changes no
+  /// result.
+  std::function<double(Unit)> unit_cost{};
   /// The number of doubles in Launch::parameters, for the whole job.
   u64 parameters = 0;
 };

@@ -85,6 +85,7 @@ class EuropeanSolver final : public FlatSolver {
   [[nodiscard]] u32 words(u32 /*place*/) const override {
     return static_cast<u32>(method().layout().words());
   }
+  [[nodiscard]] double unit_cost(u32 /*place*/, u64 /*unit*/) const override { return 1; }
   void load(Device& device, const Seat* seats, Kernels& kernels) const override {
     kernels[Seat::european] =
         bind_europeans(device, method(), {seats, device.upload<EuropeanRow>(rows_), method().samples});

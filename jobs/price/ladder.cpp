@@ -135,7 +135,10 @@ Contract Ladder::shocked(Contract contract, u32 scenario) const {
     for (Asset& asset : setting->assets) {
       if (what == spot) asset.spot = own.on(asset.spot);
       if (what == dividend) shock_points(asset.dividend.points, own);
-      if (what == dividend && own.is_relative) shock_points(asset.cash, own);
+      if (what == dividend && own.is_relative) {
+        shock_points(asset.cash, own);
+        shock_points(asset.later_cash, own);
+      }
       if (what == vol) shock_points(asset.vol.points, own, 0);
       if (what == vol && contract.model.is<LocalVol>()) asset.surface = shocked(asset.surface, own);
     }

@@ -73,12 +73,16 @@ Shape Pricer::shape() const {
     }
   });
 
-  const auto on_grids = static_cast<std::size_t>(std::ranges::count_if(
-      routes_, [](Route route) { return route == Route::grid || route == Route::implicit_grid; }));
-  shape.items = static_cast<double>(seats_.size() - on_grids) * static_cast<double>(method_.paths());
-  if (on_grids != 0) {
-    shape.item_name = "pricings";
-    shape.items = static_cast<double>(seats_.size());
+  const auto has = [this](Route route) { return solvers_.at(static_cast<std::size_t>(route)) != nullptr; };
+  shape.items = static_cast<double>(seats_.size()) * static_cast<double>(method_.paths());
+  if (has(Route::grid) || has(Route::implicit_grid)) {
+    shape.item_name = "units";
+    shape.items = std::accumulate(shape.group_units.begin(), shape.group_units.end(), 0.0);
+  }
+  if (europeans != routes_.size()) {
+    shape.unit_cost = [this](Unit unit) {
+      return solver(unit.group).unit_cost(seats_[unit.group].place, unit.index);
+    };
   }
 
   if (std::accumulate(shape.group_words.begin(), shape.group_words.end(), u64{0}) > most_tally_words)

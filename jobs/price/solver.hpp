@@ -53,6 +53,9 @@ class Solver {
   [[nodiscard]] virtual u32 kernel(u32 place) const = 0;
   [[nodiscard]] virtual u64 units(u32 place) const = 0;
   [[nodiscard]] virtual u32 words(u32 place) const = 0;
+  /// As Shape::unit_cost, where a plain European's is 1: some microseconds of a CPU. A unit of paths usually
+  /// has a few hundred steps for each place in its batch.
+  [[nodiscard]] virtual double unit_cost(u32 /*place*/, u64 /*unit*/) const { return 64; }
   /// Adds those that its cases use. Each computes the units whose Seat names it, and passes over the others.
   virtual void load(Device& device, const Seat* seats, Kernels& kernels) const = 0;
 

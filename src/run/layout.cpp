@@ -83,6 +83,40 @@ Range Layout::part(Shard shard) const {
   return {boundary(shard.index), boundary(shard.index + 1)};
 }
 
+u64 count_up_to(double count, u64 most) {
+  return count >= static_cast<double>(most) ? most : static_cast<u64>(std::max(count, 0.0));
+}
+
+std::pair<u64, double> Layout::take_alike(RangeCursor& units, u64& group) const {
+  if (!shape_.unit_cost) return {units.take_range(~u64{0}).size(), 1};
+  const u64 first = units.position();
+  group = group_of(first, group);
+  return {units.take_range(starts_[group + 1] - first).size(),
+          shape_.unit_cost({group, first - starts_[group]})};
+}
+
+double Layout::effort_of(std::span<const Range> ranges) const {
+  double effort = 0;
+  u64 group = 0;
+  for (RangeCursor units(ranges); !units.empty();) {
+    const auto [count, cost] = take_alike(units, group);
+    effort += static_cast<double>(count) * cost;
+  }
+  return effort;
+}
+
+u64 Layout::units_for(double effort, RangeCursor units) const {
+  u64 taken = 0;
+  for (u64 group = 0; !units.empty();) {
+    const auto [count, cost] = take_alike(units, group);
+    const u64 wanted = count_up_to(effort / cost + 0.5, count);
+    taken += wanted;
+    if (wanted < count) break;
+    effort -= static_cast<double>(count) * cost;
+  }
+  return taken;
+}
+
 Range TallyRoom::take(Range units) {
   Range groups = layout_.groups_of(units, last_group_);
   const auto words_up_to = [&](u64 end) {

@@ -13,6 +13,9 @@ struct Shard {
   bool operator==(const Shard&) const = default;
 };
 
+/// A double as a count of at most `most`.
+u64 count_up_to(double count, u64 most);
+
 class Layout {
  public:
   /// Throws InputError if the units do not fit 64 bits.
@@ -52,6 +55,11 @@ class Layout {
     return {tallies, static_cast<std::size_t>(shape_.tally_words), records, {}, word_starts_};
   }
 
+  /// The sum of the units' costs. With no Shape::unit_cost each is 1.
+  [[nodiscard]] double effort_of(std::span<const Range> ranges) const;
+  /// How many of the next units come nearest to that effort.
+  [[nodiscard]] u64 units_for(double effort, RangeCursor units) const;
+
   /// Ascending ranges, cut where groups end.
   [[nodiscard]] std::vector<Piece> pieces_of(std::span<const Range> ranges) const;
 
@@ -60,6 +68,8 @@ class Layout {
 
  private:
   void place_tallies(const std::vector<u32>& group_words);
+  /// Takes the next units that cost alike, and gives their number and each one's cost.
+  std::pair<u64, double> take_alike(RangeCursor& units, u64& group) const;
 
   Shape shape_;
   std::vector<u64> starts_;

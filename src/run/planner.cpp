@@ -17,10 +17,6 @@ constexpr double spare_work = 1.25;
 
 }  // namespace
 
-u64 count_up_to(double count, u64 most) {
-  return count >= static_cast<double>(most) ? most : static_cast<u64>(std::max(count, 0.0));
-}
-
 std::vector<Range> warm_up_units(const Layout& layout, const RangeSet& pending,
                                  std::span<const u64> stage_ends) {
   if (stage_ends.empty()) return {pending.ranges().back()};
@@ -74,35 +70,39 @@ std::vector<Range> Planner::lowest_units(u64 wanted) const {
 
 Plan Planner::plan(double seconds_left) const {
   double total_speed = 0;
-  for (const WorkerSpeed& speed : speeds_) total_speed += speed.units_per_second;
+  for (const WorkerSpeed& speed : speeds_) total_speed += speed.effort_per_second;
   Plan plan{{}, std::min(next_round_, std::max(shortest_round, seconds_left))};
   const auto wanted_so_far = [&] {
     std::vector<double> sums;
     double sum = 0;
     for (const WorkerSpeed& speed : speeds_) {
-      sum += std::max(speed.units_per_second * plan.seconds * spare_work, static_cast<double>(speed.width));
+      sum += std::max(speed.effort_per_second * plan.seconds * spare_work, static_cast<double>(speed.width));
       sums.push_back(sum);
     }
     return sums;
   };
-  const std::vector<Range> pool = lowest_units(count_up_to(wanted_so_far().back() + 1, pending_.size()));
-  u64 size = 0;
-  for (const Range& range : pool) size += range.size();
+  const double most_effort = wanted_so_far().back() + 1;
+  u64 widths = 0;
+  for (const WorkerSpeed& speed : speeds_) widths += speed.width;
+  std::vector<Range> pool = lowest_units(count_up_to(most_effort, pending_.size()));
+  if (layout_.shape().unit_cost)
+    pool = RangeCursor(pool).take(std::max(layout_.units_for(most_effort, RangeCursor(pool)), widths));
+  const double effort = layout_.effort_of(pool);
 
   // Near the end of the job or of its stages all is handed out, and the round stops short: what slow workers
   // leave is shared again.
-  const double to_finish = static_cast<double>(size) / total_speed;
+  const double to_finish = effort / total_speed;
   if (speeds_.size() > 1)
     plan.seconds = std::min(plan.seconds, std::max(shortest_round, to_finish / spare_work));
   const std::vector<double> wanted = wanted_so_far();
 
   RangeCursor cursor(pool);
-  u64 given = 0;
-  for (const double so_far : wanted) {
-    const u64 boundary = count_up_to(static_cast<double>(size) * (so_far / wanted.back()) + 0.5, size);
-    plan.shares.push_back(cursor.take(boundary - given));
-    given = boundary;
+  double given = 0;
+  for (std::size_t worker = 0; worker + 1 < wanted.size(); ++worker) {
+    const double own = effort * (wanted[worker] / wanted.back()) - given;
+    given += layout_.effort_of(plan.shares.emplace_back(cursor.take(layout_.units_for(own, cursor))));
   }
+  plan.shares.push_back(cursor.take(~u64{0}));
   return plan;
 }
 
@@ -115,8 +115,8 @@ RangeSet Planner::complete(const Plan& plan, std::span<const WorkReport> reports
     ranges.insert(ranges.end(), done.begin(), done.end());
     // A share that took a moment says more about latency than about speed.
     const double trust = std::min(1.0, 4 * report.seconds / plan.seconds);
-    double& speed = speeds_[worker].units_per_second;
-    speed += trust * (static_cast<double>(report.units) / report.seconds - speed);
+    double& speed = speeds_[worker].effort_per_second;
+    speed += trust * (layout_.effort_of(done) / report.seconds - speed);
   }
   RangeSet finished(std::move(ranges));
   pending_ = pending_ - finished;

@@ -10,8 +10,8 @@ namespace furrow {
 inline constexpr u64 most_round_words = u64{1} << 22;
 
 struct WorkerSpeed {
-  double units_per_second;
-  u64 width;  ///< The fewest units that keep the whole device busy.
+  double effort_per_second;  ///< As Layout::effort_of counts it.
+  u64 width;                 ///< The fewest units that keep the whole device busy.
 };
 
 struct Plan {
@@ -58,8 +58,5 @@ class Planner {
 /// longer.
 std::vector<Range> warm_up_units(const Layout& layout, const RangeSet& pending,
                                  std::span<const u64> stage_ends);
-
-/// A double as a count of at most `most`.
-u64 count_up_to(double count, u64 most);
 
 }  // namespace furrow

@@ -38,7 +38,8 @@ WorkerSpeed Worker::warm_up(std::span<const Range> units) {
 
 std::vector<Range> Worker::next_launch(RangeCursor& share, double seconds) const {
   const ExecutorTraits& traits = executor_->traits();
-  u64 units = greater(count_up_to(speed() * std::min(seconds, traits.launch_seconds), ~u64{0}), traits.width);
+  u64 units =
+      greater(layout_.units_for(speed() * std::min(seconds, traits.launch_seconds), share), traits.width);
   std::vector<Range> ranges;
   for (TallyRoom room(layout_, launch_room(layout_), piece_words); !share.empty() && units > 0;) {
     const u64 fitting = room.take(share.peek_range(units)).size();
@@ -65,8 +66,8 @@ Harvest Worker::work(std::span<const Range> share, double seconds, const Record&
 
   while (true) {
     while (!rest.empty() && std::ssize(flights) < traits.slots) {
-      const double queued =
-          launched == 0 ? 0 : static_cast<double>(launched - harvest.report.units) / speed();
+      double queued = 0;
+      for (const Flight& flight : flights) queued += flight.effort / speed();
       const double free_seconds = seconds - seconds_since(started) - queued;
       if (launched > 0 && (!(free_seconds > traits.launch_seconds / 8) || halt())) break;
       launched += flights.emplace_back(start(next_slot, next_launch(rest, free_seconds), harvest)).units();
@@ -76,9 +77,9 @@ Harvest Worker::work(std::span<const Range> share, double seconds, const Record&
 
     finish(flights.front(), harvest);
     const u64 units = flights.front().units();
+    recent_effort_ = recent_effort_ / 2 + flights.front().effort;
     flights.pop_front();
     const double elapsed = std::max(seconds_since(started), harvest.report.seconds + 1e-9);
-    recent_units_ = recent_units_ / 2 + static_cast<double>(units);
     recent_seconds_ = recent_seconds_ / 2 + (elapsed - harvest.report.seconds);
     harvest.report = {harvest.report.units + units, elapsed};
   }
@@ -86,7 +87,8 @@ Harvest Worker::work(std::span<const Range> share, double seconds, const Record&
 
 Worker::Flight Worker::start(int slot, std::vector<Range> ranges, const Harvest& harvest) {
   std::vector<Piece> pieces = layout_.pieces_of(ranges);
-  Flight flight{slot, std::move(ranges), std::move(pieces)};
+  const double effort = layout_.effort_of(ranges);
+  Flight flight{slot, std::move(ranges), std::move(pieces), effort};
   naming_units(flight.span(), [&] { executor_->start(slot, flight.pieces, harvest.records.cutoff()); });
   return flight;
 }

@@ -41,12 +41,13 @@ class Worker {
     int slot;
     std::vector<Range> ranges;
     std::vector<Piece> pieces;
+    double effort;
 
     [[nodiscard]] u64 units() const { return pieces.back().units_before + pieces.back().units; }
     [[nodiscard]] Range span() const { return {ranges.front().begin, ranges.back().end}; }
   };
 
-  [[nodiscard]] double speed() const { return recent_units_ / recent_seconds_; }
+  [[nodiscard]] double speed() const { return recent_effort_ / recent_seconds_; }
   std::vector<Range> next_launch(RangeCursor& share, double seconds) const;
   Flight start(int slot, std::vector<Range> ranges, const Harvest& harvest);
   void finish(const Flight& flight, Harvest& harvest);
@@ -56,7 +57,7 @@ class Worker {
   const Layout& layout_;
   std::atomic<u64>& launches_;
   // Both halve at each launch, so that their ratio follows a device that slows.
-  double recent_units_ = 0;
+  double recent_effort_ = 0;
   double recent_seconds_ = 1e-9;
 };
 

@@ -180,24 +180,24 @@ def test_a_mixed_books_shards_merge_to_its_bytes():
     job = mixed_job()
     for shard in range(3):
         run(*job, f"--cpu --shard {shard}/3 --out run")
-    run("merge run")
-    assert answer("run") == answer(compute(*job, "--cpu"))
+    run("merge run --out whole")
+    assert answer("whole") == answer(compute(*job, "--cpu"))
 
 
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_a_regression_that_is_killed_in_each_stage_ends_in_the_same_bytes(ranks):
-    """Named steps make its stages long enough to be met: two of the fit, and one of both bounds."""
+    """Named steps make its stages long enough to be met: two of the fit, and one for each bound."""
     stochastic = {"model": "heston", "vol": "", "heston_v0": 0.04, "heston_kappa": 2, "heston_theta": 0.04}
     terms = THREE | BERMUDAN | stochastic | {"product": "best-of", "heston_xi": 0.3, "heston_rho": -0.5}
-    job = ["price --cpu --paths 3e4 --steps-per-year 1000 --book", write_csv("book.csv", [SHORT | terms])]
-    stage_units, stages = 512, set()
-    for stage in range(3):
-        running = start(*job, "--cpu-threads 1 --checkpoint-every 5ms --out run", ranks=ranks)
-        wait_until(lambda stage=stage: units_done("run") > stage * stage_units)
+    job = ["price --cpu --paths 2e5 --steps-per-year 1000 --book", write_csv("book.csv", [SHORT | terms])]
+    starts, stages = [0, 512, 1024, 2048], set()
+    for first in starts:
+        running = start(*job, "--cpu-threads 1 --checkpoint-every 20ms --out run", ranks=ranks)
+        wait_until(lambda first=first: units_done("run") > first)
         kill([*running.ranks(), running.process.pid])
         running.wait(-signal.SIGKILL)
         assert not Path("run/results.csv").exists()
-        stages.add(min(units_done("run") // stage_units, 2))
+        stages.add(sum(units_done("run") > one for one in starts))
     assert len(stages) > 1
     run("resume run --cpu", ranks=4 - ranks)
     assert answer("run") == answer(compute(*job))

@@ -33,8 +33,8 @@ def test_every_price_is_right_with_no_method_named(name):
 
 @pytest.mark.parametrize("name", ["early_exercise", "cash_dividends", "multi_asset", "autocall"])
 def test_every_greek_is_right(name):
-    rows = [row for row, _ in priced(name, "--greeks --lower-bound --out run")]
-    risk = read_csv("run/risk.csv")
+    rows = [row for row, _ in priced(name, "--greeks --lower-bound")]
+    risk = read_csv("run-0/risk.csv")
     checked = 0
     for row in rows:
         for greek in ("delta", "gamma", "vega", "rho"):
@@ -54,7 +54,11 @@ def test_a_regressions_price_and_error_cover_the_published_bounds():
         assert result["method"] == ("regression" if row["exercise"] == "bermudan" else "paths")
         if row["published_low"]:
             reach = 3 * float(result["std_error"])
-            assert float(row["published_low"]) - reach < float(result["price"]) < float(row["published_high"]) + reach
+            assert (
+                float(row["published_low"]) - reach
+                < float(result["price"])
+                < float(row["published_high"]) + reach
+            )
 
 
 def test_local_vol_reprices_every_quote():
@@ -76,3 +80,27 @@ def test_local_vol_reprices_every_quote():
     assert len(found) > 100
     for quote, sign, result in zip(quotes, signs, found, strict=True):
         assert is_within(result, black_scholes(quote, sign), 0.002), (quote, result)
+
+
+def test_americans_at_the_edges_and_an_average_strike():
+    """The first three are QuantLib's. The last is NumPy's, on 1e6 paths with fixings from 1/12 to 1."""
+    american = {"exercise": "american", "type": "put", "maturity": 1, "dividend": 0}
+    book = [
+        american | {"spot": 36, "strike": 40, "rate": "-1.2%", "vol": "20%"},
+        american
+        | {"spot": 80, "strike": 100, "maturity": 0.5, "rate": "5%", "dividend": "2%", "vol": "0.1%"},
+        american | {"type": "call", "spot": 100, "strike": 100, "rate": "4%", "vol": "25%"},
+        {
+            "product": "asian",
+            "type": "call",
+            "spot": 100,
+            "maturity": 1,
+            "rate": "3%",
+            "dividend": "1%",
+            "vol": "25%",
+        }
+        | {"average": "arithmetic", "fixings": 12},
+    ]
+    found = results("price --book", write_csv("book.csv", book), "--paths 1e6")
+    for row, wanted, allowance in zip(found, (5.7951, 20, 11.837, 5.765), (5e-5, 0, 5e-4, 0.02), strict=True):
+        assert is_within(row, wanted, allowance), row

@@ -61,6 +61,7 @@ void plan_sums(const Contract& contract, const IndexSpread& spread, Plan& plan) 
 
   // Some hundreds of steps for each place in the batch.
   const u64 steps = steps_of(plan.periods, row.grid(0, Grid::price)) * row.assets;
+  notes.steps = static_cast<double>(steps);
   row.units = {static_cast<u32>(batch_paths * std::bit_floor(std::clamp<u64>(512 / steps, 1, 64)))};
 }
 

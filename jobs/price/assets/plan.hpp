@@ -17,6 +17,7 @@ struct RowNotes {
   double tail_deviation;
   double bias_per_gap;
   double between_dates;  ///< The most that an American gains between the dates on which it is tried.
+  double steps;          ///< Of all assets on one path, at level 0.
   u32 kernel;
   bool is_singular;
 };

@@ -51,6 +51,17 @@ class AssetsSolver final : public Solver {
     return static_cast<u32>(row.knot_word(method_.layout(), row.exercise.knots));
   }
 
+  [[nodiscard]] double unit_cost(u32 place, u64 unit) const override {
+    constexpr double per_batch_step = 0.25;
+    const AssetRow& row = rows_[place];
+    // An outer path of the dual bound takes about a batch to maturity from each date.
+    const double batches = unit < row.exercise.fit_units() ? 1
+                           : unit < row.exercise.units_before_pricing()
+                               ? row.exercise.dates
+                               : row.units.first_samples / double{batch_paths};
+    return 1 + per_batch_step * batches * notes_[place].steps;
+  }
+
   void load(Device& device, const Seat* seats, Kernels& kernels) const override {
     AssetBook book{.seats = seats,
                    .rows = device.upload<AssetRow>(rows_),
@@ -74,10 +85,11 @@ class AssetsSolver final : public Solver {
   [[nodiscard]] u64 stage_end(u32 place, const Case& own, const u64* tally, u64 done) const override {
     const AssetRow& row = rows_[place];
     if (done < row.exercise.fit_units()) return done + ExercisePlan::knot_units;
-    if (!method_.target_error) return units(place);
     const u64 before = row.exercise.units_before_pricing();
+    if (done < before) return before;
+    if (!method_.target_error) return units(place);
     if (done > before && is_done(place, own, tally)) return done;
-    return before + next_stage_end(method_, row.units.first_samples, greater(done, before) - before);
+    return before + next_stage_end(method_, row.units.first_samples, done - before);
   }
 
   [[nodiscard]] u64 parameters() const override { return coefficients_; }
@@ -98,11 +110,8 @@ class AssetsSolver final : public Solver {
     return figures(place, own, tally).greeks();
   }
 
-  /// Of the price's paths, as if all were at level 0.
   [[nodiscard]] double steps(u32 place, const u64* tally) const override {
-    const AssetRow& row = rows_[place];
-    return static_cast<double>(paths(tally)) *
-           static_cast<double>(row.assets * steps_of(periods_of(row), row.grid(0, Grid::price)));
+    return static_cast<double>(paths(tally)) * notes_[place].steps;
   }
 
  private:

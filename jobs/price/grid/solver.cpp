@@ -50,6 +50,10 @@ class GridSolver final : public Solver {
   [[nodiscard]] u32 kernel(u32 /*place*/) const override { return Seat::grids; }
   [[nodiscard]] u64 units(u32 /*place*/) const override { return stages; }
   [[nodiscard]] u32 words(u32 place) const override { return stages * rows_[place].figures; }
+  /// Twice the nodes take four times the steps.
+  [[nodiscard]] double unit_cost(u32 place, u64 unit) const override {
+    return static_cast<double>(u64{8} * rows_[place].figures << 3 * unit);
+  }
   [[nodiscard]] bool has_own_stages() const override { return true; }
   [[nodiscard]] u64 paths(const u64* /*tally*/) const override { return 0; }
   [[nodiscard]] double steps(u32 /*place*/, const u64* /*tally*/) const override { return 0; }

@@ -46,6 +46,7 @@ class ImplicitSolver final : public Solver {
   [[nodiscard]] u32 kernel(u32 /*place*/) const override { return Seat::implicit_grids; }
   [[nodiscard]] u64 units(u32 place) const override { return levels_[place] * problems(place).size(); }
   [[nodiscard]] u32 words(u32 place) const override { return static_cast<u32>(units(place)) * finding_words; }
+  [[nodiscard]] double unit_cost(u32 /*place*/, u64 /*unit*/) const override { return 2000; }
 
   void load(Device& device, const Seat* seats, Kernels& kernels) const override {
     const Markets markets{device.upload<Period>(plan_.periods), device.upload<Band>(plan_.bands),
