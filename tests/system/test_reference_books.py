@@ -6,9 +6,8 @@ import pytest
 from harness import DATA, read_csv, results, write_csv
 from pricing import is_within
 
-NO_TERMS = (
-    "expected tolerance std_error european_price published_low published_high note source delta gamma vega rho"
-).split()
+NO_TERMS = {"expected", "tolerance", "std_error", "european_price", "published_low", "published_high"}
+NO_TERMS |= {"note", "source", "delta", "gamma", "vega", "rho"}
 MARKET = ["--market", DATA / "market.csv"]
 BOOKS = ("early_exercise", "cash_dividends", "curves", "seasoned", "multi_asset", "autocall", "local_vol")
 

@@ -143,10 +143,11 @@ TEST(Planner, SharesAndRoundsFollowTheCostsOfUnits) {
   const Layout layout(
       {.group_units = {1000, 1000}, .unit_cost = [](Unit unit) { return unit.group == 0 ? 1 : 100; }});
   // The first round is 0.02 s with a quarter to spare, so each worker gets an effort of 2,500.
-  const Planner planner(layout, RangeSet({{0, layout.units()}}), {}, {{1e5, 1}, {1e5, 1}}, 1);
+  const Planner planner(layout, RangeSet(std::vector<Range>{{0, layout.units()}}), {}, {{1e5, 1}, {1e5, 1}},
+                        1);
   const Plan plan = planner.plan(10);
-  EXPECT_EQ(RangeSet(plan.shares[0]), RangeSet({{0, 1015}}));
-  EXPECT_EQ(RangeSet(plan.shares[1]), RangeSet({{1015, 1040}}));
+  EXPECT_EQ(RangeSet(plan.shares[0]), RangeSet(std::vector<Range>{{0, 1015}}));
+  EXPECT_EQ(RangeSet(plan.shares[1]), RangeSet(std::vector<Range>{{1015, 1040}}));
 }
 
 }  // namespace
