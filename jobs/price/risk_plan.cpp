@@ -65,8 +65,9 @@ std::vector<RiskPass> risk_passes(const Contract& contract, const Method& method
   const std::size_t pairings =
       route == Route::assets && !is_steady(contract, method) ? contract.setting->assets.size() - 1 : 0;
   const std::size_t count = greater(vols.size() + pairings, rates.size());
-  // All of a row's passes then cost eight times its price at most.
-  const auto thinning = static_cast<u32>(std::bit_floor(greater<std::size_t>(count / 4, 1)));
+  // All of a row's passes then cost eight times its price at most. A regression's each need a fit too.
+  const std::size_t whole_passes = route == Route::assets && contract.exercises != 0 ? 1 : 4;
+  const auto thinning = static_cast<u32>(std::bit_floor(greater<std::size_t>(count / whole_passes, 1)));
   for (std::size_t number = 0; number < count; ++number) {
     const bool pairs = number >= vols.size() && number < vols.size() + pairings;
     passes.push_back({{.purpose = Pass::risk,

@@ -66,11 +66,14 @@ std::vector<Stop> stops_of(const Contract& contract) {
   std::vector<Stop> stops;
   for (const Stop& stop : all) {
     if (!stops.empty() && stop.time - stops.back().time < Stop::least_years) {
-      stops.back() = {stop.time, stop.is_date || stops.back().is_date};
+      stops.back() = {stop.time, stop.is_date || stops.back().is_date,
+                      stop.is_needed || stops.back().is_needed};
     } else {
       stops.push_back(stop);
     }
   }
+  for (std::size_t place = 1; place < stops.size(); ++place)
+    stops[place].date = stops[place - 1].date + (stops[place - 1].is_date ? 1 : 0);
   return stops;
 }
 

@@ -10,7 +10,9 @@ struct Stop {
   static constexpr double least_years = 1e-9;
 
   double time;
-  bool is_date;  ///< Whether the payoff looks at the prices, after any dividend.
+  bool is_date;               ///< Whether the payoff looks at the prices, after any dividend.
+  bool is_needed = !is_date;  ///< Whether the market changes then, or the row ends.
+  u32 date = 0;               ///< The number of dates before it.
 };
 
 /// Its dates, its ex-dates, the times at which a vol changes, and last its maturity.

@@ -5,8 +5,8 @@
 
 namespace furrow::jobs::price::multi {
 
-/// A unit takes a batch of fresh paths to its knot, and on under the policy of the later knots. It adds to the
-/// normal equations of what waiting gained.
+/// A unit takes a batch of fresh paths to its knot, and on under the policy of the later knots. It adds to
+/// the normal equations of what waiting gained.
 struct FitKernel {
   static constexpr bool by_warp = true;
 
@@ -15,13 +15,16 @@ struct FitKernel {
   FURROW_BATCHED void operator()(Unit unit, SharedTally tally, const RecordSink& /*records*/) const {
     const AssetRow* found = book.row_of(unit);
     if (found == nullptr || unit.index >= found->exercise.fit_units()) return;
-    const AssetRow& row = *found;
+    AssetRow row = *found;
+    row.first_period += row.exercise.first_fit_period;
+    row.first_leg += u64{row.exercise.first_fit_period} * row.assets;
+    row.periods = row.exercise.fit_periods;
     const auto knot = static_cast<u32>(unit.index / ExercisePlan::knot_units);
     const u32 last = book.knots[row.exercise.first_knot + knot];
     const Period* periods = book.periods + row.first_period;
     const Grid grid = row.grid(0, Grid::price);
 
-    Sampler sampler(row.key + AssetRow::fit_stream);
+    Sampler sampler(book, row.key + AssetRow::fit_stream, false);
     sampler.start(unit.index);
     SteppedPaths<false> paths(book, row);
     paths.jitter(sampler);
@@ -48,14 +51,15 @@ struct FitKernel {
       const Batch own = counted * basis[first];
       for (int second = first; second <= ExercisePlan::functions; ++second, ++word) {
         const double sum = total(own * (second == ExercisePlan::functions ? gain : basis[second]));
-        if (Warp::member() == 0) tally.add(word, static_cast<u64>(static_cast<i64>(sum * ExercisePlan::resolution)));
+        if (Warp::member() == 0)
+          tally.add(word, static_cast<u64>(static_cast<i64>(sum * ExercisePlan::resolution)));
       }
     }
   }
 };
 
-/// A unit is one outer path of the dual bound (Andersen and Broadie, 2004). It adds the most that hindsight gains
-/// on the policy there, with the policy's own value as its hedge.
+/// A unit is one outer path of the dual bound (Andersen and Broadie, 2004). It adds the most that hindsight
+/// gains on the policy there, with the policy's own value as its hedge.
 struct DualKernel {
   static constexpr bool by_warp = true;
 
@@ -68,7 +72,7 @@ struct DualKernel {
     const u64 outer = unit.index - row.exercise.fit_units();
     const Period* periods = book.periods + row.first_period;
 
-    Sampler sampler(row.key + AssetRow::outer_stream);
+    Sampler sampler(book, row.key + AssetRow::outer_stream, false);
     sampler.start(outer);
     SteppedPaths<false> paths(book, row);
     Holder<false> holder(book, row, paths);
@@ -109,7 +113,7 @@ struct DualKernel {
     constexpr double clear_errors = 3;
     const u32 most = row.exercise.most_inner_batches;
     const u64 first_batch = (outer * row.exercise.dates + book.periods[row.first_period + place].date) * most;
-    Sampler sampler(row.key + AssetRow::inner_stream);
+    Sampler sampler(book, row.key + AssetRow::inner_stream, false);
     SteppedPaths<false> paths(book, row);
     Holder<false> holder(book, row, paths);
     double sum = 0;
@@ -117,7 +121,8 @@ struct DualKernel {
     for (u32 batches = 1;; ++batches) {
       sampler.start(first_batch + batches - 1);
       paths.move_to(start);
-      const Batch excess = holder.hold(place + 1, all_paths(1), row.grid(0, Grid::price), sampler) - threshold;
+      const Batch excess =
+          holder.hold(place + 1, all_paths(1), row.grid(0, Grid::price), sampler) - threshold;
       sum += in_all_threads(total(excess));
       squares += in_all_threads(total(excess * excess));
       if (batches == most || sum * sum >= clear_errors * clear_errors * squares)
@@ -137,14 +142,15 @@ struct HoldKernel {
     const AssetRow* found = book.row_of(unit);
     if (found == nullptr || unit.index < found->exercise.units_before_pricing()) return;
     const AssetRow& row = *found;
-    price_unit<Greeks, Sampler>(book, row, unit.index - row.exercise.units_before_pricing(), tally, records,
-                                [&](const Grid& grid, Sampler& sampler, u64 /*batch*/, UnitSums<Greeks>& sums) {
-                                  SteppedPaths<Greeks> paths(book, row);
-                                  Holder<Greeks> holder(book, row, paths);
-                                  const auto money = holder.hold(0, all_paths(1), grid, sampler);
-                                  sums.add_price(value_of(money));
-                                  if constexpr (Greeks) holder.add_greeks(sums, money);
-                                });
+    price_unit<Greeks, Sampler>(
+        book, row, unit.index - row.exercise.units_before_pricing(), tally, records,
+        [&](const Grid& grid, Sampler& sampler, u64 /*batch*/, UnitSums<Greeks>& sums) {
+          SteppedPaths<Greeks> paths(book, row);
+          Holder<Greeks> holder(book, row, paths);
+          const auto money = holder.hold(0, all_paths(1), grid, sampler);
+          sums.add_price(value_of(money));
+          if constexpr (Greeks) holder.add_greeks(sums, money);
+        });
   }
 };
 

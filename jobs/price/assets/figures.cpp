@@ -3,8 +3,9 @@
 namespace furrow::jobs::price::multi {
 namespace {
 
-// What Greeks along paths leave out, as shares of a path's figure. A fitted policy's boundary is not quite the
-// best, the less so where it is fitted on some dates only; these are from options that a grid can price too.
+// What Greeks along paths leave out, as shares of a path's figure. A fitted policy's boundary is not quite
+// the best, the less so where it is fitted on some dates only; these are from options that a grid can price
+// too.
 constexpr double policy_bias = 0.004;
 constexpr double sparse_policy_bias = 0.012;
 // Heston's scheme jumps where it changes its form.
@@ -40,7 +41,7 @@ std::optional<Estimate> Figures::of_paths() const {
                         .path_sizes = {notes_.path_size},
                         .jumps = {notes_.jump},
                         .jump_chance = 1,
-                        .resolution = 1e-13 * notes_.scale,
+                        .resolution = 1e-13 * notes_.scale + NormalTable::accuracy * notes_.jump / 2,
                         .tail_deviation = notes_.tail_deviation,
                         .bias_per_gap = notes_.bias_per_gap,
                         .has_fine_check = row_.check == Grid::fine_check,

@@ -8,6 +8,35 @@
 namespace furrow::jobs::price::multi {
 namespace {
 
+void plan_sums(const Contract& contract, const IndexSpread& spread, Plan& plan) {
+  AssetRow& row = plan.row;
+  RowNotes& notes = plan.notes;
+  const double discount = greater(plan.periods[row.periods - 1].discount.value, contract.setting->fx_fixed);
+  notes.deviation = spread.most(&ModelTraits::deviation);
+  notes.jump *= discount;
+  if (row.note.is_autocall) {
+    notes.scale = notes.path_size = notes.jump + tiny;
+  } else {
+    notes.scale = greater(notes.jump, discount * greater(spread.size(), std::fabs(row.strike))) + tiny;
+    notes.path_size = greater(notes.jump, discount * spread.usual_move());
+    const bool has_short_leg =
+        std::ranges::any_of(plan.assets, [](const AssetTerms& own) { return own.weight < 0; });
+    if (contract.is_call || has_short_leg) notes.tail_deviation = spread.most(&ModelTraits::tail_deviation);
+  }
+  // A payoff passes 2^50 times the scale once in 2^50 paths at most.
+  row.bound = 0x1p56 * notes.scale;
+  row.sum = FixedSum(row.bound);
+  row.sum_of_squares = FixedSum(row.bound * row.bound);
+
+  // Some hundreds of steps for each place in the batch.
+  const u64 steps =
+      steps_of(std::span(plan.periods).first(row.periods), row.grid(0, Grid::price)) * row.assets;
+  notes.steps = static_cast<double>(steps);
+  row.units = {static_cast<u32>(batch_paths * std::bit_floor(std::clamp<u64>(512 / steps, 1, 64)))};
+}
+
+}  // namespace
+
 /// The assets' covariances, and a local vol's skew, leave a bias in proportion to the step. So eight times
 /// the paths take twice the steps, which a check on longer ones then measures.
 void plan_steps(const Contract& contract, const Method& method, const IndexSpread& spread, Plan& plan) {
@@ -38,34 +67,6 @@ void plan_steps(const Contract& contract, const Method& method, const IndexSprea
   row.check = Grid::coarse_check;
   plan.notes.bias_per_gap = 1.0 / (Grid::check_ratio - 1);
 }
-
-void plan_sums(const Contract& contract, const IndexSpread& spread, Plan& plan) {
-  AssetRow& row = plan.row;
-  RowNotes& notes = plan.notes;
-  const double discount = greater(plan.periods.back().discount.value, contract.setting->fx_fixed);
-  notes.deviation = spread.most(&ModelTraits::deviation);
-  notes.jump *= discount;
-  if (row.note.is_autocall) {
-    notes.scale = notes.path_size = notes.jump + tiny;
-  } else {
-    notes.scale = greater(notes.jump, discount * greater(spread.size(), std::fabs(row.strike))) + tiny;
-    notes.path_size = greater(notes.jump, discount * spread.usual_move());
-    const bool has_short_leg =
-        std::ranges::any_of(plan.assets, [](const AssetTerms& own) { return own.weight < 0; });
-    if (contract.is_call || has_short_leg) notes.tail_deviation = spread.most(&ModelTraits::tail_deviation);
-  }
-  // A payoff passes 2^50 times the scale once in 2^50 paths at most.
-  row.bound = 0x1p56 * notes.scale;
-  row.sum = FixedSum(row.bound);
-  row.sum_of_squares = FixedSum(row.bound * row.bound);
-
-  // Some hundreds of steps for each place in the batch.
-  const u64 steps = steps_of(plan.periods, row.grid(0, Grid::price)) * row.assets;
-  notes.steps = static_cast<double>(steps);
-  row.units = {static_cast<u32>(batch_paths * std::bit_floor(std::clamp<u64>(512 / steps, 1, 64)))};
-}
-
-}  // namespace
 
 u64 steps_of(std::span<const Period> periods, const Grid& grid) {
   u64 steps = 0;
@@ -99,7 +100,7 @@ Plan plan_of(const Case& own, const Method& method) {
                                                : stepped_notes) +
                       (has_greeks ? 1U : 0U);
 
-  plan_market(own, has_greeks, steady, plan);
+  plan_market(own, stops_of(contract), has_greeks, steady, plan);
   plan_steps(contract, method, spread, plan);
   if (contract.exercises != 0) {
     plan_exercise(own, method, spread, plan);

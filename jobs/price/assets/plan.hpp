@@ -39,7 +39,8 @@ Plan plan_of(const Case& own, const Method& method);
 // Its parts, in their order.
 
 /// The periods' times, the legs, the assets and the matrices.
-void plan_market(const Case& own, bool has_greeks, bool steady, Plan& plan);
+void plan_market(const Case& own, std::span<const Stop> stops, bool has_greeks, bool steady, Plan& plan);
+void plan_steps(const Contract& contract, const Method& method, const IndexSpread& spread, Plan& plan);
 void plan_note(const Contract& contract, const IndexSpread& spread, Plan& plan);
 void plan_exercise(const Case& own, const Method& method, const IndexSpread& spread, Plan& plan);
 

@@ -7,33 +7,50 @@ namespace {
 
 /// A policy is fitted on these dates, and is linear in time between them. It changes fastest near maturity,
 /// and at once at a dividend.
-std::vector<u32> knots_of(const Contract& contract, const std::vector<Period>& periods) {
+std::set<u32> knot_dates(const Contract& contract, std::span<const Stop> stops) {
   constexpr u32 usual_knots = 12;
   constexpr std::size_t most_knots = 128;
-  std::vector<u32> dates;
-  for (u32 place = 0; place + 1 < periods.size(); ++place) {
-    if (periods[place].is_date) dates.push_back(place);
-  }
-  if (dates.size() <= usual_knots) return {dates.rbegin(), dates.rend()};
-
+  const u32 dates = stops.back().date;
   std::set<u32> knots;
-  const std::size_t last = dates.size() - 1;
-  for (std::size_t knot = 0; knot < usual_knots; ++knot) {
-    const std::size_t spare = last - (usual_knots - 1);
-    knots.insert(
-        dates[last - knot - spare * knot * knot / ((usual_knots - 1) * std::size_t{usual_knots - 1})]);
+  for (u32 knot = 0; knot < lesser(usual_knots, dates); ++knot) {
+    const u32 spare = dates - lesser(usual_knots, dates);
+    knots.insert(dates - 1 - knot - spare * knot * knot / ((usual_knots - 1) * (usual_knots - 1)));
   }
   for (const Asset& asset : contract.setting->assets) {
     for (const Point& paid : asset.cash) {
-      const auto after = static_cast<std::size_t>(
-          std::ranges::lower_bound(dates, paid.time, {}, [&](u32 place) { return periods[place].end; }) -
-          dates.begin());
-      for (std::size_t date = greater<std::size_t>(after, 2) - 2; date <= lesser(after, last); ++date) {
-        if (knots.size() < most_knots) knots.insert(dates[date]);
-      }
+      const u32 after =
+          std::ranges::lower_bound(stops.first(stops.size() - 1), paid.time, {}, &Stop::time)->date;
+      for (u32 date = greater(after, 2U) - 2; date <= after && date < dates && knots.size() < most_knots;
+           ++date)
+        knots.insert(date);
     }
   }
-  return {knots.rbegin(), knots.rend()};
+  return knots;
+}
+
+/// Beyond so many dates, more of them hardly move the boundary, so the fit's paths pass over the rest.
+void plan_fit(const Case& own, const Method& method, const IndexSpread& spread, Plan& plan) {
+  constexpr u32 most_dates = 64;
+  std::vector<Stop> stops = stops_of(*own.contract);
+  const std::set<u32> knots = knot_dates(*own.contract, stops);
+  const u64 stride = blocks_for(plan.row.exercise.dates, most_dates);
+  std::erase_if(stops, [&](const Stop& stop) {
+    return !stop.is_needed && !knots.contains(stop.date) && (stop.date + 1) % stride != 0;
+  });
+  for (auto place = static_cast<u32>(stops.size()); place-- > 0;) {
+    if (stops[place].is_date && knots.contains(stops[place].date)) plan.knots.push_back(place);
+  }
+  ExercisePlan& exercise = plan.row.exercise;
+  exercise.knots = static_cast<u32>(knots.size());
+  exercise.fit_periods = static_cast<u32>(stops.size());
+  if (exercise.fit_periods == plan.row.periods) return;
+
+  Plan coarse{.row = plan.row};
+  plan_market(own, stops, false, false, coarse);
+  plan_steps(*own.contract, method, spread, coarse);
+  exercise.first_fit_period = plan.row.periods;
+  plan.periods.insert(plan.periods.end(), coarse.periods.begin(), coarse.periods.end());
+  plan.legs.insert(plan.legs.end(), coarse.legs.begin(), coarse.legs.end());
 }
 
 /// Each asset's yield over the row's life, its cash dividends too.
@@ -84,11 +101,10 @@ void plan_exercise(const Case& own, const Method& method, const IndexSpread& spr
   constexpr double jitter_share = 0.3;
   const Contract& contract = *own.contract;
   ExercisePlan& exercise = plan.row.exercise;
-  plan.knots = knots_of(contract, plan.periods);
-  exercise.knots = static_cast<u32>(plan.knots.size());
   exercise.dates = plan.periods.back().date + 1;
   exercise.index_size = spread.size();
   plan_dual(own, method, plan);
+  plan_fit(own, method, spread, plan);
   mark_yields(contract, plan);
 
   double variance = 0;

@@ -42,10 +42,10 @@ class SlopedOutlook {
 };
 
 /// As the maturity grows, all dates move with it, so the first period alone grows.
-void add_periods(const Contract& contract, const SlopedOutlook& outlook, Plan& plan) {
+void add_periods(const Contract& contract, std::span<const Stop> stops, const SlopedOutlook& outlook,
+                 Plan& plan) {
   double start = 0;
-  u32 dates = 0;
-  for (const Stop& stop : stops_of(contract)) {
+  for (const Stop& stop : stops) {
     Period& period = plan.periods.emplace_back();
     period.end = stop.time;
     period.opens = start == 0 && stop.time > 0;
@@ -56,8 +56,7 @@ void add_periods(const Contract& contract, const SlopedOutlook& outlook, Plan& p
         contract.setting->fx_fixed *
         exp(-outlook.sloped<money_slopes>(interest, stop.time > 0 ? outlook.plain().rate_at(0) : 0));
     period.is_date = stop.is_date;
-    period.date = dates;
-    dates += stop.is_date ? 1 : 0;
+    period.date = stop.date;
     start = stop.time;
   }
   plan.row.periods = static_cast<u32>(plan.periods.size());
@@ -147,11 +146,11 @@ void add_matrices(const Setting& setting, bool steady, Plan& plan) {
 
 }  // namespace
 
-void plan_market(const Case& own, bool has_greeks, bool steady, Plan& plan) {
+void plan_market(const Case& own, std::span<const Stop> stops, bool has_greeks, bool steady, Plan& plan) {
   const Contract& contract = *own.contract;
   const Setting& setting = *contract.setting;
   const std::size_t assets = setting.assets.size();
-  add_periods(contract, SlopedOutlook(own, 0, has_greeks), plan);
+  add_periods(contract, stops, SlopedOutlook(own, 0, has_greeks), plan);
   plan.legs.resize(steady ? 0 : plan.periods.size() * assets);
   for (std::size_t asset = 0; asset < assets; ++asset) {
     const SlopedOutlook outlook(own, asset, has_greeks);

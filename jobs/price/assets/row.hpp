@@ -1,6 +1,7 @@
 // A row on several assets, or an autocall, as the kernels read it.
 #pragma once
 
+#include "price/assets/normal_table.hpp"
 #include "price/engine/path_row.hpp"
 #include "price/engine/sobol_table.hpp"
 #include "price/market/dupire.hpp"
@@ -8,7 +9,8 @@
 
 namespace furrow::jobs::price::multi {
 
-/// An asset's logarithm depends on its own spot, vol and dividends alone, so one slope serves for each asset's.
+/// An asset's logarithm depends on its own spot, vol and dividends alone, so one slope serves for each
+/// asset's.
 inline constexpr u32 by_dividend = 1U << 12;
 inline constexpr u32 all_slopes = by_spot | by_vol | by_time | by_rate | by_dividend;
 inline constexpr u32 money_slopes = by_time | by_rate;
@@ -23,15 +25,15 @@ FURROW_INLINE const auto& taken(const T& number) {
   }
 }
 
-/// From one date, dividend or change of vol to the next. A level is the index, or its logarithm unless it is a
-/// sum, times NoteTerms::up.
+/// From one date, dividend or change of vol to the next. A level is the index, or its logarithm unless it is
+/// a sum, times NoteTerms::up.
 struct Period {
   Dual<by_time, double> years;
   Dual<money_slopes, double> discount;  ///< From its end to today.
   double root_years;
   double end;
-  double steps;        ///< That it wants, at level 0.
-  double call_level;   ///< At or above it, the note ends.
+  double steps;       ///< That it wants, at level 0.
+  double call_level;  ///< At or above it, the note ends.
   double coupon_level;
   Array<double, 3> edges;  ///< The levels at which the payoff jumps.
   /// For a note, 1 over the level's deviation between dates. With early exercise, 1 over about what the index
@@ -104,8 +106,12 @@ struct ExercisePlan {
   static constexpr u32 gap_words = gap_squares + FixedSum::words;
 
   u64 first_coefficient;  ///< In Launch::parameters, which has `functions` for each date.
-  u32 first_knot;         ///< In AssetBook::knots, which has each one's period. The latest is the first.
+  u32 first_knot;  ///< In AssetBook::knots, which has each one's period among the fit's. The latest is the
+                   ///< first.
   u32 knots;
+  // The fit's periods and legs, which may leave out some dates. From the row's first.
+  u32 first_fit_period;
+  u32 fit_periods;
   u32 dates;
   u32 outer_paths;
   u32 most_inner_batches;
@@ -184,7 +190,11 @@ FURROW_INLINE u32 steps_in(const Period& period, const Grid& grid) {
 }
 
 /// From Seat::assets. The next one up has Greeks.
-enum KernelNumber : u32 { steady_notes = Seat::assets, stepped_notes = steady_notes + 2, exercises = stepped_notes + 2 };
+enum KernelNumber : u32 {
+  steady_notes = Seat::assets,
+  stepped_notes = steady_notes + 2,
+  exercises = stepped_notes + 2
+};
 
 struct AssetBook {
   const Seat* seats;
@@ -197,6 +207,7 @@ struct AssetBook {
   const u32* knots;
   const double* coefficients;  ///< The launch's parameters.
   SobolTables tables;          ///< Null for pseudo-random numbers.
+  NormalTable normals;
   TallyLayout layout;
   u32 twins;
   u32 kernel;

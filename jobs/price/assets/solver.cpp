@@ -72,6 +72,7 @@ class AssetsSolver final : public Solver {
                    .vols = device.upload<double>(vols_),
                    .knots = device.upload<u32>(knots_),
                    .tables = method_.sobol ? upload_sobol_tables(device) : SobolTables{},
+                   .normals = {device.upload(normal_cubics())},
                    .layout = method_.layout(),
                    .twins = method_.twins()};
     for (const RowNotes& notes : notes_) {
@@ -98,7 +99,7 @@ class AssetsSolver final : public Solver {
     const AssetRow& row = rows_[place];
     const u64 fitted = lesser<u64>((end - 1) / ExercisePlan::knot_units, row.exercise.knots);
     return {row.exercise.first_coefficient,
-            policy_of(row, periods_of(row), std::span(knots_).subspan(row.exercise.first_knot, fitted),
+            policy_of(row, fit_periods_of(row), std::span(knots_).subspan(row.exercise.first_knot, fitted),
                       tally + row.knot_word(method_.layout(), 0))};
   }
 
@@ -139,8 +140,9 @@ class AssetsSolver final : public Solver {
     notes_.push_back(plan.notes);
   }
 
-  [[nodiscard]] std::span<const Period> periods_of(const AssetRow& row) const {
-    return std::span(periods_).subspan(row.first_period, row.periods);
+  [[nodiscard]] std::span<const Period> fit_periods_of(const AssetRow& row) const {
+    return std::span(periods_).subspan(row.first_period + row.exercise.first_fit_period,
+                                       row.exercise.fit_periods);
   }
   [[nodiscard]] Figures figures(u32 place, const Case& own, const u64* tally) const {
     return {own, method_, rows_[place], notes_[place], tally};

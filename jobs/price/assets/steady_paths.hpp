@@ -1,11 +1,11 @@
-// Paths of a few assets with constant drifts and vols. All their slopes follow from where they are, so none is
-// carried along. This file also shows what the walks ask of paths.
+// Paths of a few assets with constant drifts and vols. All their slopes follow from where they are, so none
+// is carried along. This file also shows what the walks ask of paths.
 #pragma once
 
 #include "price/assets/choices.hpp"
 #include "price/assets/index.hpp"
+#include "price/assets/sampler.hpp"
 #include "price/assets/sums.hpp"
-#include "price/engine/pseudo_sampler.hpp"
 
 namespace furrow::jobs::price::multi {
 
@@ -13,13 +13,15 @@ namespace furrow::jobs::price::multi {
 template <bool Greeks>
 class SteadyPaths {
  public:
-  using Draws = PseudoSampler;
+  using Draws = PseudoNormals;
   static constexpr u32 capacity = most_steady_assets;
   using Logs = Array<Batch, capacity>;
   using Pull = typename IndexOf<capacity>::Pull;
 
   FURROW_BATCHED SteadyPaths(const AssetBook& book, const AssetRow& row)
-      : assets_(row.assets), terms_(book.assets + row.first_asset), factor_(book.matrices + row.first_factor) {
+      : assets_(row.assets),
+        terms_(book.assets + row.first_asset),
+        factor_(book.matrices + row.first_factor) {
     for_all([&](int asset) {
       logs_[asset] = all_paths(terms_[asset].start);
       if constexpr (Greeks) {
@@ -42,7 +44,8 @@ class SteadyPaths {
     };
     for_assets<capacity>(assets_, [&](int column) {
       if (column % 2 != 0) return;
-      if (column + 1 == width || column + 1 == static_cast<int>(assets_)) return spread(column, sampler.normals());
+      if (column + 1 == width || column + 1 == static_cast<int>(assets_))
+        return spread(column, sampler.normals());
       const Array<Batch, 2> normals = sampler.two_normals();
       spread(column, normals[0]);
       spread(column + 1, normals[1]);
@@ -81,7 +84,8 @@ class SteadyPaths {
       const double vol = terms_[asset].vol.value;
       const Batch pull = final_pulls[asset] + kept_pulls[asset];
       const Batch years = fma(final_pulls[asset], last.end, kept_pulls[asset] * kept_years_);
-      const Batch noises = fma(final_pulls[asset], final_noises[asset], kept_pulls[asset] * kept_noises[asset]);
+      const Batch noises =
+          fma(final_pulls[asset], final_noises[asset], kept_pulls[asset] * kept_noises[asset]);
       const Batch ageing = fma(0.5 * per_first_years_, first_noises_[asset], terms_[asset].drift);
       add_assets_greeks(sums, asset,
                         {pull, {{pull, fma(1 / vol, noises, -vol * years), pull * ageing, years, -years}}},

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "price/assets/row.hpp"
-#include "price/engine/pseudo_sampler.hpp"
 
 namespace furrow::jobs::price::multi {
 
@@ -96,13 +95,7 @@ FURROW_BATCHED void price_unit(const AssetBook& book, const AssetRow& row, u64 u
     if (set == 0 || level >= row.levels.first_checked) {
       sums.clear();
       const Grid grid = row.grid(level, set == 0 ? Grid::price : row.check);
-      Sampler sampler = [&] {
-        if constexpr (std::is_same_v<Sampler, PseudoSampler>) {
-          return Sampler(row.key + grid.use);
-        } else {
-          return Sampler(row.key + grid.use, book.tables);
-        }
-      }();
+      Sampler sampler(book, row.key + grid.use);
       const auto walks = static_cast<u32>(blocks_for(samples, batch_paths)) * book.twins;
       for (u32 number = 0; number < walks; ++number) {
         const u32 batch = book.twins == 1 ? number : number / 2;

@@ -11,6 +11,20 @@ struct ModelDraws {
   Batch uniforms;
 };
 
+/// A Philox block serves a pair of paths twice. The row's key goes in the counter, so that the round keys are
+/// constants and take no registers.
+FURROW_BATCHED void draw_block(u64 key, u64 batch, u32 block, Words& first, Words& second) {
+  across<held_pairs>([now = first.items, later = second.items, key, batch, block](int pair) {
+    constexpr int block_bits = 24;
+    const u64 start = (batch * (batch_paths / 2) + path_at(pair)) << block_bits;
+    const RandomWords made = philox(0, key, start >> 32 << 32 | (static_cast<u32>(start) + block));
+    now[pair] = made[0];
+    now[pair + held_pairs] = made[1];
+    later[pair] = made[2];
+    later[pair + held_pairs] = made[3];
+  });
+}
+
 class PseudoSampler {
  public:
   static constexpr u32 replicates = 1;
@@ -49,7 +63,6 @@ class PseudoSampler {
 
  private:
   static constexpr u32 sign_bits = 3U << 22;
-  static constexpr int block_bits = 24;
 
   [[nodiscard]] FURROW_BATCHED Batch uniforms_of(const Words& words) const {
     return each([](u32 word, u32 mirror) { return uniform(word ^ mirror); }, words, mirror_);
@@ -73,18 +86,8 @@ class PseudoSampler {
     return words;
   }
 
-  /// A Philox block serves a pair of paths twice. The row's key goes in the counter, so that the round keys
-  /// are constants and take no registers.
   FURROW_BATCHED void next_block(Words& first, Words& second) {
-    across<held_pairs>(
-        [now = first.items, later = second.items, key = key_, batch = batch_, block = blocks_++](int pair) {
-          const u64 start = (batch * (batch_paths / 2) + path_at(pair)) << block_bits;
-          const RandomWords made = philox(0, key, start >> 32 << 32 | (static_cast<u32>(start) + block));
-          now[pair] = made[0];
-          now[pair + held_pairs] = made[1];
-          later[pair] = made[2];
-          later[pair + held_pairs] = made[3];
-        });
+    draw_block(key_, batch_, blocks_++, first, second);
   }
 
   u64 key_;
