@@ -5,7 +5,7 @@ import re
 import pytest
 from books import refused
 from harness import answer, compute, refusal, summary, write_csv
-from pricing import HESTON, MERTON, PLAIN
+from pricing import HESTON, MERTON, PLAIN, price
 
 TODAY = "--valuation-date 2027-01-01"
 TWO = {"product": "best-of", "spot": "100 105", "correlation": 0.5}
@@ -52,7 +52,7 @@ FAULTS = [
     ({"cash_dividends": "0.5:-1"}, "cash_dividends", "is not between 0"),
     ({"cash_dividends": "0.5:2%"}, "cash_dividends", "is a percentage"),
     ({"cash_dividends": "180:2"}, "cash_dividends", "is not between -100 and 100"),
-    ({"cash_dividends": "0.5:1 0.5:2"}, "cash_dividends", "twice"),
+    ({"cash_dividends": "0.5:1 0.5:2"}, "cash_dividends", "twice; add the dividends"),
     ({"cash_dividends": "0:100"}, "cash_dividends", "all of the spot"),
     ({"rate_curve": "1:0.03 2:0.04"}, "rate_curve", "both filled"),
     ({"rate": "", "rate_curve": "0.25:0.03 0.5:0.04"}, "rate_curve", "ends at 0.5 years"),
@@ -102,6 +102,29 @@ FAULTS = [
     (NOTE | {"observation_times": "-0.5 1"}, "observation_times", "needs its initial prices"),
     (NOTE | {"autocall_level": "1 1 1"}, "autocall_level", "3 levels for 2 observations"),
     (NOTE | {"knock_in": 60}, "knock_in", "is 6000% of the initial price"),
+    (NOTE | {"spot": 8, "autocall_level": 8}, "autocall_level", "is 800% of the initial price"),
+    (NOTE | {"spot": 1.25, "autocall_level": 1.25}, "autocall_level", "is the initial price"),
+    (NOTE | {"autocall_level": "0 1"}, "autocall_level", "write none"),
+    (NOTE | {"autocall_level": "-"}, "autocall_level", "number"),
+    (NOTE | {"coupon_barrier": 5.6}, "coupon_barrier", "not a price"),
+    (NOTE | {"coupon_barrier": 1.4}, "coupon_barrier", "is 140% of the initial price"),
+    (NOTE | {"knock_in": "480%"}, "knock_in", "the limit is 200%"),
+    (NOTE | {"knock_in": 0.6, "put_strike": 8}, "put_strike", "is 800% of the initial price"),
+    (NOTE | {"coupon": 0.75}, "coupon", "write 0.75%"),
+    (NOTE | {"issue_date": "2026-06-01"}, "issue_date", "give the row's initial"),
+    (NOTE | {"Inception": "2026-06-01"}, "Inception", "give the row's initial"),
+    (NOTE | {"trade_date": "2026-06-01"}, "trade_date", "give the row's initial"),
+    (NOTE | {"Initial Fixing Date": "2026-06-01"}, "Initial Fixing Date", "give the row's initial"),
+    (BARRIER | {"issue_date": "2026-06-01"}, "issue_date", "give the row's barrier_hit"),
+    (
+        NOTE | {"initial": 100, "memory": "yes", "observation_times": "-0.5 1"},
+        "observation_times",
+        "needs its missed_coupons",
+    ),
+    (NOTE | {"barrier_type": "down-in"}, "barrier_type", "at maturity only"),
+    (TWO | {"initial": "90 95"}, "initial", "divide each asset's spot and cash dividends"),
+    ({"strike": "90%"}, "strike", "strikes are prices"),
+    ({"maturity": "", "expiry": "1Y"}, "expiry", "is a tenor"),
     (NOTE | {"coupon_barrier": ""}, "coupon", "needs a coupon_barrier"),
     (NOTE | {"missed_coupons": 2}, "missed_coupons", "only with memory"),
     (NOTE | {"put_strike": 0.8}, "put_strike", "needs a knock_in"),
@@ -131,6 +154,42 @@ def test_a_column_for_a_second_asset_is_told_about_lists():
     assert re.findall(r"list them all in the column (\w+)", refused(book)) == ["spot", "vol"]
 
 
+@pytest.mark.parametrize(
+    "header", ["Coupon p.a.", "Coupon (% p.a.)", "Cpn P/A", "Coupon per year", "COUPONPA", "Coupon Rate"]
+)
+def test_a_coupon_that_may_be_yearly_is_refused(header):
+    book = write_csv(
+        "book.csv", [PLAIN | {header if key == "coupon" else key: cell for key, cell in NOTE.items()}]
+    )
+    assert "the coupon of one observation" in refusal("price --book", book, "--column", [f"coupon={header}"])
+
+
+@pytest.mark.parametrize(
+    ("column", "advice"),
+    [
+        ({"ki_type": "continuous"}, "observed at maturity only"),
+        ({"KI Style": "American"}, "observed at maturity only"),
+        ({"Initial Observation Date": "2026-06-01"}, '--column "start_date='),
+    ],
+)
+def test_an_autocalls_unknown_column_gets_advice_that_fits(column, advice):
+    assert advice in refusal("price --book", write_csv("book.csv", [PLAIN | NOTE | column]))
+
+
+def test_a_blank_quantity_is_refused_unless_all_are():
+    book = write_csv("book.csv", [PLAIN | {"quantity": quantity} for quantity in (-5, "", -2)])
+    assert "line 3, quantity: the cell is empty" in refusal("price --book", book)
+    assert answer(computed([{"quantity": ""}])) == answer(computed([{}]))
+
+
+def test_a_note_is_not_called_on_a_date_with_no_level():
+    terms = NOTE | {"spot": 200, "initial": 100, "vol": 0.01, "rate": 0}
+    called, kept = price(
+        [PLAIN | terms | {"autocall_level": level} for level in (1, "none 1")], "--paths 1000"
+    )
+    assert (float(called["price"]), float(kept["price"])) == pytest.approx((104, 108))
+
+
 # Two ways to write one row.
 ALIKE = [
     ({"exercise": "american"}, {"exercise": "A"}),
@@ -145,12 +204,18 @@ ALIKE = [
     (TWO | {"product": "spread"}, TWO | {"product": "spread", "weights": "1 -1"}),
     (NOTE, NOTE | {"initial": 100, "observation_times": "-0.3 0.2 1", "autocall_level": "1.1 1 1"}),
     (NOTE, NOTE | {"maturity": "", "observation_times": "", "observation_dates": "2027-03-15 2028-01-01"}),
+    (NOTE | {"autocall_level": "none 1"}, NOTE | {"autocall_level": "-; 100%"}),
+    (NOTE, NOTE | {"trade_date": "2027-01-01", "issue_date": "2027-01-08"}),
+    (NOTE, NOTE | {"start_date": "2027-01-01", "trade_date": "2026-12-20"}),
+    (BARRIER, BARRIER | {"trade_date": "2026-06-01"}),
     ({"quantity": -300}, {"quantity": 3, "multiplier": 100, "side": "short"}),
 ]
 
 
 def test_another_way_to_write_a_row_is_the_same_job():
-    one, other = (computed(changes) for changes in zip(*ALIKE, strict=True))
+    one, other = (
+        computed({"quantity": 1} | change for change in changes) for changes in zip(*ALIKE, strict=True)
+    )
     assert answer(one) == answer(other) and summary(one)["job"] == summary(other)["job"]
 
 

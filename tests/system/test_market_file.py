@@ -55,6 +55,10 @@ def test_a_market_saved_another_way_is_the_same_job():
         .replace(",0.2,", ",2027-03-15,")
         .replace(",1,", ",1-Jan-28,")
         .replace(",2,", ",20281231,"),
+        MARKET.replace("maturity", "expiry")
+        .replace(",0.2,", ",2027-03-15,")
+        .replace(",1,", ",1Y,")
+        .replace(",2,", ",24M,"),
         MARKET.replace(",0.2,", ",73d,").replace(",0.03\n", ",3%\n").replace(",0.26\n", ",26%\n"),
         MARKET.replace("ACME BOLT", "BOLT/ACME") + '"ACME, BOLT",correlation,,,40%\n' + lines[3],
         MARKET.replace("ACME BOLT", "") + "CORE,spot,,,7\nBOLT,cash_dividend,-0.1,,1\n",
@@ -80,6 +84,9 @@ def test_each_bad_line_is_named():
         "ACME,borrow,,,0.01": "is not one of: spot, rate",
         "ACME,correlation,,,0.5": "needs two",
         "ACME,cash_dividend,,,1": "needs its ex-date",
+        "BOLT,cash_dividend,0.2,,3": "add them together",
+        "BOLT,cash_dividend,0.2,,1.25": "add them together",
+        "CORE,vol,1,90%,0.2": "strikes are prices",
         "CORE,spot,1,,5": "is not for a spot",
         "CORE,vol,,100,0.2": "needs a maturity",
         "CORE,rate,1,100,0.02": "is for a vol",
@@ -131,6 +138,56 @@ def test_arbitrage_refuses_only_the_rows_on_that_surface():
 def test_a_name_that_the_market_lacks_is_noted():
     run = priced_in(MARKET, "underlying,type,spot,strike,maturity,vol\nBLOT,put,50,50,1,0.3\n")
     assert summary(run)["run"]["notes"]["unquoted_underlyings"] == ["BLOT"]
+
+
+def surface(spot, strikes):
+    return f"{HEADER},rate,,,0\nX,spot,,,{spot}\n" + "".join(f"X,vol,1,{strike},0.2\n" for strike in strikes)
+
+
+ON_X = COLUMNS + "X,,,call,100,1\n"
+
+
+@pytest.mark.parametrize(
+    ("spot", "strikes"),
+    [(spot, (80, 100, 120)) for spot in (4000, 250, 140, 70, 48)]
+    + [(4000, (0.9, 1, 1.1)), (400, (25, 50, 75))],
+)
+def test_a_surface_in_moneyness_is_refused(spot, strikes):
+    assert "strikes are prices" in refused_in(surface(spot, strikes), ON_X)
+
+
+@pytest.mark.parametrize(
+    ("spot", "strikes"), [(100, (110, 130)), (85, (100, 110, 120)), (112, (80, 90, 100))]
+)
+def test_a_surface_may_lie_to_one_side_near_the_money(spot, strikes):
+    priced_in(surface(spot, strikes), ON_X)
+
+
+@pytest.mark.parametrize("name", ["BOLTT", "BLOT", "BOLT US", "BOLT.N"])
+def test_a_dividend_under_nearly_a_name_in_use_is_refused(name):
+    message = refused_in(f"{MARKET}{name},cash_dividend,0.7,,1\n")
+    assert f'line 16: "{name}" has no spot' in message and 'nearly "BOLT"' in message
+
+
+def test_other_names_with_no_spot_and_no_row_are_noted():
+    run = priced_in(MARKET + "DART,cash_dividend,0.7,,1\nBOLD,spot,,,5\nACME BLOT,correlation,,,0.1\n")
+    assert summary(run)["run"]["notes"]["unused_underlyings"] == ["DART", "ACME BLOT"]
+
+
+def test_a_list_of_dividends_may_have_names_that_are_alike():
+    market = HEADER + "AMD,cash_dividend,0.5,,1\nAMT,cash_dividend,0.5,,2\n"
+    run = priced_in(market, "underlying,type,spot,strike,maturity,rate,vol\nAMD,put,50,50,1,0,0.3\n")
+    assert summary(run)["run"]["notes"]["unused_underlyings"] == ["AMT"]
+
+
+@pytest.mark.parametrize("line", [",cash_dividend,0.7,,1", ",spot,,,7", ",vol,1,120,0.24"])
+def test_a_quote_under_a_merged_name_is_refused(line):
+    message = refused_in(f"{MARKET}{line}\n")
+    assert "market.csv line 16" in message and "has no underlying" in message
+
+
+def test_a_merged_name_is_refused_in_a_market_of_one_underlying():
+    assert "has no underlying" in refused_in(surface(100, [90]) + ",vol,1,110,0.2\n", ON_X)
 
 
 def test_a_market_needs_a_book():

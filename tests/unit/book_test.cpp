@@ -129,7 +129,7 @@ TEST(Book, APositionIsSignedOnce) {
   const auto rows = contracts_in(
       "type,spot,strike,maturity,rate,vol,quantity,multiplier,side\n"
       "put,1,1,1,0,0.2,3,100,long\nput,1,1,1,0,0.2,3,100,Sell\nput,1,1,1,0,0.2,-3,100,short\n"
-      "put,1,1,1,0,0.2,-3,,\nput,1,1,1,0,0.2,,,\n");
+      "put,1,1,1,0,0.2,-3,,\nput,1,1,1,0,0.2,1,,\n");
   Figures positions;
   for (const Contract& row : rows) positions.push_back(row.position);
   EXPECT_EQ(positions, (Figures{300, -300, -300, -3, 1}));

@@ -73,6 +73,10 @@ std::optional<Book> read_sound_book(const TableInParts& table, const BookSource&
   if (!table.layout().ignored.empty()) book.notes.emplace_back("ignored_columns", table.layout().ignored);
   if (!whole->defaulted().empty()) book.notes.emplace_back("defaulted_columns", whole->defaulted());
   if (!whole->unquoted().empty()) book.notes.emplace_back("unquoted_underlyings", whole->unquoted());
+  if (const std::optional<Quotes>& quotes = source.surroundings.quotes) {
+    const std::vector<std::string> unused = unused_names(*quotes, whole->used_names());
+    if (!unused.empty()) book.notes.emplace_back("unused_underlyings", unused);
+  }
   book.has_positions = whole->has_positions();
 
   options.set_input_hash("book", hash.value());

@@ -100,7 +100,10 @@ std::vector<Column> shared_columns() {
       {.name = "day_count", .aliases = {"day_count_convention", "day_count_basis"}},
       {.name = "compounding"},
       {.name = "underlying_type"},
-      {.name = "start_date", .aliases = {"effective_date", "strike_date"}},
+      {.name = "start_date", .aliases = {"effective_date", "strike_date", "initial_fixing_date"}},
+      {.name = "issue_date", .aliases = {"issuance_date", "issued", "launch_date"}},
+      {.name = "inception_date", .aliases = {"inception"}},
+      {.name = "trade_date"},
       {.name = "valuation_date", .aliases = {"pricing_date", "as_of_date", "as_of"}},
   };
 }
@@ -243,6 +246,14 @@ void SpecialTerms::check(const Row& row, const Contract& contract) const {
 }
 
 void SpecialTerms::refuse(const Row& row, const Contract& contract, const Term& term) {
+  if (term.column == "initial" && (contract.product.is<BestOf>() || contract.product.is<WorstOf>())) {
+    row.refuse(term.column,
+               "is for an autocall, and this option is on prices; for one on performances, divide each "
+               "asset's spot and cash dividends by its initial price, give the strike and any barrier as "
+               "performances such as 1, and empty the cell");
+  }
+  if (term.column.starts_with("barrier") && contract.product.is<Autocall>())
+    row.refuse(term.column, fmt::format("is for a barrier option; {}; empty the cell", autocall_barriers));
   const std::string_view what = term.is_of_model ? "model" : "product";
   const std::vector<std::string_view> names = term.is_of_model ? AnyModel::names() : AnyProduct::names();
   std::vector<std::string_view> readers;

@@ -6,6 +6,11 @@
 
 namespace furrow::jobs::price {
 
+/// For a row that gives an autocall the terms of a barrier option.
+inline constexpr std::string_view autocall_barriers =
+    "an autocall's knock-in is observed at maturity only, and its levels are knock_in, coupon_barrier and "
+    "autocall_level";
+
 /// With a market, a book needs no spot and no rate.
 std::vector<Column> book_columns(bool has_market);
 std::vector<Column> market_columns();

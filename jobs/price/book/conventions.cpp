@@ -27,10 +27,21 @@ constexpr std::array conventions = std::to_array<Convention>({
      "for an option on a future, make the dividend equal to the rate, and empty this cell"},
 });
 
+/// Dates that stand for a missing start_date. A note is struck when it is traded, but an option's fixings may
+/// begin much later.
+constexpr std::array<std::string_view, 3> signs_of_start = {"inception_date", "issue_date", "trade_date"};
+
+[[noreturn]] void refuse_date(const Row& row, std::string_view column, std::string_view why) {
+  row.refuse(column,
+             fmt::format(R"({}; if it does not matter, give --ignore-column "{}")", why, row.header(column)));
+  std::abort();  // A virtual call does not carry [[noreturn]].
+}
+
 }  // namespace
 
 Conventions::Conventions(const Row& row, const std::optional<Moment>& today)
     : today_(today), has_dates_(row.has_column("start_date") || row.has_column("valuation_date")) {
+  for (const std::string_view column : signs_of_start) has_dates_ = has_dates_ || row.has_column(column);
   for (std::size_t place = 0; place < conventions.size(); ++place) {
     if (row.has_column(conventions[place].column)) stated_.push_back(place);
   }
@@ -48,27 +59,37 @@ void Conventions::check(const Row& row, std::string_view past_column) const {
 }
 
 void Conventions::check_dates(const Row& row, std::string_view past_column) const {
-  const auto refuse = [&](std::string_view column, std::string_view why) {
-    row.refuse(column, fmt::format(R"({}; if it does not matter, give --ignore-column "{}")", why,
-                                   row.header(column)));
-  };
   std::optional<Moment> today = today_;
   if (!is_void(row.text("valuation_date"))) {
     if (!today) today = row.moment("valuation_date");
-    if (today->days != row.date("valuation_date")) refuse("valuation_date", "differs from --valuation-date");
+    if (today->days != row.date("valuation_date"))
+      refuse_date(row, "valuation_date", "differs from --valuation-date");
   }
-  if (is_void(row.text("start_date"))) return;
-  if (!today) return refuse("start_date", "needs --valuation-date, to show whether the option has started");
-  const i64 start = row.date("start_date");
-  if (start > today->days)
-    refuse("start_date", "is after the valuation date, and furrow prices no forward start");
-  if (start == today->days || past_column.empty() || !is_blank(row.text(past_column))) return;
   // A list of dates shows which are past.
-  if (past_column == "past_fixings" && !is_void(row.text("past_average"))) return;
-  refuse("start_date",
-         fmt::format("is before the valuation date, and furrow does not know the path since then; "
-                     "give the row's {}",
-                     past_column));
+  const bool lacks_past = !past_column.empty() && is_blank(row.text(past_column)) &&
+                          (past_column != "past_fixings" || is_void(row.text("past_average")));
+  const auto days_until = [&](std::string_view column) {
+    if (!today) refuse_date(row, column, "needs --valuation-date, to show whether the option has started");
+    const i64 days = row.date(column) - today->days;
+    if (days < 0 && lacks_past) {
+      refuse_date(row, column,
+                  fmt::format("is before the valuation date, and furrow does not know the path since then; "
+                              "give the row's {}",
+                              past_column));
+    }
+    return days;
+  };
+  if (!is_void(row.text("start_date"))) {
+    if (days_until("start_date") > 0)
+      refuse_date(row, "start_date", "is after the valuation date, and furrow prices no forward start");
+    return;
+  }
+  if (!lacks_past) return;
+  // A note is issued some days after it is struck, so a later date is no forward start.
+  for (const std::string_view column : signs_of_start) {
+    const bool counts = column != "trade_date" || past_column == "initial";
+    if (counts && !is_void(row.text(column))) days_until(column);
+  }
 }
 
 }  // namespace furrow::jobs::price

@@ -3,6 +3,26 @@
 #include <spdlog/fmt/fmt.h>
 
 namespace furrow::jobs::price {
+namespace {
+
+/// Of a surface whose strikes cannot be prices near the spot. Empty if they can.
+std::string fault_of_strikes(const Surface& surface, double spot) {
+  // The ratio between the spot and the nearest strike. Strikes around 1 or 100 look like moneyness already.
+  constexpr double widest_gap = 1.5;
+  constexpr double widest_gap_around_par = 1.1;
+  const auto [lowest, highest] = std::ranges::minmax(surface.quotes(), {}, &VolQuote::strike);
+  const double low = lowest.strike;
+  const double high = highest.strike;
+  const auto is_around = [&](double par) { return (low < par && par < high) || (low == par && high == par); };
+  const double gap = is_around(1) || is_around(100) ? widest_gap_around_par : widest_gap;
+  if (low <= spot * gap && spot <= high * gap) return "";
+  return fmt::format(
+      "has all its strikes, {:g} to {:g}, far {} the spot of {:g}; strikes are prices, so multiply a "
+      "moneyness by the spot, or add a quote near the spot",
+      low, high, low > spot ? "above" : "below", spot);
+}
+
+}  // namespace
 
 struct Curves::Source {
   std::string_view column;
@@ -58,10 +78,14 @@ void Curves::read_vols(Setting& setting, bool is_local_vol) const {
     asset.surface = quoted.surface;
     if (!asset.surface) {
       asset.vol.points = checked(source, place, quoted);
-    } else if (const std::string fault = fault_of_end(asset.surface->quotes().back().maturity);
-               !fault.empty()) {
-      underlyings_.refuse(place, "a vol surface", fault);
+      continue;
     }
+    // A row's own spot may be a what-if, far from that at which the surface was quoted.
+    const Quoted* spot = underlyings_.find(place, Quote::spot);
+    std::string fault =
+        fault_of_strikes(*asset.surface, spot != nullptr ? spot->points.front().value : asset.spot);
+    if (fault.empty()) fault = fault_of_end(asset.surface->quotes().back().maturity);
+    if (!fault.empty()) underlyings_.refuse(place, "a vol surface", fault);
   }
 }
 

@@ -128,6 +128,23 @@ void settle_asian(Contract& contract, Setting& setting) {
   setting.past_average = 0;
 }
 
+/// `is_listed` if the cell has several levels. A lone dash only fills an empty cell.
+double call_level_in(const Row& row, std::string_view column, bool is_listed, const Asset& first) {
+  constexpr double never_called = 1e30;
+  constexpr double rounding = 1e-9;
+  if (row.keyword(column) == "none" || (is_listed && row.text(column) == "-")) return never_called;
+  const double level = Autocall::level_in(row, column);
+  if (level == 0) row.refuse(column, "calls the note at any price; write none for a date with no call");
+  if (level != 1 && std::fabs(level * first.weight - 1) < rounding && !row.text(column).ends_with('%')) {
+    row.refuse(
+        column,
+        fmt::format(
+            "is the initial price, and levels are shares of that; write 100%, or {:g}% if that is meant",
+            level * 100));
+  }
+  return level;
+}
+
 }  // namespace
 
 void read_fixings(const Row& row, Terms& terms) {
@@ -182,6 +199,11 @@ void read_observations(const Row& row, const std::optional<Moment>& today, doubl
     row.refuse(done > 0 ? table.column : "missed_coupons",
                "shows that the note began before today, so the row needs its initial prices");
   }
+  if (done > 0 && is_yes(row, "memory") && is_blank(row.text("missed_coupons"))) {
+    row.refuse(
+        table.column,
+        "starts before today, so a note with memory needs its missed_coupons: the number still owed, or 0");
+  }
   setting.dates.assign(table.times.begin() + done, table.times.end());
 
   const Items items = items_of(row.text("autocall_level"));
@@ -191,7 +213,10 @@ void read_observations(const Row& row, const std::optional<Moment>& today, doubl
                fmt::format("lists {} levels for {} observations; give one for each, or one for all",
                            items.size(), table.times.size()));
   }
-  std::vector<double> levels = figures_in(row, "autocall_level", items, Autocall::level_in);
+  std::vector<double> levels =
+      figures_in(row, "autocall_level", items, [&](const Row& cells, std::string_view column) {
+        return call_level_in(cells, column, items.size() > 1, setting.assets.front());
+      });
   if (levels.size() == 1) levels.resize(setting.dates.size(), double{levels.front()});
   setting.autocall_levels.assign(levels.end() - std::ssize(setting.dates), levels.end());
 }

@@ -75,6 +75,9 @@ double maturity_in(const Row& row, const std::optional<Moment>& today) {
   if (!row.has("expiry") && !row.has_column("maturity") && (today || row.has_column("expiry")))
     row.refuse("expiry", "needs a date");
   if (!row.has("expiry") || (row.has("maturity") && !today)) return stated_years(row);
+  if (is_lower(lowered(row.text("expiry").back())) && years_of_tenor(row.text("expiry")))
+    row.refuse("expiry",
+               "is a tenor, not a date; put it in the column maturity, as with --column maturity=expiry");
   if (!today) row.refuse("expiry", "needs --valuation-date");
   const double years = days_until(row, *today) / days_in_year;
   if (years < 0) row.refuse("expiry", "is before the valuation date");
@@ -86,6 +89,9 @@ double maturity_in(const Row& row, const std::optional<Moment>& today) {
 }
 
 double date_in(const Row& row, std::string_view column, const std::optional<Moment>& today) {
+  if (const std::optional<double> years = years_of_tenor(row.text(column));
+      years && *years <= longest_maturity)
+    return *years;
   const Moment moment = row.moment(column);
   if (!today) row.refuse(column, "needs --valuation-date");
   double seconds = 0;

@@ -12,9 +12,9 @@ inline constexpr double calendar_rounding = 0.01;
 /// In years.
 double maturity_in(const Row& row, const std::optional<Moment>& today);
 
-/// In years, from a date. Negative if it is past. A date with no time of day counts whole days.
+/// In years, from a date or a tenor. Negative if it is past. A date with no time of day counts whole days.
 double date_in(const Row& row, std::string_view column, const std::optional<Moment>& today);
-/// The same, from years, a tenor or a date.
+/// The same, or from years.
 double time_in(const Row& row, std::string_view column, const std::optional<Moment>& today);
 
 /// Puts what happens on a row's last day at its maturity, whatever the times of day or the last digits.

@@ -114,7 +114,9 @@ std::vector<Point> points_in(const Row& row, std::string_view column, std::strin
   }
   std::ranges::sort(points, {}, &Point::time);
   if (const auto twice = std::ranges::adjacent_find(points, {}, &Point::time); twice != points.end())
-    row.refuse(column, fmt::format("has the time {:g} twice; give one figure for it", twice->time));
+    row.refuse(column, fmt::format("has the time {:g} twice; {}", twice->time,
+                                   column == "cash_dividends" ? "add the dividends of one ex-date together"
+                                                              : "give one figure for it"));
   return points;
 }
 

@@ -1,5 +1,7 @@
 #include "price/book/position.hpp"
 
+#include <spdlog/fmt/fmt.h>
+
 #include "price/book/words.hpp"
 #include "price/cells.hpp"
 
@@ -44,6 +46,26 @@ std::optional<double> position_in(const Row& row) {
   if (quantity < 0 && side == 1.0) row.refuse("quantity", "is negative, but the side is long; correct one");
   // Exports that have both write a short position's quantity with its sign or without.
   return (quantity < 0 ? 1 : side.value_or(1)) * quantity * multiplier.value_or(1);
+}
+
+void MissingQuantities::look_at(const Row& row) {
+  if (row.has("quantity")) {
+    has_any_ = true;
+  } else if (fault_.empty()) {
+    fault_ = fmt::format(
+        "line {}, {:.60}: the cell is empty, unlike others of its column; give every row a quantity, "
+        "with 0 to leave it out of the total",
+        row.line(), row.header("quantity"));
+  }
+}
+
+void MissingQuantities::absorb(const MissingQuantities& later) {
+  has_any_ = has_any_ || later.has_any_;
+  if (fault_.empty()) fault_ = later.fault_;
+}
+
+std::string MissingQuantities::faults(std::string_view file_name) const {
+  return has_any_ && !fault_.empty() ? fmt::format("{} {}\n", file_name, fault_) : "";
 }
 
 }  // namespace furrow::jobs::price

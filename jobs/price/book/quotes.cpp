@@ -2,6 +2,9 @@
 
 #include <spdlog/fmt/fmt.h>
 
+#include <set>
+
+#include "furrow/error.hpp"
 #include "price/book/columns.hpp"
 #include "price/book/conventions.hpp"
 #include "price/book/expiry.hpp"
@@ -70,6 +73,8 @@ QuotePlace place_in(const Row& row, Quote quote, const std::optional<Moment>& to
     if (quote != Quote::vol)
       row.refuse("strike", fmt::format("is for a vol, and this is a {}; empty the cell", name));
     if (!maturity) row.refuse("strike", "needs a maturity or an expiry");
+    if (has_percent_sign(row.text("strike")))
+      row.refuse("strike", "is a percentage, and strikes are prices; multiply a moneyness by the spot");
     strike = price_in(row, "strike");
   }
   if (quote == Quote::spot || quote == Quote::correlation) {
@@ -106,6 +111,8 @@ class QuoteReader {
     std::string key = key_of_name(row.text("underlying"));
     if (quote == Quote::correlation && !key.empty()) key = key_of_pair(row, key, value);
 
+    if (!key.empty() && keys_.insert(key).second)
+      names_.push_back({key, std::string(row.text("underlying")), row.line(), quote == Quote::correlation});
     QuoteLines& lines = lines_[{std::move(key), quote}];
     if (!lines.empty() && shape_of(lines.begin()->first) != shape_of(place)) {
       row.refuse("quote",
@@ -113,12 +120,41 @@ class QuoteReader {
                              shape_of(place), lines.begin()->second.line, shape_of(lines.begin()->first)));
     }
     const QuoteLine& first = lines.emplace(place, QuoteLine{value, row.line()}).first->second;
+    if (quote == Quote::cash_dividend && first.line != row.line()) {
+      row.refuse("value",
+                 fmt::format("has the ex-date of line {}; if both are paid, add them together on one line",
+                             first.line));
+    }
     if (first.value != value)
       row.refuse("value", fmt::format("differs from the same quote on line {}, which is {}; keep one",
                                       first.line, first.value));
   }
 
   [[nodiscard]] const std::map<std::pair<std::string, Quote>, QuoteLines>& lines() const { return lines_; }
+  /// All of them, with a spot or without.
+  [[nodiscard]] const std::vector<Spotless>& names() const { return names_; }
+
+  /// A spreadsheet saves a merged cell's name on its first line alone, and the others would hold for all.
+  void require_names(std::string_view file_name) const {
+    const auto is_single = [](const Spotless& name) { return !name.is_pair; };
+    const auto named = std::ranges::find_if(names_, is_single);
+    if (named == names_.end()) return;
+    const bool has_several = std::ranges::count_if(names_, is_single) > 1;
+    std::string faults;
+    for (const Quote quote : {Quote::spot, Quote::cash_dividend, Quote::vol}) {
+      const auto unnamed = lines_.find({"", quote});
+      if (unnamed == lines_.end() || (quote == Quote::vol && !unnamed->second.begin()->first.second))
+        continue;
+      if (!has_several && !lines_.contains({named->key, quote})) continue;
+      u64 line = std::numeric_limits<u64>::max();
+      for (const auto& quoted : unnamed->second) line = std::min(line, quoted.second.line);
+      faults += fmt::format(
+          "{}{} line {}: this {} has no underlying, though other lines have; name it on every such line",
+          faults.empty() ? "" : "\n", file_name, line,
+          quote == Quote::vol ? "quote of a surface" : kind_of_quote(quote).name);
+    }
+    if (!faults.empty()) throw InputError(faults);
+  }
 
  private:
   /// The key that the pair has had in the other order, if any. A name may have several words.
@@ -152,6 +188,8 @@ class QuoteReader {
   RowInUnits units_;
   Conventions conventions_;
   std::map<std::pair<std::string, Quote>, QuoteLines> lines_;
+  std::set<std::string> keys_;
+  std::vector<Spotless> names_;
   /// By kind, of those with a percent sign and of the doubtful ones without.
   std::map<std::pair<Quote, bool>, u64> first_lines_;
 };
@@ -193,9 +231,13 @@ Quotes::Quotes(const InputFile& file, const TableFormat& format, const std::opti
   };
   read_table(file, columns, {}, read, {.format = format});
   if (!reader) return;
+  reader->require_names(file_name_);
   for (const auto& [subject, lines] : reader->lines()) {
     if (Quoted quoted = quoted_by(lines); quoted.surface || !quoted.points.empty())
       quoted_[subject.first][subject.second] = std::move(quoted);
+  }
+  for (const Spotless& name : reader->names()) {
+    if (own(name.key, Quote::spot) == nullptr) spotless_.push_back(name);
   }
 }
 

@@ -1,6 +1,5 @@
 #include "price/book/reader.hpp"
 
-#include "price/book/position.hpp"
 #include "price/book/symbols.hpp"
 #include "price/book/terms.hpp"
 
@@ -22,6 +21,7 @@ BookReader::BookReader(const Row& first, const BookSource& source)
 
 Contract BookReader::read(const Row& as_written) {
   unknown_columns_.look_at(as_written);
+  if (may_have_positions_) missing_quantities_.look_at(as_written);
   const Row& row = units_.view_of(as_written);
   Contract contract = contract_in(row, surroundings_.today);
   special_terms_.check(row, contract);
@@ -41,6 +41,8 @@ Contract BookReader::read(const Row& as_written) {
 void BookReader::absorb(const BookReader& later) {
   unknown_columns_.absorb(later.unknown_columns_);
   mixed_units_.absorb(later.mixed_units_);
+  missing_quantities_.absorb(later.missing_quantities_);
+  used_names_.insert(later.used_names_.begin(), later.used_names_.end());
   defaulted_.insert(later.defaulted_.begin(), later.defaulted_.end());
   unquoted_.insert(later.unquoted_.begin(), later.unquoted_.end());
   has_positions_ = has_positions_ || later.has_positions_;
@@ -53,7 +55,8 @@ std::vector<std::string> BookReader::unquoted() const {
 }
 
 std::string BookReader::faults(std::string_view file_name) const {
-  std::string lines = mixed_units_.faults(file_name) + unknown_columns_.faults(file_name);
+  std::string lines = mixed_units_.faults(file_name) + missing_quantities_.faults(file_name) +
+                      unknown_columns_.faults(file_name);
   if (lines.ends_with('\n')) lines.pop_back();
   return lines;
 }
@@ -67,6 +70,8 @@ void BookReader::read_terms(const Row& row, Contract& contract) {
   has_names_ = has_names_ || !underlyings.name(0).empty();
   for (std::size_t asset = 0; asset < underlyings.size(); ++asset) {
     if (underlyings.is_unknown(asset)) unquoted_.emplace(underlyings.name(asset));
+    if (quotes && !quotes->spotless().empty() && !underlyings.key(asset).empty())
+      used_names_.try_emplace(underlyings.key(asset), underlyings.name(asset));
   }
 }
 

@@ -6,8 +6,10 @@
 #include "price/book/assets.hpp"
 #include "price/book/columns.hpp"
 #include "price/book/conventions.hpp"
+#include "price/book/position.hpp"
 #include "price/book/units.hpp"
 #include "price/book/unknown_columns.hpp"
+#include "price/book/unused_names.hpp"
 #include "price/method.hpp"
 
 namespace furrow::jobs::price {
@@ -33,6 +35,8 @@ class BookReader {
   [[nodiscard]] std::vector<std::string> defaulted() const { return {defaulted_.begin(), defaulted_.end()}; }
   /// The first of the underlyings that the market's file lacks. They may be misspelt, and so lose a dividend.
   [[nodiscard]] std::vector<std::string> unquoted() const;
+  /// Kept only if the market has names with no spot.
+  [[nodiscard]] const UsedNames& used_names() const { return used_names_; }
   [[nodiscard]] bool has_positions() const { return has_positions_; }
   [[nodiscard]] bool has_names() const { return has_names_; }
 
@@ -53,6 +57,7 @@ class BookReader {
   Conventions conventions_;
   RowInUnits units_;
   MixedUnits mixed_units_;
+  MissingQuantities missing_quantities_;
   bool may_mix_units_;
   bool may_have_positions_;
   bool has_positions_ = false;
@@ -60,6 +65,7 @@ class BookReader {
   std::set<u32> products_met_;
   std::set<std::string> defaulted_;
   std::set<std::string> unquoted_;
+  UsedNames used_names_;
 };
 
 }  // namespace furrow::jobs::price

@@ -6,6 +6,7 @@
 #include "price/book/expiry.hpp"
 #include "price/book/identity.hpp"
 #include "price/book/lists.hpp"
+#include "price/book/units.hpp"
 #include "price/book/words.hpp"
 #include "price/european.hpp"
 
@@ -81,6 +82,9 @@ void read_strike(const Row& row, Contract& contract) {
   if (contract.product.is<Autocall>()) return;
   const bool may_float = contract.product.is<Asian>() || contract.product.is<Lookback>();
   if (may_float && !row.has("strike")) return;
+  if (has_percent_sign(row.text("strike")))
+    row.refuse("strike",
+               "is a percentage, and strikes are prices; multiply it by the price that it is a share of");
   const bool may_be_negative = contract.product.is<SpreadOption>();
   contract.strike = plain_number(row, "strike", may_be_negative ? -largest_price : 0, largest_price);
 }

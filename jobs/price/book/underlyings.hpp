@@ -13,6 +13,7 @@ class Underlyings {
   [[nodiscard]] std::size_t size() const { return keys_.size(); }
   /// As the row spells it. Empty if it has none.
   [[nodiscard]] std::string_view name(std::size_t asset) const { return names_[asset]; }
+  [[nodiscard]] const std::string& key(std::size_t asset) const { return keys_[asset]; }
   /// Whether it has a name that the market's file lacks.
   [[nodiscard]] bool is_unknown(std::size_t asset) const;
 

@@ -45,8 +45,12 @@ constexpr std::array units = std::to_array<HeaderUnit>({
      .refusal =
          "is an amount of money, by its header; give a yearly yield, or cash_dividends as time:amount"},
     {.columns = "coupon",
-     .words = "pa annual annum annualised annualized yearly",
-     .refusal = "is yearly, by its header; give the coupon of one observation"},
+     .words = "pa py couponpa cpnpa ann annual annum yearly year yr apr apy yield",
+     .refusal = "is yearly, by its header; give the coupon of one observation, under the header coupon"},
+    {.columns = "coupon",
+     .words = "rate",
+     .refusal = "is a rate, by its header, and so may be yearly; give the coupon of one observation, under "
+                "the header coupon"},
     {.columns = "rate_curve dividend_curve vol_curve cash_dividends",
      .words = "% pct percent percentage bp bps days weeks months",
      .refusal =
@@ -76,6 +80,11 @@ bool spells(std::string_view word, std::string_view unit) {
 
 const HeaderUnit* unit_in(std::string_view column, std::string_view header) {
   std::vector<std::string> words = words_of(header);
+  // Initials, as in "p.a." and "b.p.".
+  for (std::size_t place = 1, count = words.size(); place < count; ++place) {
+    if (words[place - 1].size() == 1 && words[place].size() == 1)
+      words.push_back(words[place - 1] + words[place]);
+  }
   words.push_back(plain_letters(header));
   for (const std::string_view sign : {"%", "$", "€", "£", "¥"}) {
     if (header.find(sign) != std::string_view::npos) words.emplace_back(sign);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "price/book/columns.hpp"
 #include "price/book/phrases.hpp"
 #include "price/book/words.hpp"
 #include "price/cells.hpp"
@@ -75,13 +76,6 @@ constexpr std::string_view words_of_names =
     "trader desk book portfolio region counterparty client account symbol ticker root underlying strategy "
     "source";
 
-/// Whether one letter added, dropped or changed, or two swapped, makes one of the other.
-bool is_one_slip_apart(std::string_view a, std::string_view b) {
-  while (!a.empty() && !b.empty() && a.front() == b.front()) a.remove_prefix(1), b.remove_prefix(1);
-  while (!a.empty() && !b.empty() && a.back() == b.back()) a.remove_suffix(1), b.remove_suffix(1);
-  return (a.size() <= 1 && b.size() <= 1) || (a.size() == 2 && b.size() == 2 && a[0] == b[1] && a[1] == b[0]);
-}
-
 /// A word this long is recognised when it is misspelt, or run together with another.
 constexpr std::size_t long_word = 6;
 
@@ -98,6 +92,8 @@ std::optional<std::string_view> term_named_by(std::string_view header) {
   if (is_among(letters, average_prices)) return "";
   if (is_among(letters, "underlying initial") && is_of_one_asset(header, letters))
     return letters == "initial" ? "initial" : "underlying";
+  if (is_among(words.front(), "initial init strike") && is_among(words.back(), "date dt day"))
+    return "start_date";
   const auto fits = [&](std::string_view known) {
     return std::ranges::any_of(words, [&](const std::string& word) {
       return word == known || (known.size() >= long_word &&
@@ -114,8 +110,20 @@ std::optional<std::string_view> term_named_by(std::string_view header) {
   return std::nullopt;
 }
 
-std::string advice_for(const Row& row, const OtherColumn& other, std::string_view column) {
+bool is_of_autocalls_barrier(const Row& row, std::string_view column) {
+  const std::string product = plain_letters(row.text("product"));
+  return column.starts_with("barrier") && (product.starts_with("autocall") || product == "phoenix");
+}
+
+/// `by_header` and `column` are the terms that the header, and then the cell, suggest.
+std::string advice_for(const Row& row, const OtherColumn& other, std::string_view by_header,
+                       std::string_view column) {
   const std::string ignore = fmt::format(R"(if it is no term, give --ignore-column "{}")", other.selector);
+  if (is_of_autocalls_barrier(row, by_header)) {
+    return fmt::format(
+        R"({0}; if this column says the same, give --ignore-column "{1}", and if it holds a level, --column "NAME={1}")",
+        autocall_barriers, other.selector);
+  }
   if (is_of_one_asset(other.header, column)) {
     return fmt::format("for several assets, list them all in the column {}, with spaces between them; {}",
                        column, ignore);
@@ -157,7 +165,7 @@ void UnknownColumns::look_at(const Row& row) {
     watched.fault = fmt::format(
         R"(line {}, {:.60}: "{:.60}" may be a term, and furrow does not read this column; {})", row.line(),
         watched.column.selector, cell,
-        advice_for(row, watched.column,
+        advice_for(row, watched.column, watched.named.value_or(""),
                    reading.is_of_terms ? reading.unsaid.value_or("") : watched.named.value_or("")));
   }
 }

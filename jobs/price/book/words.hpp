@@ -37,6 +37,13 @@ inline std::string plain_letters(std::string_view text) {
   return letters;
 }
 
+/// Whether one letter added, dropped or changed, or two swapped, makes one of the other.
+inline bool is_one_slip_apart(std::string_view a, std::string_view b) {
+  while (!a.empty() && !b.empty() && a.front() == b.front()) a.remove_prefix(1), b.remove_prefix(1);
+  while (!a.empty() && !b.empty() && a.back() == b.back()) a.remove_suffix(1), b.remove_suffix(1);
+  return (a.size() <= 1 && b.size() <= 1) || (a.size() == 2 && b.size() == 2 && a[0] == b[1] && a[1] == b[0]);
+}
+
 /// "divYield2 (%)" has div and yield, and "KOLevel" has ko and level.
 inline std::vector<std::string> words_of(std::string_view header) {
   std::vector<std::string> words(1);
