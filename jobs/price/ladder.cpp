@@ -7,6 +7,7 @@
 #include <set>
 
 #include "furrow/parallel.hpp"
+#include "price/implied.hpp"
 #include "price/market/dupire.hpp"
 
 namespace furrow::jobs::price {
@@ -40,7 +41,7 @@ Ladder::Axis axis_in(Options& options, const std::string& text) {
   const auto* known = std::ranges::find(Ladder::names, name);
   if (equals == std::string::npos || known == Ladder::names.end()) {
     options.refuse("shock",
-                   fmt::format("has \"{}\"; write spot, vol, rate or dividend and its moves, such as "
+                   fmt::format("cannot have \"{}\"; write spot, vol, rate or dividend and its moves, such as "
                                "spot=-10%,0,10%",
                                text));
   }
@@ -140,10 +141,15 @@ Contract Ladder::shocked(Contract contract, u32 scenario) const {
         shock_points(asset.later_cash, own);
       }
       if (what == vol) shock_points(asset.vol.points, own, 0);
-      if (what == vol && contract.model.is<LocalVol>()) asset.surface = shocked(asset.surface, own);
+      if (what == vol && asset.surface) asset.surface = shocked(asset.surface, own);
     }
   }
-  if (setting) give_setting(contract, std::move(*setting));
+  if (!setting) return contract;
+  for (std::size_t asset = 0; asset < setting->assets.size(); ++asset) {
+    if (setting->assets[asset].surface)
+      setting->assets[asset].vol.points = {{0, implied_vol_of(contract, *setting, asset)}};
+  }
+  give_setting(contract, std::move(*setting));
   return contract;
 }
 

@@ -127,7 +127,14 @@ std::optional<Estimate> Pricer::estimate(u64 group, const Totals& totals) const 
 }
 
 Greeks Pricer::greeks(u64 group, const Totals& totals) const {
-  return solver(group).greeks(seats_[group].place, cases_.at(group), totals.tally(group));
+  const Case own = cases_.at(group);
+  Greeks greeks = solver(group).greeks(seats_[group].place, own, totals.tally(group));
+  // A grid always has slopes, though at expiry no time is left to pass, and the payoff has a kink.
+  if (const Contract& contract = *own.contract; contract.maturity == 0 && method_name(group) == "grid") {
+    greeks.theta = {};
+    if (contract.spot == contract.strike) greeks.assets[0].delta = greeks.assets[0].gamma = {};
+  }
+  return greeks;
 }
 
 std::optional<double> Pricer::closed_form(u64 row) const {

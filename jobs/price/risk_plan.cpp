@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "price/assets/choices.hpp"
+#include "price/implied.hpp"
 #include "price/market/surface.hpp"
 
 namespace furrow::jobs::price {
@@ -33,9 +34,8 @@ int vol_points(const Contract& contract, const Asset& asset) {
   if (!contract.model.is<LocalVol>())
     return asset.vol.is_flat() ? 0 : asset.vol.points_until(contract.maturity);
   const std::vector<VolQuote>& quotes = asset.surface->quotes();
-  const auto last = std::ranges::lower_bound(quotes, contract.maturity, {}, &VolQuote::maturity);
-  const double years = last == quotes.end() ? quotes.back().maturity : last->maturity;
-  return static_cast<int>(std::ranges::upper_bound(quotes, years, {}, &VolQuote::maturity) - quotes.begin());
+  const auto end = std::ranges::upper_bound(quotes, horizon_of(contract, asset), {}, &VolQuote::maturity);
+  return static_cast<int>(end - quotes.begin());
 }
 
 std::vector<RiskPass> risk_passes(const Contract& contract, const Method& method, Route route) {
@@ -48,15 +48,21 @@ std::vector<RiskPass> risk_passes(const Contract& contract, const Method& method
   if (contract.setting && !is_flat(route)) {
     const Setting& setting = *contract.setting;
     int most_vols = 0;
+    int most_rates = 0;
     int most_yields = 0;
     int most_cash = 0;
+    // Local vols feel the market beyond the maturity. What one implied vol does there needs no pass.
+    const bool looks_beyond = contract.model.is<LocalVol>();
     for (const Asset& asset : setting.assets) {
+      const double horizon = looks_beyond ? horizon_of(contract, asset) : contract.maturity;
+      const int cash = looks_beyond ? cash_points(contract, asset) : static_cast<int>(asset.cash.size());
       most_vols = greater(most_vols, vol_points(contract, asset));
-      most_yields = greater(most_yields, curve_points(asset.dividend, contract.maturity));
-      if (asset.is_cash_quoted) most_cash = greater(most_cash, static_cast<int>(asset.cash.size()));
+      most_rates = greater(most_rates, curve_points(setting.rate, horizon));
+      most_yields = greater(most_yields, curve_points(asset.dividend, horizon));
+      if (asset.is_cash_quoted) most_cash = greater(most_cash, cash);
     }
     add_points(vols, Bump::vol, most_vols);
-    add_points(rates, Bump::rate, curve_points(setting.rate, contract.maturity));
+    add_points(rates, Bump::rate, most_rates);
     add_points(rates, Bump::dividend, most_yields);
     add_points(rates, Bump::cash, most_cash);
   }

@@ -201,3 +201,55 @@ def test_a_regression_that_is_killed_in_each_stage_ends_in_the_same_bytes(ranks)
     assert len(stages) > 1
     run("resume run --cpu", ranks=4 - ranks)
     assert answer("run") == answer(compute(*job))
+
+
+@pytest.mark.parametrize("model", ["black-scholes", "local-vol"])
+def test_between_a_surfaces_maturities_the_risk_and_the_ladder_are_those_of_a_moved_market(model):
+    smiles = {0.5: (0.313, 0.245, 0.2), 1: (0.295, 0.246, 0.204)}
+    fixed = [{"underlying": "X", "quote": "spot", "value": 100}] + [
+        {"underlying": "X", "quote": "vol", "maturity": years, "strike": strike, "value": vol}
+        for years, vols in smiles.items()
+        for strike, vol in zip((80, 100, 130), vols, strict=True)
+    ]
+    quotes = {("rate", 0.5): 0.04, ("rate", 0.8): 0.04, ("rate", 1): 0.04}
+    quotes |= {("cash_dividend", 0.6): 2, ("cash_dividend", 0.9): 2}
+    option = {
+        "underlying": "X",
+        "model": model,
+        "type": "put",
+        "exercise": "american",
+        "strike": 90,
+        "maturity": 0.75,
+    }
+
+    def in_market(values, *arguments):
+        moving = [
+            {"underlying": "X", "quote": quote, "maturity": years, "value": value}
+            for (quote, years), value in values.items()
+        ]
+        return priced(
+            [option], "--target-error 5e-5 --market", write_csv("market.csv", fixed + moving), *arguments
+        )
+
+    def value(values):
+        return float(read_csv(in_market(values) / "results.csv")[0]["price"])
+
+    directory = in_market(quotes, "--greeks --shock dividend=25%")
+    risk = {(line["greek"], line["maturity"]): line for line in read_csv(directory / "risk.csv")}
+    for (quote, years), level in quotes.items():
+        move = level / 10
+        up, down = (value(quotes | {(quote, years): level + own}) for own in (move, -move))
+        line = risk["rho" if quote == "rate" else "dividend", str(years)]
+        assert (
+            abs(float(line["value"]) - (up - down) / (2 * move))
+            <= 4.5 * float(line["std_error"]) + 5e-5 / move
+        ), line
+    richer = quotes | {("cash_dividend", 0.6): 2.5, ("cash_dividend", 0.9): 2.5}
+    assert float(read_csv(directory / "scenarios.csv")[0]["price"]) == value(richer)
+
+
+def test_an_american_that_expires_today_has_no_theta_and_at_its_strike_no_gamma():
+    american = PLAIN | {"exercise": "american", "maturity": 0}
+    pinned, above = price([american, american | {"spot": 101}], "--greeks")
+    assert [pinned[greek] for greek in ("delta", "gamma", "theta")] == ["", "", ""]
+    assert (float(above["delta"]), above["theta"]) == (pytest.approx(1), "")

@@ -1,8 +1,8 @@
 // Follows an exercise policy along a batch of paths.
 //
-// The policy is a polynomial in a few bounded marks of the prices, which says what waiting gains (Longstaff and
-// Schwartz, 2001). The holder also hedges, roughly. The hedge's gains have the mean 0, and take much of the noise
-// out of the fit, of the dual bound and of the price.
+// The policy is a polynomial in a few bounded marks of the prices, which says what waiting gains (Longstaff
+// and Schwartz, 2001). The holder also hedges, roughly. The hedge's gains have the mean 0, and take much of
+// the noise out of the fit, of the dual bound and of the price.
 #pragma once
 
 #include "price/assets/stepped_paths.hpp"
@@ -32,7 +32,8 @@ class Holder {
     return payoff_;
   }
 
-  /// After a look, at the end of this period. Returns the factor that turns money then into the policy's units.
+  /// After a look, at the end of this period. Returns the factor that turns money then into the policy's
+  /// units.
   FURROW_BATCHED Batch describe(const Period& period, Basis& basis) const {
     const Batch unit = inverse(fma(period.per_spread, payoff_, 1.0));
     const Batch depth = fma(-2.0, unit, 1.0);
@@ -52,13 +53,18 @@ class Holder {
 
     Batch first = variance;
     Batch second = yield;
-    if (index_.is_extreme()) find_rivals(period, first, second);
+    Batch threat = variance;
+    if (index_.is_extreme()) find_rivals(period, first, second, threat);
     const Batch square = depth * depth;
     const Batch first_square = first * first;
-    basis = {{all_paths(1), depth, square, square * depth, square * square,
-              first, first_square, first_square * first, depth * first, square * first, depth * first_square,
-              second, second * second, first * second, depth * second,
-              yield, depth * yield, variance, depth * variance, variance * variance}};
+    const Batch variance_square = variance * variance;
+    int place = 0;
+    const auto add = [&](const auto&... functions) { ((basis[place++] = functions), ...); };
+    add(all_paths(1), depth, square, square * depth, square * square);
+    add(first, first_square, first_square * first, depth * first, square * first, depth * first_square);
+    add(second, second * second, first * second, depth * second, yield, depth * yield);
+    add(variance, depth * variance, variance_square, variance_square * variance, first * variance);
+    add(threat, depth * threat, threat * threat, variance * threat);
     return period.per_spread * unit;
   }
 
@@ -72,12 +78,13 @@ class Holder {
         book_.coefficients + row_.exercise.first_coefficient + u64{period.date} * ExercisePlan::functions;
     Batch gain = all_paths(0);
     FURROW_UNROLL
-    for (int place = 0; place < ExercisePlan::functions; ++place) gain = fma(coefficients[place], basis[place], gain);
+    for (int place = 0; place < ExercisePlan::functions; ++place)
+      gain = fma(coefficients[place], basis[place], gain);
     return pick(0.0 > gain, paying, 0.0);
   }
 
-  /// From the start of this period, for the paths that are `held`. Returns what each gets, in today's money, less
-  /// its hedge's gains.
+  /// From the start of this period, for the paths that are `held`. Returns what each gets, in today's money,
+  /// less its hedge's gains.
   FURROW_BATCHED Money hold(u32 first_period, Batch held, const Grid& grid, Sampler& sampler) {
     auto money = widened<Money>(0.0);
     Batch gains = all_paths(0);
@@ -91,7 +98,8 @@ class Holder {
                      [&](int asset, const Batch& noise) { gains = fma(holdings[asset], noise, gains); });
       look();
       if (!period.is_date) continue;
-      const Batch ending = place + 1 == row_.periods ? pick(payoff_ > 0.0, held, 0.0) : exercising(period, held);
+      const Batch ending =
+          place + 1 == row_.periods ? pick(payoff_ > 0.0, held, 0.0) : exercising(period, held);
       money = fma(ending * payoff_, taken<Greeks>(period.discount), money);
       held = held - ending;
       if constexpr (Greeks) {
@@ -115,18 +123,23 @@ class Holder {
   /// From 0 upwards to -1 to 1.
   FURROW_BATCHED static Batch squashed(const Batch& size) { return fma(-2.0, inverse(size + 1.0), 1.0); }
 
-  /// How far the second and the third asset are behind the one that sets the index.
-  FURROW_BATCHED void find_rivals(const Period& period, Batch& second, Batch& third) const {
+  /// How far the second and the third asset are behind the one that sets the index, and the variance of those
+  /// that are near enough to take its place.
+  FURROW_BATCHED void find_rivals(const Period& period, Batch& second, Batch& third, Batch& threat) const {
     constexpr double out_of_sight = 1e3;
     Batch first = all_paths(out_of_sight);
     second = third = first;
+    threat = all_paths(0);
+    const double per_gap = period.per_spread * row_.exercise.index_size;
     for (int asset = 0; asset < static_cast<int>(row_.assets); ++asset) {
       const Batch gap = not_negative(value_of(paths_.logs()[asset]) - level_);
       third = min(third, max(second, gap));
       second = min(second, max(first, gap));
       first = min(first, gap);
+      const Batch nearness = inverse(fma(per_gap, gap, 1.0));
+      threat += pick(gap > 0.0, nearness * nearness * paths_.variance(asset), 0.0);
     }
-    const double per_gap = period.per_spread * row_.exercise.index_size;
+    threat = squashed(row_.exercise.per_variance * threat);
     second = squashed(per_gap * second);
     third = squashed(per_gap * third);
   }
@@ -137,8 +150,10 @@ class Holder {
     return row_.index == Index::sum ? all_paths(speed) : speed * amount_;
   }
 
-  FURROW_BATCHED void hedge(const Period& period, const Batch& held, Array<Batch, most_assets>& holdings) const {
-    const Batch share = max(min(fma(0.4 * row_.sign * period.per_spread, amount_ - row_.strike, 0.5), 1.0), 0.0);
+  FURROW_BATCHED void hedge(const Period& period, const Batch& held,
+                            Array<Batch, most_assets>& holdings) const {
+    const Batch share =
+        max(min(fma(0.4 * row_.sign * period.per_spread, amount_ - row_.strike, 0.5), 1.0), 0.0);
     const typename Paths::Pull pull(index_, paths_.logs(), level_, held * share * payoff_speed(period));
     for (int asset = 0; asset < static_cast<int>(row_.assets); ++asset)
       holdings[asset] = pull.on(asset, value_of(paths_.logs()[asset]));

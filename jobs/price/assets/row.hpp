@@ -93,7 +93,7 @@ struct NoteTerms {
 /// A row with early exercise has units that fit its policy, a stage for each knot; then those of its dual
 /// bound; and then those that price it.
 struct ExercisePlan {
-  static constexpr int functions = 20;
+  static constexpr int functions = 26;
   /// The upper triangle of the normal equations, each of its rows followed by its right side.
   static constexpr u32 knot_words = functions * (functions + 3) / 2;
   static constexpr u64 knot_units = 512;

@@ -5,6 +5,7 @@
 #include "price/book/correlations.hpp"
 #include "price/book/curves.hpp"
 #include "price/book/lists.hpp"
+#include "price/implied.hpp"
 
 namespace furrow::jobs::price {
 namespace {
@@ -78,14 +79,6 @@ void read_jumps(const Row& row, Contract& contract) {
   contract.model = AnyModel(Merton::read(row, contract));
 }
 
-/// The strike of a basket or a spread of several assets is no price of any one.
-std::optional<double> strike_as_price(const Contract& contract, const Setting& setting) {
-  const bool is_weighted = contract.product.is<Basket>() || contract.product.is<SpreadOption>();
-  if (is_weighted && setting.assets.size() > 1) return std::nullopt;
-  const double strike = is_weighted ? contract.strike / setting.assets.front().weight : contract.strike;
-  return strike > 0 ? std::optional(strike) : std::nullopt;
-}
-
 /// Local vol needs a surface of every asset. One with a flat vol or a curve gets a surface with no smile.
 std::shared_ptr<const Surface> level_surface(const Asset& asset, double maturity) {
   std::vector<VolQuote> quotes;
@@ -124,9 +117,7 @@ void read_surfaces(const Row& row, const Underlyings& underlyings, SurfaceChecks
       row.refuse("model", "needs the vol between its jumps, which is no implied vol; fill in the row's vol");
     const std::string& fault = checks.fault(setting, place, contract.model.is<LocalVol>());
     if (!fault.empty()) underlyings.refuse(place, "vols", fmt::format("cannot be used: {}", fault));
-    const Outlook outlook(setting, place);
-    const double strike = strike_as_price(contract, setting).value_or(outlook.forward(contract.maturity));
-    asset.vol.points = {{0, asset.surface->implied_vol(outlook, contract.maturity, strike)}};
+    asset.vol.points = {{0, implied_vol_of(contract, setting, place)}};
   }
 }
 

@@ -91,7 +91,7 @@ void choose_tables(const Case& own, const Setting& setting, DatedPlan& plan) {
 bool bumps_todays_cash(const Case& own) {
   const Bump& bump = own.pass.rate;
   return bump.what == Bump::cash && bump.point >= 0 &&
-         own.contract->setting->assets[0].cash[static_cast<std::size_t>(bump.point)].time == 0;
+         dividend_at(own.contract->setting->assets[0], static_cast<std::size_t>(bump.point)).time == 0;
 }
 
 DatedPlan plan_dated(const Case& own, const Method& method) {

@@ -44,9 +44,9 @@ CashVols::CashVols(const Outlook& outlook, double maturity) : forward_(outlook.f
     amounts_.push_back(amount * exp(carried - outlook.carried(time)) / forward_);
     times_.push_back(time);
   };
-  const std::vector<Point>& cash = outlook.asset().cash;
-  for (std::size_t place = 0; place < cash.size(); ++place) add(cash[place].time, outlook.cash(place));
-  for (const Point& dividend : outlook.asset().later_cash) add(dividend.time, dividend.value);
+  const Asset& asset = outlook.asset();
+  for (std::size_t place = 0; place < asset.cash.size() + asset.later_cash.size(); ++place)
+    add(dividend_at(asset, place).time, outlook.cash(place));
   times_.push_back(maturity);
 }
 

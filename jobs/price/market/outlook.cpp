@@ -26,7 +26,7 @@ double Outlook::vol_at(double time) const {
 
 double Outlook::cash(std::size_t place) const {
   const Nudge nudge = bump_.of(Bump::cash);
-  return asset_.cash[place].value + (nudge.point == static_cast<int>(place) ? nudge.size : 0);
+  return dividend_at(asset_, place).value + (nudge.point == static_cast<int>(place) ? nudge.size : 0);
 }
 
 double Outlook::forward(double time) const {
@@ -36,9 +36,13 @@ double Outlook::forward(double time) const {
     if (paid > 0 && paid <= time)
       left = greater(left - amount * exp(-carried(paid)), least_share_left * left);
   };
-  for (std::size_t place = 0; place < asset_.cash.size(); ++place) pay(asset_.cash[place].time, cash(place));
-  for (const Point& dividend : asset_.later_cash) pay(dividend.time, dividend.value);
+  for (std::size_t place = 0; place < asset_.cash.size() + asset_.later_cash.size(); ++place)
+    pay(dividend_at(asset_, place).time, cash(place));
   return left * exp(carried(time));
+}
+
+const Point& dividend_at(const Asset& asset, std::size_t place) {
+  return place < asset.cash.size() ? asset.cash[place] : asset.later_cash.at(place - asset.cash.size());
 }
 
 std::vector<double> knots_of(const Setting& setting, double maturity) {

@@ -15,7 +15,7 @@ struct Bump {
 
   [[nodiscard]] Bump by(double other_size) const { return {what, point, other_size}; }
   [[nodiscard]] Nudge of(What wanted) const { return {point, what == wanted ? size : 0}; }
-  auto operator<=>(const Bump&) const = default;
+  bool operator==(const Bump&) const = default;
 };
 
 /// Times are years from today. What ends in `_at` holds from that time to the next of the setting's knots.
@@ -46,7 +46,7 @@ class Outlook {
   /// The integral of its square.
   [[nodiscard]] double variance(double time) const { return asset_.vol.total(time, bump_.of(Bump::vol)); }
 
-  /// The amount of Asset::cash at this place.
+  /// The amount of dividend_at this place.
   [[nodiscard]] double cash(std::size_t place) const;
   /// After the dividends up to and at the time, and with no quanto's covariance. Dividends that exceed it
   /// leave a small share.
@@ -57,6 +57,9 @@ class Outlook {
   const Asset& asset_;
   Bump bump_;
 };
+
+/// Of Asset::cash, and after those of Asset::later_cash.
+const Point& dividend_at(const Asset& asset, std::size_t place);
 
 /// The times strictly between today and the maturity at which a curve has a point or an asset a dividend,
 /// ascending.

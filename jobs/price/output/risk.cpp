@@ -2,6 +2,7 @@
 
 #include "furrow/parallel.hpp"
 #include "price/flat_solvers.hpp"
+#include "price/implied.hpp"
 #include "price/market/surface.hpp"
 
 namespace furrow::jobs::price {
@@ -14,7 +15,8 @@ class RowsRisk {
       : contract_(pricer.contracts()[row]),
         is_flat_(is_flat(pricer.route(row))),
         whole_(pricer.greeks(row, totals)),
-        passes_(pricer.cases().passes_of(row)) {
+        passes_(pricer.cases().passes_of(row)),
+        setting_(setting_of(contract_)) {
     for (const Cases::RowsPass& pass : passes_) {
       const u64 group = pricer.cases().group_of(pass);
       of_passes_.push_back(pricer.estimate(group, totals)
@@ -24,21 +26,29 @@ class RowsRisk {
     }
   }
 
-  [[nodiscard]] const Greeks& whole() const { return whole_; }
+  [[nodiscard]] std::array<Measured, 5> main_greeks() const {
+    const Greeks::OfAsset own = whole_.assets.size() == 1 ? whole_.assets[0] : Greeks::OfAsset{};
+    return {whole_.assets.size() == 1 ? delta(0) : own.delta, own.gamma, own.vega, whole_.theta,
+            rho(whole_.rho, Nudge::every)};
+  }
 
   std::vector<Exposure> exposures(const Measured& price) && {
-    setting_ = setting_of(contract_);
+    double horizon = 0;
     for (std::size_t asset = 0; asset < whole_.assets.size(); ++asset) {
-      add(Exposure::delta, name_of(asset), whole_.assets[asset].delta);
+      horizon = greater(horizon, horizon_of(contract_, setting_->assets[asset]));
+      add(Exposure::delta, name_of(asset), delta(asset));
       add(Exposure::gamma, name_of(asset), whole_.assets[asset].gamma);
       add_vegas(asset);
       add_dividends(asset, price);
     }
     add_correlations();
     add(Exposure::theta, "", whole_.theta);
-    add_curve(Exposure::rho, "", setting_->rate, whole_.rho, [&](int point) {
-      return by_rate({Bump::rate, point}).rho;
-    });
+    add_curve(
+        Exposure::rho, "", setting_->rate, horizon, whole_.rho,
+        [&](int point) {
+          return by_rate({Bump::rate, point}).rho;
+        },
+        [&](const Measured& figure, int point) { return rho(figure, point); });
     return std::move(exposures_);
   }
 
@@ -52,13 +62,40 @@ class RowsRisk {
         upper.plus(lower.times(-1)).times(-0.5 / (down.spot_move * contract_.setting->assets[asset].spot));
   }
 
+  /// A point that has no pass is beyond the maturity, and moves nothing by itself.
   template <class Field>
   [[nodiscard]] const Greeks& by(Field Pass::*field, const Field& wanted) const {
+    static const Greeks unmoved{.assets = std::vector(most_assets, Greeks::OfAsset{.dividend = {0, 0}}),
+                                .rho = {0, 0}};
     const auto pass =
         std::ranges::find(passes_, wanted, [&](const RiskPass& one) { return one.pass.*field; });
-    return of_passes_.at(static_cast<std::size_t>(pass - passes_.begin()));
+    return pass == passes_.end() ? unmoved : of_passes_.at(static_cast<std::size_t>(pass - passes_.begin()));
   }
   [[nodiscard]] const Greeks& by_rate(const Bump& bump) const { return by(&Pass::rate, bump); }
+
+  /// The solvers hold a row's implied vol fixed, but it is read at forwards that the bump moves.
+  [[nodiscard]] Measured with_surface(const Measured& figure, std::size_t asset, const Bump& bump,
+                                      double unit = 1) const {
+    const Asset& own = setting_->assets[asset];
+    if (!own.surface || contract_.model.is<LocalVol>()) return figure;
+    const double size = 1e-5 * (bump.what == Bump::cash ? own.spot : 1);
+    const double rise = implied_vol_of(contract_, *setting_, asset, bump.by(size)) -
+                        implied_vol_of(contract_, *setting_, asset, bump.by(-size));
+    constexpr double rounding = 1e-14;
+    return std::fabs(rise) < rounding
+               ? figure
+               : figure.plus(whole_.assets[asset].vega.times(rise / (2 * size * unit)));
+  }
+
+  [[nodiscard]] Measured delta(std::size_t asset) const {
+    return with_surface(whole_.assets[asset].delta, asset, {Bump::spot}, Outlook(*setting_, asset).spot());
+  }
+
+  [[nodiscard]] Measured rho(Measured figure, int point) const {
+    for (std::size_t asset = 0; asset < whole_.assets.size(); ++asset)
+      figure = with_surface(figure, asset, {Bump::rate, point});
+    return figure;
+  }
 
   [[nodiscard]] std::string name_of(std::size_t asset) const {
     const std::string& name = setting_->assets[asset].name;
@@ -75,16 +112,17 @@ class RowsRisk {
     return point.time == 0 ? std::nullopt : std::optional(point.time);
   }
 
-  template <class OfPoint>
-  void add_curve(Exposure::Greek greek, const std::string& name, const RateCurve& curve,
-                 const Measured& whole, const OfPoint& of_point) {
-    if (curve.is_flat()) return add(greek, name, whole, time_of(curve.points[0]));
+  /// of_point(point) reads a pass, and completed(figure, point) adds what comes through a surface.
+  template <class OfPoint, class Completed>
+  void add_curve(Exposure::Greek greek, const std::string& name, const RateCurve& curve, double horizon,
+                 const Measured& whole, const OfPoint& of_point, const Completed& completed) {
+    if (curve.is_flat()) return add(greek, name, completed(whole, Nudge::every), time_of(curve.points[0]));
     const double years = contract_.maturity;
-    for (int point = 0; point < curve_points(curve, years); ++point) {
-      const double time = curve.points[static_cast<std::size_t>(point)].time;
-      const Measured figure =
-          is_flat_ ? whole.times(curve.mean(years, {point, 1}) - curve.mean(years)) : of_point(point);
-      if (has_a_say(figure, whole)) add(greek, name, figure, time);
+    for (int point = 0; point < curve_points(curve, horizon); ++point) {
+      const Measured figure = completed(
+          is_flat_ ? whole.times(curve.mean(years, {point, 1}) - curve.mean(years)) : of_point(point), point);
+      if (has_a_say(figure, whole))
+        add(greek, name, figure, curve.points[static_cast<std::size_t>(point)].time);
     }
   }
 
@@ -123,9 +161,8 @@ class RowsRisk {
   void add_implied_vegas(std::size_t asset) {
     const Surface& surface = *setting_->assets[asset].surface;
     const Outlook outlook(*setting_, asset);
-    const bool has_own_strike = contract_.strike > 0 && setting_->assets.size() == 1;
-    const std::vector<double> weights = surface.weights(
-        outlook, contract_.maturity, has_own_strike ? contract_.strike : outlook.forward(contract_.maturity));
+    const std::vector<double> weights =
+        surface.weights(outlook, contract_.maturity, strike_on_surface(contract_, *setting_, outlook));
     for (std::size_t place = 0; place < weights.size(); ++place) {
       const VolQuote& quote = surface.quotes()[place];
       if (std::fabs(weights[place]) > least_share)
@@ -142,13 +179,19 @@ class RowsRisk {
     } else if (std::isnan(whole.value) && whole_.assets.size() == 1 && has_dividend_in_rho(contract_)) {
       whole = whole_.rho.plus(price.times(contract_.maturity)).times(-1);
     }
-    add_curve(Exposure::dividend, name_of(asset), own.dividend, whole, [&](int point) {
-      return by_rate({Bump::dividend, point}).assets[asset].dividend;
-    });
-    for (std::size_t place = 0; own.is_cash_quoted && place < own.cash.size(); ++place) {
-      add(Exposure::dividend, name_of(asset),
-          by_rate({Bump::cash, static_cast<int>(place)}).assets[asset].dividend, own.cash[place].time,
-          own.cash[place].value);
+    add_curve(
+        Exposure::dividend, name_of(asset), own.dividend, horizon_of(contract_, own), whole,
+        [&](int point) {
+          return by_rate({Bump::dividend, point}).assets[asset].dividend;
+        },
+        [&](const Measured& figure, int point) {
+          return with_surface(figure, asset, {Bump::dividend, point});
+        });
+    for (int point = 0; own.is_cash_quoted && point < cash_points(contract_, own); ++point) {
+      const Bump bump{Bump::cash, point};
+      const Point& paid = dividend_at(own, static_cast<std::size_t>(point));
+      add(Exposure::dividend, name_of(asset), with_surface(by_rate(bump).assets[asset].dividend, asset, bump),
+          paid.time, paid.value);
     }
   }
 
@@ -184,10 +227,7 @@ std::vector<Exposure> risk_of(const Pricer& pricer, const Totals& totals, u64 ro
 }
 
 std::array<Measured, 5> main_greeks(const Pricer& pricer, const Totals& totals, u64 row) {
-  const Greeks greeks =
-      pricer.route(row) == Route::assets ? RowsRisk(pricer, totals, row).whole() : pricer.greeks(row, totals);
-  const Greeks::OfAsset own = greeks.assets.size() == 1 ? greeks.assets[0] : Greeks::OfAsset{};
-  return {own.delta, own.gamma, own.vega, greeks.theta, greeks.rho};
+  return RowsRisk(pricer, totals, row).main_greeks();
 }
 
 void write_risk(const Pricer& pricer, const Totals& totals, const TextWriter& write) {
