@@ -79,7 +79,9 @@ Shape Pricer::shape() const {
     shape.item_name = "units";
     shape.items = std::accumulate(shape.group_units.begin(), shape.group_units.end(), 0.0);
   }
-  if (europeans != routes_.size()) {
+  // Weighing millions of quick rows that are all alike would show in their time.
+  const bool is_all_on_grids = std::ranges::count(routes_, Route::grid) == std::ssize(routes_);
+  if (europeans != routes_.size() && (!is_all_on_grids || method_.target_error)) {
     shape.unit_cost = [this](Unit unit) {
       return solver(unit.group).unit_cost(seats_[unit.group].place, unit.index);
     };

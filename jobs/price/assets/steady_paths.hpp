@@ -40,7 +40,7 @@ class SteadyPaths {
       for_assets<capacity>(on_gpu ? capacity : assets_, [&](int asset) {
         if (asset >= column) logs_[asset] = fma(factor_[asset * width + column], shock, logs_[asset]);
       });
-      logs_[column] += terms_[column].drift * years;
+      logs_[column] = fma(terms_[column].drift, years, logs_[column]);
     };
     for_assets<capacity>(assets_, [&](int column) {
       if (column % 2 != 0) return;

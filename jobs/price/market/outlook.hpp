@@ -15,7 +15,8 @@ struct Bump {
 
   [[nodiscard]] Bump by(double other_size) const { return {what, point, other_size}; }
   [[nodiscard]] Nudge of(What wanted) const { return {point, what == wanted ? size : 0}; }
-  bool operator==(const Bump&) const = default;
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang 14 takes the comparison with 0 for a pointer's.
+  auto operator<=>(const Bump&) const = default;
 };
 
 /// Times are years from today. What ends in `_at` holds from that time to the next of the setting's knots.
