@@ -91,9 +91,18 @@ def jax_worst_of(answer: float) -> float:
 def gpu_worst_of() -> Figures:
     write("option.csv", [WORST_OF])
     job = f"price --book option.csv {ONE_GPU}"
-    alone, with_risk = (ASSETS * DATES * rate(f"{job} {greeks} --paths {{}}", 10**8) for greeks in ("", "--greeks"))
+    alone, with_risk = (
+        ASSETS * DATES * rate(f"{job} {greeks} --paths {{}}", 10**8) for greeks in ("", "--greeks")
+    )
     name = "Worst-of, 5 assets, 52 dates"
-    yield Figure(f"{name}, with all its risk", 1e12 / with_risk, "ps an asset-step", "its price", 1e12 / alone, at_most=3)
+    yield Figure(
+        f"{name}, with all its risk",
+        1e12 / with_risk,
+        "ps an asset-step",
+        "its price",
+        1e12 / alone,
+        at_most=3,
+    )
     answer = float(first_result(run(f"{job} --paths 1e7"))["price"])
     yield Figure(name, alone, "asset-steps/s", "JAX", jax_worst_of(answer), 15)
 
@@ -103,7 +112,9 @@ def gpu_regression() -> Figures:
     terms = {"product": "best-of", "type": "call", "exercise": "bermudan", "exercises": 252, "dividend": 0.1}
     write("option.csv", [FIVE_ASSETS | terms | {"model": "heston"} | HESTON])
     job = f"price --book option.csv {ONE_GPU} --paths 25000 --greeks"
-    lower, both = (sorted(seconds_of(run(f"{job} {bound}")) for _ in range(3))[1] for bound in ("--lower-bound", ""))
+    lower, both = (
+        sorted(seconds_of(run(f"{job} {bound}")) for _ in range(3))[1] for bound in ("--lower-bound", "")
+    )
     name = "5 Heston assets, 252 exercise dates, 25,000 paths"
     yield Figure(f"{name}: the fit, the lower bound and its Greeks", 1e3 * lower, "ms", at_most=50)
     yield Figure("Its dual bound", 1e3 * (both - lower), "ms")
@@ -115,7 +126,8 @@ def write_desk(scale: int) -> None:
     names = [f"S{number}" for number in range(200 * scale)]
     spots = {name: round(draw.uniform(20, 400), 2) for name in names}
     quotes: list[dict[str, object]] = [
-        {"quote": "rate", "maturity": years, "value": level} for years, level in ((0.5, 0.04), (1, 0.038), (3, 0.035))
+        {"quote": "rate", "maturity": years, "value": level}
+        for years, level in ((0.5, 0.04), (1, 0.038), (3, 0.035))
     ]
     quotes.append({"quote": "correlation", "value": 0.5})
     rows: list[dict[str, object]] = []
@@ -124,7 +136,12 @@ def write_desk(scale: int) -> None:
         quotes.append({"underlying": name, "quote": "spot", "value": spot})
         quotes.append({"underlying": name, "quote": "vol", "value": round(draw.uniform(0.15, 0.5), 3)})
         quotes += [
-            {"underlying": name, "quote": "cash_dividend", "maturity": first + quarter / 4, "value": spot / 200}
+            {
+                "underlying": name,
+                "quote": "cash_dividend",
+                "maturity": first + quarter / 4,
+                "value": spot / 200,
+            }
             for quarter in range(8)
         ]
         rows += [
@@ -139,7 +156,10 @@ def write_desk(scale: int) -> None:
         rows.append(
             {"underlying": " ".join(assets), "product": "autocall", "maturity": 2, "notional": 100}
             | {"initial": " ".join(f"{spots[name] * draw.uniform(0.9, 1.1):.2f}" for name in assets)}
-            | {"observation_times": " ".join(str(quarter / 4) for quarter in range(1, 9)), "autocall_level": 1}
+            | {
+                "observation_times": " ".join(str(quarter / 4) for quarter in range(1, 9)),
+                "autocall_level": 1,
+            }
             | {"coupon": 0.025, "coupon_barrier": 0.7, "memory": "yes", "knock_in": 0.6, "put_strike": 1}
             | {"quantity": -1000}
         )
@@ -151,7 +171,9 @@ def gpu_desk() -> Figures:
     seconds = []
     for scale in (1, 10):
         write_desk(scale)
-        seconds.append(timed(f"price --book desk.csv --market market.csv --paths 1e5 --greeks {LADDER} {ONE_GPU}")[0])
+        seconds.append(
+            timed(f"price --book desk.csv --market market.csv --paths 1e5 --greeks {LADDER} {ONE_GPU}")[0]
+        )
     name = "10,000 Americans and 200 autocalls, Greeks and 21 scenarios, start to exit"
     yield Figure(name, seconds[0], "s", at_most=10)
     yield Figure("Ten times that book", seconds[1], "s", "that book", seconds[0], at_most=11)

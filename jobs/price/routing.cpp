@@ -32,22 +32,16 @@ MakeSolver* maker_for(Route route) {
   switch (route) {
     case Route::european:
       return make_european_solver;
-
     case Route::flat_paths:
       return make_flat_path_solver;
-
     case Route::dated_paths:
       return make_dated_solver;
-
     case Route::grid:
       return make_grid_solver;
-
     case Route::implicit_grid:
       return make_implicit_solver;
-
     case Route::assets:
       return make_assets_solver;
-
     default:
       throw std::logic_error("no solver has this route");
   }

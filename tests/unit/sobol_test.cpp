@@ -35,8 +35,9 @@ TEST(Sobol, EachReplicateStillPutsOnePointInEachBoxWhenScrambled) {
     const Batch first = sampler.normals(price_factor);
     const Batch second = sampler.normals(model_factor);
     for (int replicate = 0; replicate < batch_paths; ++replicate) {
-      boxes[static_cast<std::size_t>(replicate)].emplace(32 * cdf(boost::math::normal(), first.items[replicate]),
-                               32 * cdf(boost::math::normal(), second.items[replicate]));
+      boxes[static_cast<std::size_t>(replicate)].emplace(
+          32 * cdf(boost::math::normal(), first.items[replicate]),
+          32 * cdf(boost::math::normal(), second.items[replicate]));
     }
   }
   for (const auto& own : boxes) EXPECT_EQ(own.size(), 1024);

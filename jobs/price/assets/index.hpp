@@ -24,7 +24,9 @@ struct IndexOf {
   u32 assets;
   const AssetTerms* terms;
 
-  [[nodiscard]] FURROW_BATCHED bool is_extreme() const { return index == Index::highest || index == Index::lowest; }
+  [[nodiscard]] FURROW_BATCHED bool is_extreme() const {
+    return index == Index::highest || index == Index::lowest;
+  }
 
   /// The index if it is a sum, and otherwise its logarithm. logs[asset] is the logarithm of a price.
   template <class Logs>

@@ -22,8 +22,8 @@ Kernel bind_in_turn(const Device& device, const AssetBook& book) {
 
 }  // namespace
 
-/// Unlike launch_on_cpu(), it compiles the body once for all CPUs, since a batch's operations choose their own
-/// vectors.
+/// Unlike launch_on_cpu(), it compiles the body once for all CPUs, since a batch's operations choose their
+/// own vectors.
 template <class Body>
 void run_batched(const Body& body, const Launch& launch) {
   detail::run_units(body, launch);

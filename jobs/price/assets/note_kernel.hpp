@@ -1,9 +1,9 @@
-// The kernel of autocalls, and of options on an index with or without a barrier. All are notes: on each date one
-// may pay a coupon and may end, and at maturity it pays by its index.
+// The kernel of autocalls, and of options on an index with or without a barrier. All are notes: on each date
+// one may pay a coupon and may end, and at maturity it pays by its index.
 //
-// A payoff's jump adds to a Greek its size, times the density of paths at its edge. Paths near an edge stand for
-// that density. Each picks one of the edges that it comes near, at random, and two shadows of its note go on from
-// just above and just below it. Their difference is the jump. The price is not smoothed.
+// A payoff's jump adds to a Greek its size, times the density of paths at its edge. Paths near an edge stand
+// for that density. Each picks one of the edges that it comes near, at random, and two shadows of its note go
+// on from just above and just below it. Their difference is the jump. The price is not smoothed.
 #pragma once
 
 #include "price/assets/steady_paths.hpp"
@@ -33,11 +33,13 @@ struct Note {
   }
 
   template <class Of, class Level>
-  [[nodiscard]] FURROW_BATCHED Level final_payment(const AssetRow& row, const Of& index, const Level& level) const {
+  [[nodiscard]] FURROW_BATCHED Level final_payment(const AssetRow& row, const Of& index,
+                                                   const Level& level) const {
     const NoteTerms& terms = row.note;
     const Level amount = index.amount(terms.up * level);
     if (terms.is_autocall)
-      return terms.redemption * alive * pick(terms.knock_in_level > level, terms.per_put_strike * amount, 1.0);
+      return terms.redemption * alive *
+             pick(terms.knock_in_level > level, terms.per_put_strike * amount, 1.0);
     return fma(terms.knocks_in ? 1.0 - alive : alive, max(row.sign * (amount - row.strike), 0.0),
                terms.rebate_at_maturity * alive);
   }
@@ -52,8 +54,9 @@ class Edge {
         // The width is 0.8 deviations at first. It narrows as the paths add up, so that its bias stays below
         // their noise.
         narrowing_(1.25 + 0.15 * static_cast<double>(bits_of(batch / batch_paths))),
-        lots_(each([key = row.key + AssetRow::edge_stream, batch](u32 path) { return philox(key, batch, path)[0]; },
-                   path_numbers())) {}
+        lots_(each(
+            [key = row.key + AssetRow::edge_stream, batch](u32 path) { return philox(key, batch, path)[0]; },
+            path_numbers())) {}
 
   /// Before the note observes the level.
   template <class Money, class Paths>
@@ -162,15 +165,17 @@ struct NoteKernel {
     }
 
     const Period& last = periods[row.periods - 1];
-    const auto payment = note.final_payment(row, index, input<Greeks ? u32{by_spot} : 0>(level, all_paths(1)));
+    const auto payment =
+        note.final_payment(row, index, input < Greeks ? u32{by_spot} : 0 > (level, all_paths(1)));
     auto money = fma(value_of(payment), taken<Greeks>(last.discount), note.cash);
     sums.add_price(value_of(money));
     if constexpr (Greeks) {
       using Pull = typename Paths::Pull;
       const Batch final_speed = terms.up * last.discount.value * slope_of(payment, By<by_spot>{});
-      paths.add_greeks(sums, last, Pull(index, paths.logs(), terms.up * level, final_speed),
-                       Pull(index, paths.kept(), index.level(paths.kept()), terms.up * edge.speed(row, index, last)),
-                       money);
+      paths.add_greeks(
+          sums, last, Pull(index, paths.logs(), terms.up * level, final_speed),
+          Pull(index, paths.kept(), index.level(paths.kept()), terms.up * edge.speed(row, index, last)),
+          money);
       add_money_greeks(sums, money);
     }
   }

@@ -39,10 +39,10 @@ class SteppedPaths {
         factor_(book.matrices + row.first_factor) {
     for (int asset = 0; asset < assets_; ++asset) {
       const AssetTerms& own = terms_[asset];
-      logs_[asset] = widened<Log>(input<Greeks ? u32{by_spot} : 0>(own.start, 1.0));
+      logs_[asset] = widened<Log>(input < Greeks ? u32{by_spot} : 0 > (own.start, 1.0));
       // The local vols stay where they are as time passes, so an earlier start is further along the forward.
       factors_[asset] = row.dynamics == AssetRow::local_vol
-                            ? widened<Log>(input<Greeks ? u32{by_time} : 0>(0.0, own.first_carry))
+                            ? widened<Log>(input < Greeks ? u32{by_time} : 0 > (0.0, own.first_carry))
                             : widened<Log>(taken<Greeks>(own.vol) * taken<Greeks>(own.vol));
       local_vols_[asset] = all_paths(own.vol.value);
       if constexpr (Greeks) {
@@ -65,7 +65,7 @@ class SteppedPaths {
       const Batch pairing = Greeks && row_.partner >= 0 ? untangled(row_.partner) : all_paths(0);
       for (int asset = 0; asset < assets_; ++asset) {
         Step<Greeks> step{terms_[asset], legs[asset], years, root_years,
-                          input<Greeks ? u32{by_vol} : 0>(correlated(asset), pairing)};
+                          input < Greeks ? u32{by_vol} : 0 > (correlated(asset), pairing)};
         take(step, asset, sampler);
         see(asset, step.noise);
         if (Greeks && period.opens) score(step, asset);

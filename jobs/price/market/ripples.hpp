@@ -1,5 +1,5 @@
-// Quotes are rounded. Where their strikes are close, a curve through every one has ripples, which make the local
-// vol swing faster than any time step follows.
+// Quotes are rounded. Where their strikes are close, a curve through every one has ripples, which make the
+// local vol swing faster than any time step follows.
 #pragma once
 
 #include "price/market/surface.hpp"
