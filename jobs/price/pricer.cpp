@@ -79,7 +79,9 @@ Shape Pricer::shape() const {
     shape.item_name = "units";
     shape.items = std::accumulate(shape.group_units.begin(), shape.group_units.end(), 0.0);
   }
-  if (europeans != routes_.size()) {
+  // Weighing millions of quick rows that are all alike would show in their time.
+  const bool is_all_on_grids = std::ranges::count(routes_, Route::grid) == std::ssize(routes_);
+  if (europeans != routes_.size() && (!is_all_on_grids || method_.target_error)) {
     shape.unit_cost = [this](Unit unit) {
       return solver(unit.group).unit_cost(seats_[unit.group].place, unit.index);
     };
@@ -127,7 +129,14 @@ std::optional<Estimate> Pricer::estimate(u64 group, const Totals& totals) const 
 }
 
 Greeks Pricer::greeks(u64 group, const Totals& totals) const {
-  return solver(group).greeks(seats_[group].place, cases_.at(group), totals.tally(group));
+  const Case own = cases_.at(group);
+  Greeks greeks = solver(group).greeks(seats_[group].place, own, totals.tally(group));
+  // A grid always has slopes, though at expiry no time is left to pass, and the payoff has a kink.
+  if (const Contract& contract = *own.contract; contract.maturity == 0 && method_name(group) == "grid") {
+    greeks.theta = {};
+    if (contract.spot == contract.strike) greeks.assets[0].delta = greeks.assets[0].gamma = {};
+  }
+  return greeks;
 }
 
 std::optional<double> Pricer::closed_form(u64 row) const {
