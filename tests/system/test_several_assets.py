@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 import pytest
-from harness import DATA, compute, read_csv, write_csv
+from harness import DATA, compute, read_csv, refusal, write_csv
 from pricing import HESTON, METHODS, PLAIN, black_scholes, is_within, price
 from scipy.stats import norm
 
@@ -190,6 +190,46 @@ def test_a_basket_of_one_is_the_plain_option_with_its_greeks(terms):
             other = others.pop((line["maturity"], line["strike"]), {"value": 0, "std_error": 0})
             assert agree(line, other, "value"), (line, other)
         assert not others
+
+
+def heston_worst_of_put(correlation):
+    """Each path's payoff by Euler's steps, on the same numbers for any correlation."""
+    draw, steps, paths = np.random.default_rng(8), 100, 50_000
+    logs, variances = np.zeros((2, paths)), np.array([[0.04], [0.09]]) * np.ones(paths)
+    for _ in range(steps):
+        own, rest = draw.standard_normal((2, 2, paths))
+        own[1] = correlation * own[0] + math.sqrt(1 - correlation**2) * own[1]
+        deviations = np.sqrt(np.maximum(variances, 0) / steps)
+        logs += 0.05 / steps - deviations**2 / 2 + deviations * own
+        variances += 1.5 * (0.06 / steps - deviations**2) + 0.4 * deviations * (
+            -0.7 * own + math.sqrt(0.51) * rest
+        )
+    return math.exp(-0.05) * np.maximum(100 - 100 * np.exp(logs.min(axis=0)), 0)
+
+
+def test_heston_assets_are_correlated_through_their_prices():
+    terms = HESTON | {"product": "worst-of", "type": "put", "spot": "100 100", "vol": "", "correlation": 0.6}
+    [risk] = risk_of([PLAIN | terms | {"heston_v0": "0.04 0.09", "heston_xi": 0.4}], "--paths 1e5")
+    up, down = heston_worst_of_put(0.65), heston_worst_of_put(0.55)
+    [row] = read_csv("run-0/results.csv")
+    for found, name, samples in (
+        (row, "price", (up + down) / 2),
+        (risk["correlation", "1 2"][0], "value", (up - down) / 0.1),
+    ):
+        assert agree(
+            found, {name: samples.mean(), "std_error": samples.std() / math.sqrt(samples.size)}, name
+        )
+
+
+def test_a_bermudan_on_several_assets_has_a_limit_on_its_dates():
+    terms = {
+        "product": "best-of",
+        "spot": "100 90",
+        "correlation": 0,
+        "exercise": "bermudan",
+        "exercises": 1001,
+    }
+    assert "above 1000" in refusal("price --book", write_csv("book.csv", [PLAIN | terms]))
 
 
 def test_in_and_out_on_the_worst_sum_to_the_plain_option():

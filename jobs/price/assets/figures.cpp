@@ -111,8 +111,10 @@ Measured Figures::measured(u32 series, double path_size, double bias) const {
   }
   const bool is_rare = own.samples * own.mean * own.mean <= enough_paths * own.mean_square;
   const double unmet = is_rare && notes_.deviation != 0 ? unmet_paths * path_size / own.samples : 0;
-  // A bias goes with the size of a path's figure, whose mean may be near 0.
-  return {own.mean, sqrt(variance + unmet * unmet + bias * bias * own.mean_square)};
+  // A bias goes with the size of a path's figure, whose mean may be near 0, but not with a likelihood's
+  // noise.
+  const double lean = bias * lesser(sqrt(own.mean_square), 2 * std::fabs(own.mean) + path_size / 10);
+  return {own.mean, sqrt(variance + unmet * unmet + lean * lean)};
 }
 
 Greeks Figures::greeks() const {

@@ -73,6 +73,12 @@ void check_exercise(const Row& row, const Contract& contract) {
                    is_on_index ? "a barrier" : "the product ",
                    is_on_index ? "" : AnyProduct::names()[contract.product.place()]));
   }
+  // The dual bound's work grows with the square of the dates.
+  constexpr int most_on_index = 1000;
+  if (is_on_index && contract.exercises != Terms::american && contract.exercises > most_on_index)
+    row.refuse("exercises",
+               fmt::format("is above {}, the limit on several assets; so many dates are an american",
+                           most_on_index));
   if (contract.model.is<Merton>())
     row.refuse("exercise",
                "is not covered under merton; early exercise needs black-scholes, heston or local-vol");
