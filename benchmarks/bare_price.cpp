@@ -13,8 +13,8 @@ int main(int argc, char** argv) try {
   const Options::Files files;
   const Task task(jobs::price_job(), {{"paths", {words.at(2)}}}, files, Shard{});
   const std::unique_ptr<Executor> executor = words.at(1) == "gpu"
-                                                 ? make_gpu_executor(0, *task.job, task.layout, {256, 0})
-                                                 : make_cpu_executor({}, *task.job, task.layout);
+                                                 ? make_gpu_executor(0, *task.job, task.layout, {}, {256, 0})
+                                                 : make_cpu_executor({}, *task.job, task.layout, {});
   const auto seconds_for = [&](u64 units) {
     const Clock::time_point start = Clock::now();
     executor->start(0, task.layout.pieces_of(RangeSet(Range{0, units}).ranges()), Record{});
