@@ -63,7 +63,8 @@ u64 Cases::scenario_group(u64 row, u32 scenario) const {
 }
 
 std::span<const Cases::RowsPass> Cases::passes_of(u64 row) const {
-  return std::ranges::equal_range(passes_, row, {}, &RowsPass::row);
+  return {std::ranges::lower_bound(passes_, row, {}, &RowsPass::row),
+          std::ranges::upper_bound(passes_, row, {}, &RowsPass::row)};
 }
 
 }  // namespace furrow::jobs::price
