@@ -161,8 +161,9 @@ TEST(MarketFile, OnASurfaceAllButCallsAndPutsTakeLocalVol) {
       "A,,,put,american,110,1\nA,asset-digital,,put,,110,1\nA,asset-digital,black-scholes,put,,110,1\n"
       "B,asset-digital,,put,,110,1\nA B,worst-of,,put,,50,1\n",
       two_underlyings);
-  std::vector<bool> is_local;
-  for (const Contract& row : rows) is_local.push_back(row.model.is<LocalVol>());
+  std::vector<bool> is_local(rows.size());
+  std::transform(rows.begin(), rows.end(), is_local.begin(),
+                 [](const Contract& row) { return row.model.is<LocalVol>(); });
   EXPECT_EQ(is_local, (std::vector{false, true, false, false, true}));
   EXPECT_NEAR(rows[2].vol, 0.24, 1e-12);
   EXPECT_EQ(rows[0].setting->assets[0].surface, rows[4].setting->assets[0].surface);
