@@ -1,5 +1,5 @@
-// Normals from a table of cubics, at half the cost of Box and Muller's. A step on several assets is little
-// else.
+// Normals from a table of cubics, in half the instructions of Box and Muller's. A step on several assets is
+// little else.
 #pragma once
 
 #include <span>
