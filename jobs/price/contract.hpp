@@ -17,6 +17,19 @@ struct Contract : Terms {
   std::shared_ptr<const Setting> setting{};
 };
 
+inline bool has_assets(const Contract& contract) {
+  return contract.product.visit([](const auto& kind) { return kind.has_assets; });
+}
+
+inline bool watches_path(const Contract& contract) {
+  return contract.product.visit([](const auto& kind) { return kind.watches_path; });
+}
+
+/// What a quanto's payoff is multiplied by, or else 1.
+inline double fx_fixed_of(const Contract& contract) {
+  return contract.setting ? contract.setting->fx_fixed : 1;
+}
+
 /// The row's own, or one that says what its Terms do.
 std::shared_ptr<const Setting> setting_of(const Contract& contract);
 

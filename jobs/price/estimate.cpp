@@ -3,13 +3,6 @@
 namespace furrow::jobs::price {
 namespace {
 
-/// A variance is a difference of sums of squares, and is known to about this share of them.
-constexpr double variance_resolution = 4e-15;
-/// Fewer equal events than this do not support an error bar.
-constexpr double enough_paths = 15;
-/// What no path has met may still come twice in as many more.
-constexpr double unmet_paths = 2;
-
 double squared(double x) { return x * x; }
 
 /// Whether too few paths are expected where most of a lognormal payoff's variance lies.
@@ -122,10 +115,8 @@ Measured figure_of(const Terms& terms, const Method& method, const Reading& read
   if (const Sums check(method, reading, tally + method.layout().words());
       reading.bias_per_gap != 0 && check.samples() > 0) {
     const Mean checked = check.measure(series, slope);
-    // Noise is part of the gap. A fine check's may also hide a bias that is larger than the sampling error.
-    const double noise = variance + checked.variance;
-    variance += squared(reading.bias_per_gap) *
-                greater(0.0, squared(mean - checked.value) + (reading.has_fine_check ? noise : -noise));
+    variance += squared_bias(mean - checked.value, variance + checked.variance, reading.bias_per_gap,
+                             reading.has_fine_check);
   }
   if (!reading.is_certain && reading.unseen == 0) {
     // What gamma has not met, vega and theta have not either, however many paths give them another part.

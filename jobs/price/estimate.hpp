@@ -76,6 +76,19 @@ struct Reading {
   bool is_one_signed = true;  ///< Whether the price's series is, so that its moments say how many paths paid.
 };
 
+/// A variance is a difference of sums of squares, and is known to about this share of them.
+inline constexpr double variance_resolution = 4e-15;
+/// Fewer equal events than this do not support an error bar.
+inline constexpr double enough_paths = 15;
+/// What no path has met may still come twice in as many more.
+inline constexpr double unmet_paths = 2;
+
+/// Of the steps, from the gap between a figure and its check's, and the variance of that gap. Noise is part
+/// of the gap. A fine check's may also hide a bias that is larger than the sampling error.
+inline double squared_bias(double gap, double noise, double bias_per_gap, bool is_fine_check) {
+  return bias_per_gap * bias_per_gap * greater(0.0, gap * gap + (is_fine_check ? noise : -noise));
+}
+
 /// Whether it has two samples or more, and for Sobol two replicates.
 bool supports_estimate(const Method& method, const u64* tally);
 

@@ -47,7 +47,7 @@ class FlatSolver : public Solver {
   [[nodiscard]] Greeks greeks(u32 place, const Case& own, const u64* tally) const final {
     const Contract& contract = *own.contract;
     Greeks greeks = one_assets_greeks(greeks_of(contract, method_, reading(place, contract), tally));
-    if (!contract.product.visit([](const auto& kind) { return kind.watches_path; })) {
+    if (!watches_path(contract)) {
       // The spot and the yield count through the forward alone.
       greeks.assets[0].dividend = contract.maturity == 0
                                       ? Measured{0, 0}

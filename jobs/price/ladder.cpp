@@ -7,6 +7,7 @@
 #include <set>
 
 #include "furrow/parallel.hpp"
+#include "price/european.hpp"
 #include "price/implied.hpp"
 #include "price/market/dupire.hpp"
 
@@ -85,14 +86,13 @@ Ladder::Ladder(Options& options, const std::vector<Contract>& contracts) {
 }
 
 void Ladder::check_range(Options& options, const Contract& contract) const {
-  constexpr double largest_deviation = 25;
   for (const Axis& axis : axes_) {
     for (const Shock& shock : axis.shocks) {
       const auto check = [&](double own_spot, double own_vol) {
         const bool is_out =
             axis.what == spot
                 ? shock.on(own_spot) < smallest_price || shock.on(own_spot) > largest_price
-                : axis.what == vol && shock.on(own_vol) * sqrt(contract.maturity) > largest_deviation;
+                : axis.what == vol && shock.on(own_vol) * sqrt(contract.maturity) > largest_deviation(false);
         if (!is_out) return;
         options.refuse("shock",
                        fmt::format("takes the {} of the row {} from {:g} to {:g}", names.at(axis.what),

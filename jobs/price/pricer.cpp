@@ -7,7 +7,6 @@
 #include "furrow/memory.hpp"
 #include "furrow/parallel.hpp"
 #include "price/european_kernel.hpp"
-#include "price/staging.hpp"
 
 namespace furrow::jobs::price {
 
@@ -122,21 +121,11 @@ StageParameters Pricer::stage_parameters(u64 group, const u64* tally, u64 end) c
 }
 
 std::optional<Estimate> Pricer::estimate(u64 group, const Totals& totals) const {
-  std::optional<Estimate> estimate =
-      solver(group).estimate(seats_[group].place, cases_.at(group), totals.tally(group));
-  if (estimate && !meets_target(method_, *estimate)) estimate->misses_target = true;
-  return estimate;
+  return solver(group).estimate(seats_[group].place, cases_.at(group), totals.tally(group));
 }
 
 Greeks Pricer::greeks(u64 group, const Totals& totals) const {
-  const Case own = cases_.at(group);
-  Greeks greeks = solver(group).greeks(seats_[group].place, own, totals.tally(group));
-  // A grid always has slopes, though at expiry no time is left to pass, and the payoff has a kink.
-  if (const Contract& contract = *own.contract; contract.maturity == 0 && method_name(group) == "grid") {
-    greeks.theta = {};
-    if (contract.spot == contract.strike) greeks.assets[0].delta = greeks.assets[0].gamma = {};
-  }
-  return greeks;
+  return solver(group).greeks(seats_[group].place, cases_.at(group), totals.tally(group));
 }
 
 std::optional<double> Pricer::closed_form(u64 row) const {

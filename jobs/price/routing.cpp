@@ -12,15 +12,15 @@ namespace furrow::jobs::price {
 Route route_of(const Case& own) {
   const Contract& contract = *own.contract;
   const Setting* setting = contract.setting.get();
-  if (contract.product.visit([](const auto& kind) { return kind.has_assets; })) return Route::assets;
+  if (has_assets(contract)) return Route::assets;
   const bool is_black_scholes = contract.model.is<BlackScholes>();
   if (contract.exercises != 0) return is_black_scholes ? Route::grid : Route::implicit_grid;
 
   if (setting != nullptr) {
     if (is_black_scholes && contract.product.is<European>() && !setting->assets[0].cash.empty())
       return Route::grid;
-    const bool watches_path = contract.product.visit([](const auto& kind) { return kind.watches_path; });
-    if (setting->has_events() || contract.model.is<LocalVol>() || (watches_path && setting->has_curves()))
+    if (setting->has_events() || contract.model.is<LocalVol>() ||
+        (watches_path(contract) && setting->has_curves()))
       return Route::dated_paths;
   }
   const bool is_floating = contract.product.is<Asian>() && contract.product.as<Asian>().is_floating;

@@ -17,7 +17,8 @@ struct Moments {
   double samples;
 
   [[nodiscard]] double variance_of_mean() const {
-    return (greater(mean_square - mean * mean, 0.0) + 4e-15 * mean_square) / greater(samples - 1, 1.0);
+    return (greater(mean_square - mean * mean, 0.0) + variance_resolution * mean_square) /
+           greater(samples - 1, 1.0);
   }
 };
 
@@ -91,8 +92,6 @@ std::optional<Estimate> Figures::estimate() const {
 }
 
 Measured Figures::measured(u32 series, double path_size, double bias) const {
-  constexpr double enough_paths = 15;
-  constexpr double unmet_paths = 2;
   const TallyLayout layout = method_.layout();
   const auto moments_of = [&](u32 set) {
     return moments_in(
@@ -104,10 +103,8 @@ Measured Figures::measured(u32 series, double path_size, double bias) const {
   double variance = own.variance_of_mean();
   if (row_.sets() > 1 && tally_[layout.words() + TallyLayout::paths] != 0) {
     const Moments check = moments_of(1);
-    const double noise = variance + check.variance_of_mean();
-    const double apart = own.mean - check.mean;
-    variance += notes_.bias_per_gap * notes_.bias_per_gap *
-                greater(0.0, apart * apart + (row_.check == Grid::fine_check ? noise : -noise));
+    variance += squared_bias(own.mean - check.mean, variance + check.variance_of_mean(), notes_.bias_per_gap,
+                             row_.check == Grid::fine_check);
   }
   const bool is_rare = own.samples * own.mean * own.mean <= enough_paths * own.mean_square;
   const double unmet = is_rare && notes_.deviation != 0 ? unmet_paths * path_size / own.samples : 0;

@@ -105,7 +105,9 @@ class AssetsSolver final : public Solver {
 
   [[nodiscard]] std::optional<Estimate> estimate(u32 place, const Case& own,
                                                  const u64* tally) const override {
-    return figures(place, own, tally).estimate();
+    std::optional<Estimate> found = figures(place, own, tally).estimate();
+    if (found) found->misses_target = !meets_target(method_, *found, own.pass);
+    return found;
   }
   [[nodiscard]] Greeks greeks(u32 place, const Case& own, const u64* tally) const override {
     return figures(place, own, tally).greeks();
@@ -152,12 +154,11 @@ class AssetsSolver final : public Solver {
   /// their noise is small beside it.
   [[nodiscard]] bool is_done(u32 place, const Case& own, const u64* tally) const {
     const Figures found = figures(place, own, tally);
-    const std::optional<Estimate> so_far = found.estimate();
+    const std::optional<Estimate> so_far = estimate(place, own, tally);
     if (!so_far) return false;
     const double half_gap = found.gap().value_or(0) / 2;
-    return meets_target(method_, *so_far, own.pass) ||
-           (half_gap > method_.target_error &&
-            found.of_paths().value_or(*so_far).price.std_error < half_gap / 4);
+    return !so_far->misses_target || (half_gap > method_.target_error &&
+                                      found.of_paths().value_or(*so_far).price.std_error < half_gap / 4);
   }
 
   Method method_;

@@ -104,10 +104,6 @@ void read_product(const Row& row, Contract& contract) {
   });
 }
 
-bool watches_path(const Contract& contract) {
-  return contract.product.visit([](const auto& kind) { return kind.watches_path; });
-}
-
 void read_index_fixings(const Row& row, const std::optional<Moment>& today, Contract& contract,
                         Setting& setting) {
   if (OnIndex::has_barrier(row)) {
@@ -220,10 +216,6 @@ void check_fit(const Row& row, const Contract& contract, const Method& method) {
     row.refuse(
         column_of_maturity(row),
         fmt::format("needs {:.0f} steps, and the limit is {}; lower --steps-per-year", steps, most_steps));
-}
-
-bool has_assets(const Contract& contract) {
-  return contract.product.visit([](const auto& kind) { return kind.has_assets; });
 }
 
 std::string_view column_of_past(const Row& row, const Contract& contract) {

@@ -20,7 +20,6 @@ bool needs_setting(const Row& row, const Contract& contract);
 /// Refuses a row that is past the method's limits.
 void check_fit(const Row& row, const Contract& contract, const Method& method);
 
-bool has_assets(const Contract& contract);
 /// The column that says what the path has done before today. Empty if that does not matter.
 std::string_view column_of_past(const Row& row, const Contract& contract);
 std::vector<std::string> product_columns(const Contract& contract);

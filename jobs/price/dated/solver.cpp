@@ -113,7 +113,7 @@ class DatedSolver final : public Solver {
     Estimate estimate =
         estimate_of(contract, method, reading_of(contract, method, rows_[place], notes_[place]), tally);
     if (rows_[place].model.is<LocalVol>()) add_error(estimate.price, repricing_error(contract));
-    estimate.price = estimate.price.times(exchange_rate(contract));
+    estimate.price = estimate.price.times(fx_fixed_of(contract));
     estimate.misses_target = !meets_target(method, estimate, own.pass);
     return estimate;
   }
@@ -132,7 +132,7 @@ class DatedSolver final : public Solver {
     figure(theta_series).value -= sure_cash * slope_of(row.more.discount, By<by_time>{});
     figure(rho_series).value += sure_cash * slope_of(row.more.discount, By<by_rate>{});
     if (bumps_todays_cash(own)) figure(rho_series) = figure(delta_series).times(-1);
-    for (Measured& each : figures) each = each.times(exchange_rate(contract));
+    for (Measured& each : figures) each = each.times(fx_fixed_of(contract));
     return one_assets_greeks(figures, own.pass);
   }
 
@@ -144,10 +144,6 @@ class DatedSolver final : public Solver {
   }
 
  private:
-  static double exchange_rate(const Contract& contract) {
-    return contract.setting ? contract.setting->fx_fixed : 1;
-  }
-
   [[nodiscard]] const Method& method_of(u32 place) const {
     return rows_[place].has_greeks ? method_ : plain_;
   }

@@ -7,16 +7,8 @@
 namespace furrow::jobs::price::grid {
 namespace {
 
-/// As a share of the spot.
-constexpr double default_target = 1e-5;
-/// A true error may be twice its estimate, and is to be within the target too.
-constexpr double aimed_share = 0.5;
-
 /// What the kernel's 1 is worth.
-double unit_of(const Contract& contract) {
-  return full_spot(contract) *
-         (contract.setting && contract.setting->is_quanto ? contract.setting->fx_fixed : 1);
-}
+double unit_of(const Contract& contract) { return full_spot(contract) * fx_fixed_of(contract); }
 
 /// What an American pays today, before any dividend, in the kernel's units.
 double paid_at_once(const Contract& contract) {
@@ -66,7 +58,7 @@ class GridSolver final : public Solver {
   [[nodiscard]] u64 stage_end(u32 place, const Case& own, const u64* tally, u64 done) const override {
     if (done == 0) return 1;
     const double error = estimate(place, own, tally).value().price.std_error;
-    return done == stages || error <= aimed_share * target_of(*own.contract) ? done : done + 1;
+    return done == stages || error <= aimed_share * target_of(method_, *own.contract) ? done : done + 1;
   }
 
   [[nodiscard]] std::optional<Estimate> estimate(u32 place, const Case& own,
@@ -77,7 +69,7 @@ class GridSolver final : public Solver {
     Measured price = unpacked(words[price_figure]);
     price.value = greater(price.value, paid_at_once(contract));
     price = price.times(unit_of(contract));
-    return Estimate{.price = price, .misses_target = price.std_error > target_of(contract)};
+    return Estimate{.price = price, .misses_target = price.std_error > target_of(method_, contract)};
   }
 
   [[nodiscard]] Greeks greeks(u32 place, const Case& own, const u64* tally) const override {
@@ -99,14 +91,10 @@ class GridSolver final : public Solver {
                   .theta = read(theta_figure, 1)};
     const bool is_of_dividend = own.pass.rate.what == Bump::dividend || own.pass.rate.what == Bump::cash;
     (is_of_dividend ? greeks.assets[0].dividend : greeks.rho) = read(rho_figure, 1);
-    return greeks;
+    return those_that_exist(std::move(greeks), contract);
   }
 
  private:
-  [[nodiscard]] double target_of(const Contract& contract) const {
-    return method_.target_error.value_or(default_target * unit_of(contract));
-  }
-
   /// The words of the finest stage that is done. Null if none is.
   [[nodiscard]] const u64* last_stage(u32 place, const u64* tally) const {
     for (u64 stage = stages; stage-- > 0;) {

@@ -1,6 +1,6 @@
 #include "price/implicit/figures.hpp"
 
-#include "price/grid/plan.hpp"
+#include "price/grid/common.hpp"
 
 namespace furrow::jobs::price::implicit {
 namespace {

@@ -1,6 +1,6 @@
 #include "price/implicit/plan.hpp"
 
-#include "price/grid/plan.hpp"
+#include "price/grid/common.hpp"
 #include "price/implicit/mesh.hpp"
 
 namespace furrow::jobs::price::implicit {

@@ -1,6 +1,6 @@
 #include "price/implicit/solver.hpp"
 
-#include "price/grid/plan.hpp"
+#include "price/grid/common.hpp"
 #include "price/implicit/figures.hpp"
 #include "price/implicit/kernel.hpp"
 #include "price/implicit/plan.hpp"
@@ -8,10 +8,6 @@
 namespace furrow::jobs::price::implicit {
 namespace {
 
-/// With no --target-error, over the spot.
-constexpr double usual_target = 1e-5;
-/// A true error may be twice its estimate, and is to be within the target too.
-constexpr double aimed_share = 0.5;
 /// The figures that one solve may hold, which are 16 MiB.
 constexpr u64 largest_grid = u64{1} << 21;
 /// The nodes of one solve times its steps, which take a few seconds.
@@ -20,10 +16,6 @@ constexpr double most_work = 2.5e8;
 constexpr double idle_lines = 16;
 /// A GPU's warps share this many of the largest grid's size, or fewer.
 constexpr u64 most_blocks = 48;
-
-double payout_of(const Contract& contract) {
-  return contract.setting && contract.setting->is_quanto ? contract.setting->fx_fixed : 1;
-}
 
 /// A case's units go by level, and then by problem. Its first stage has `least_levels`, and each later one
 /// has one.
@@ -64,14 +56,14 @@ class ImplicitSolver final : public Solver {
     const Findings found = findings(place, tally);
     if (found.levels() == levels_[place] || next_work(place, found) > most_work) return done;
     const double error = estimate(place, own, tally).value().price.std_error;
-    return error > aimed_share * target_of(own) ? done + level_units : done;
+    return error > grid::aimed_share * target_of(own) ? done + level_units : done;
   }
 
   [[nodiscard]] std::optional<Estimate> estimate(u32 place, const Case& own,
                                                  const u64* tally) const override {
     const Findings found = findings(place, tally);
     if (found.levels() < least_levels) return std::nullopt;
-    const Measured price = found.price(*own.contract).times(payout_of(*own.contract));
+    const Measured price = found.price(*own.contract).times(fx_fixed_of(*own.contract));
     return Estimate{.price = price, .misses_target = price.std_error > target_of(own)};
   }
 
@@ -80,8 +72,8 @@ class ImplicitSolver final : public Solver {
     Greeks::OfAsset& asset = greeks.assets[0];
     for (Measured* greek :
          {&asset.delta, &asset.gamma, &asset.vega, &asset.dividend, &greeks.theta, &greeks.rho})
-      *greek = greek->times(payout_of(*own.contract));
-    return greeks;
+      *greek = greek->times(fx_fixed_of(*own.contract));
+    return grid::those_that_exist(std::move(greeks), *own.contract);
   }
 
   [[nodiscard]] u64 paths(const u64* /*tally*/) const override { return 0; }
@@ -98,8 +90,7 @@ class ImplicitSolver final : public Solver {
 
  private:
   [[nodiscard]] double target_of(const Case& own) const {
-    const double unit = grid::full_spot(*own.contract) * payout_of(*own.contract);
-    return method_.target_error.value_or(usual_target * unit) * own.pass.thinning;
+    return grid::target_of(method_, *own.contract) * own.pass.thinning;
   }
 
   [[nodiscard]] std::span<const Problem> problems(u32 place) const {

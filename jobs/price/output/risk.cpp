@@ -26,10 +26,13 @@ class RowsRisk {
     }
   }
 
-  [[nodiscard]] std::array<Measured, 5> main_greeks() const {
-    const Greeks::OfAsset own = whole_.assets.size() == 1 ? whole_.assets[0] : Greeks::OfAsset{};
-    return {whole_.assets.size() == 1 ? delta(0) : own.delta, own.gamma, own.vega, whole_.theta,
-            rho(whole_.rho, Nudge::every)};
+  /// With what a surface adds to the deltas and to rho.
+  [[nodiscard]] Greeks by_whole_curves() const {
+    Greeks greeks = whole_;
+    for (std::size_t asset = 0; asset < greeks.assets.size(); ++asset)
+      greeks.assets[asset].delta = delta(asset);
+    greeks.rho = rho(whole_.rho, Nudge::every);
+    return greeks;
   }
 
   std::vector<Exposure> exposures(const Measured& price) && {
@@ -227,7 +230,15 @@ std::vector<Exposure> risk_of(const Pricer& pricer, const Totals& totals, u64 ro
 }
 
 std::array<Measured, 5> main_greeks(const Pricer& pricer, const Totals& totals, u64 row) {
-  return RowsRisk(pricer, totals, row).main_greeks();
+  // Only a row on a surface needs its passes read, and most rows of a large book have none.
+  const Setting* setting = pricer.contracts()[row].setting.get();
+  const bool has_surface = setting != nullptr && std::ranges::any_of(setting->assets, [](const Asset& asset) {
+                             return asset.surface != nullptr;
+                           });
+  const Greeks greeks =
+      has_surface ? RowsRisk(pricer, totals, row).by_whole_curves() : pricer.greeks(row, totals);
+  const Greeks::OfAsset own = greeks.assets.size() == 1 ? greeks.assets[0] : Greeks::OfAsset{};
+  return {own.delta, own.gamma, own.vega, greeks.theta, greeks.rho};
 }
 
 void write_risk(const Pricer& pricer, const Totals& totals, const TextWriter& write) {
