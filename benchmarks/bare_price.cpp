@@ -2,16 +2,16 @@
 // rounds, reduction or checkpoints.
 #include <iostream>
 
+#include "base/clock.hpp"
 #include "device/executor.hpp"
 #include "price/job.hpp"
-#include "run/clock.hpp"
 #include "run/task.hpp"
 
 int main(int argc, char** argv) try {
   using namespace furrow;
   const std::vector<std::string> words(argv, argv + argc);
-  const Options::Files files;
-  const Task task(jobs::price_job(), {{"paths", {words.at(2)}}}, files, Shard{});
+  const JobType price = jobs::price_job();
+  const Task task(price, {{"paths", {words.at(2)}}}, std::make_shared<Options::Files>());
   const std::unique_ptr<Executor> executor = words.at(1) == "gpu"
                                                  ? make_gpu_executor(0, *task.job, task.layout, {}, {256, 0})
                                                  : make_cpu_executor({}, *task.job, task.layout, {});

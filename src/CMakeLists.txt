@@ -20,9 +20,21 @@ macro(add_runner_batch name paths optimisation)
   set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/batches/${name}.cpp
                APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:${optimisation}>)
 endmacro()
-# All that uses JSON is one batch. A run's time does not go here, and -O1 builds sooner.
-add_runner_batch(front "^(cli|report|store)/|^run/(attempt|finished|format_1|loop|opening|outputs|recorder|sources|survey|task)" -O1)
+# A run's time does not go to the first two, and -O1 builds sooner.
+add_runner_batch(front "^cli/" -O1)
+add_runner_batch(run "^(report|store|run)/" -O1)
 add_runner_batch(base "." -O2)
+
+# A folder may include only those before it.
+set(layers base work input store device cluster report forms run cli)
+file(GLOB_RECURSE layered CONFIGURE_DEPENDS *.cpp *.hpp)
+add_custom_command(OUTPUT layers.checked DEPENDS ${layered} ${PROJECT_SOURCE_DIR}/cmake/check_layers.cmake
+                   COMMAND ${CMAKE_COMMAND} -DROOT=${CMAKE_CURRENT_SOURCE_DIR} "-DLAYERS=${layers}"
+                           -P ${PROJECT_SOURCE_DIR}/cmake/check_layers.cmake
+                   COMMAND ${CMAKE_COMMAND} -E touch layers.checked
+                   COMMENT "Checking the layers of src/" VERBATIM)
+add_custom_target(furrow_layers DEPENDS layers.checked)
+add_dependencies(furrow_runner furrow_layers)
 
 # The runner comes twice, so that a job can be built where the CUDA Toolkit is not: furrow::cpu and furrow::cuda.
 function(add_runner kind)

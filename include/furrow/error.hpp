@@ -11,4 +11,11 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A rank has gone silent, or MPI or NCCL has failed. The other ranks may never hear of it, and MPI cannot
+/// go on: end the program with MPI_Abort. The run resumes from its last save.
+class ClusterError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 }  // namespace furrow

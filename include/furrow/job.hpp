@@ -125,6 +125,23 @@ class Migration {
   [[nodiscard]] virtual std::vector<std::string> corrections() const { return {}; }
 };
 
+/// How the work of a smaller job becomes part of a larger one. Set one member at most.
+struct Growth {
+  /// How many of a group's first units give the same in both jobs. The others are taken out of its tally. If
+  /// it is not set, that is all but the smaller job's last one, which may be short.
+  std::function<u64(std::size_t group)> same_units{};
+  /// Or, for a job with no stages whose units all change with its size, as those of an area do: jobs that
+  /// cover just what the larger one adds. Each is given by all its sizes, and any other option that differs.
+  /// Their tallies are added to the smaller job's.
+  std::optional<std::vector<Fields>> additions{};
+};
+
+/// The unit that emits a record. Nothing if none does, so that the record is false. Threads share it.
+using RecordCheck = std::function<std::optional<Unit>(const Record&)>;
+
+/// For Job::stage_end: a stage that runs to the group's end, whatever the job's size.
+inline constexpr u64 all_units = ~u64{0};
+
 class Job {
  public:
   virtual ~Job() = default;
@@ -135,7 +152,8 @@ class Job {
 
   /// For a staged job: how many units the group needs, now that exactly its first `done` are in `tally`. It
   /// is asked with 0, and again whenever the last answer is reached. An answer of `done` finishes the group,
-  /// but every group computes at least one unit.
+  /// but every group computes at least one unit. An answer may lie past the group's end. In a job that can
+  /// grow, a size may decide where to stop, but never where a stage ends.
   [[nodiscard]] virtual u64 stage_end(std::size_t /*group*/, const u64* /*tally*/, u64 done) const {
     return done;
   }
@@ -152,6 +170,13 @@ class Job {
   /// Numbers that the job worked out for itself, and that give its tallies their meaning, such as a value
   /// that sums are taken about. They are stored with the run, and a build that finds others is refused.
   [[nodiscard]] virtual std::vector<double> basis() const { return {}; }
+
+  /// `smaller` is of the same type, and differs only in options whose role is `size`. Nothing if this job
+  /// does not contain it. The runner itself refuses fewer groups, units or items.
+  [[nodiscard]] virtual std::optional<Growth> growth_from(const Job& /*smaller*/) const { return Growth{}; }
+
+  /// With it, `merge` checks the records of every part again.
+  [[nodiscard]] virtual RecordCheck record_check() const { return {}; }
 
   /// For each of JobType::older_versions. It may refer to the job.
   [[nodiscard]] virtual std::unique_ptr<Migration> migration(u64 /*version*/) const {

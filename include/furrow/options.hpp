@@ -22,6 +22,7 @@ struct Option {
   };
   enum class Role {
     defining,   ///< Part of the job's fingerprint.
+    size,       ///< The same, but a stored run can grow to a larger one. See Job::growth_from.
     reading,    ///< Says how to read an input. Kept in job.json, but only the parsed input is fingerprinted.
     shorthand,  ///< Another way to give an option, which the job resolves with Options::set. Never stored.
   };

@@ -38,7 +38,8 @@ struct SearchKernel {
 
 /// What the job needs of its predicate, without its type.
 struct SearchPredicate {
-  std::function<void(Options&)> read;
+  /// Reads the options, and returns the predicate for the host.
+  std::function<std::function<bool(u64)>(Options&)> read;
   std::function<Kernel(Options&, Device&, SearchRange)> load;
 };
 
@@ -56,7 +57,10 @@ JobType search(JobType type, Make make) {
   const auto load = [make](Options& options, Device& device, detail::SearchRange range) {
     return device.bind(Body{make(options), range});
   };
-  const detail::SearchPredicate predicate{make, load};
+  const auto read = [make](Options& options) {
+    return [matches = make(options)](u64 index) { return static_cast<bool>(matches(index)); };
+  };
+  const detail::SearchPredicate predicate{read, load};
   return detail::search_job(std::move(type), predicate);
 }
 

@@ -41,6 +41,12 @@ class PiJob final : public Job {
     };
   }
 
+  [[nodiscard]] std::optional<Growth> growth_from(const Job& smaller) const override {
+    const u64 before = static_cast<const PiJob&>(smaller).kernel_.samples;
+    if (before > kernel_.samples) return std::nullopt;
+    return Growth{[before](std::size_t /*group*/) { return before / PiKernel::samples_per_unit; }};
+  }
+
   [[nodiscard]] Fields summarise(const Totals& totals) const override { return pi_result(totals.tally(0)); }
 
   [[nodiscard]] std::vector<std::string> columns() const override {
@@ -77,7 +83,10 @@ JobType pi_job() {
       .version = 1,
       .description = "Estimate pi from random points in a square",
       .examples = {"pi --samples 1e10", "pi --engine xorwow --batches 50 --batch-size 1e7", "pi --compare"},
-      .options = {{.name = "samples", .placeholder = "N", .help = "Points to throw; or give the next two"},
+      .options = {{.name = "samples",
+                   .placeholder = "N",
+                   .help = "Points to throw; or give the next two",
+                   .role = Option::Role::size},
                   {.name = "batches",
                    .placeholder = "N",
                    .help = "Batches of points",

@@ -82,6 +82,9 @@ class EuropeanSolver final : public FlatSolver {
   [[nodiscard]] u64 units(u32 place) const override {
     return blocks_for(method().samples, unit_samples(place)) * method().replicates();
   }
+  [[nodiscard]] u64 full_units(u32 place) const override {
+    return method().samples / unit_samples(place) * method().replicates();
+  }
   [[nodiscard]] u32 words(u32 /*place*/) const override {
     return static_cast<u32>(method().layout().words());
   }
@@ -132,6 +135,9 @@ class FlatPathSolver final : public FlatSolver {
   }
   [[nodiscard]] u64 units(u32 place) const override {
     return rows_[place].units.count_for(method().all_samples());
+  }
+  [[nodiscard]] u64 full_units(u32 place) const override {
+    return rows_[place].units.full_for(method().all_samples());
   }
   [[nodiscard]] u32 words(u32 place) const override {
     return static_cast<u32>(method().layout().words()) * (rows_[place].check == Grid::price ? 1 : 2);

@@ -50,6 +50,9 @@ class PriceJob final : public Job {
                                                  u64 end) const override {
     return pricer_.stage_parameters(group, tally, end);
   }
+  [[nodiscard]] std::optional<Growth> growth_from(const Job& smaller) const override {
+    return pricer_.growth_from(static_cast<const PriceJob&>(smaller).pricer_);
+  }
   [[nodiscard]] std::unique_ptr<Migration> migration(u64 /*version*/) const override {
     return migration_from_version_1(pricer_);
   }

@@ -27,7 +27,10 @@ std::vector<Option> method_options() {
   using Kind = Option::Kind;
   using Role = Option::Role;
   return {
-      {.name = "paths", .placeholder = "N", .help = "Paths for each option; or give the next two"},
+      {.name = "paths",
+       .placeholder = "N",
+       .help = "Paths for each option; or give the next two",
+       .role = Role::size},
       {.name = "n-samples-per-thread",
        .placeholder = "N",
        .help = "One factor of the paths",
@@ -42,7 +45,8 @@ std::vector<Option> method_options() {
        .excludes = {"paths"}},
       {.name = "target-error",
        .placeholder = "E",
-       .help = "Stop each option at this standard error, or at --paths"},
+       .help = "Stop each option at this standard error, or at --paths",
+       .role = Role::size},
       {.name = "greeks",
        .help = "Add delta, gamma, vega, theta and rho, with their errors",
        .kind = Kind::flag},

@@ -7,6 +7,7 @@
 #include "furrow/memory.hpp"
 #include "furrow/parallel.hpp"
 #include "price/european_kernel.hpp"
+#include "price/grid/common.hpp"
 
 namespace furrow::jobs::price {
 
@@ -112,8 +113,37 @@ Kernel Pricer::load(Device& device) const {
 
 u64 Pricer::stage_end(u64 group, const u64* tally, u64 done) const {
   const Solver& own = solver(group);
-  if (!method_.target_error && !own.has_own_stages()) return own.units(seats_[group].place);
+  if (!method_.target_error && !own.has_own_stages()) return all_units;
   return own.stage_end(seats_[group].place, cases_.at(group), tally, done);
+}
+
+bool Pricer::is_on_grid(u64 group) const {
+  return routes_[group] == Route::grid || routes_[group] == Route::implicit_grid;
+}
+
+std::optional<Growth> Pricer::growth_from(const Pricer& smaller) const {
+  const std::optional<double> before = smaller.method_.target_error;
+  const std::optional<double> target = method_.target_error;
+  if (method_.samples < smaller.method_.samples || (before && !(target && *target <= *before)))
+    return std::nullopt;
+  const bool has_more_paths = method_.samples > smaller.method_.samples;
+  const bool has_first_target = target && !before;
+  // A grid always had a target. A row that took all its paths cannot tell where a target would have stopped
+  // it.
+  const auto goes_further = [this, &smaller](u64 group) {
+    if (!is_on_grid(group)) return false;
+    const Case own = cases_.at(group);
+    return grid::target_of(method_, *own.contract) <= grid::target_of(smaller.method_, *own.contract);
+  };
+  if (has_first_target && !has_more_paths) {
+    u64 row = 0;
+    while (row < contracts_.size() && !goes_further(row)) ++row;
+    if (row == contracts_.size()) return std::nullopt;
+  }
+  return Growth{[=, &smaller](std::size_t group) -> u64 {
+    if (has_first_target && !goes_further(group)) return 0;
+    return has_more_paths ? smaller.solver(group).full_units(smaller.seats_[group].place) : all_units;
+  }};
 }
 
 StageParameters Pricer::stage_parameters(u64 group, const u64* tally, u64 end) const {

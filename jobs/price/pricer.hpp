@@ -24,6 +24,7 @@ class Pricer {
   [[nodiscard]] Kernel load(Device& device) const;
   [[nodiscard]] u64 stage_end(u64 group, const u64* tally, u64 done) const;
   [[nodiscard]] StageParameters stage_parameters(u64 group, const u64* tally, u64 end) const;
+  [[nodiscard]] std::optional<Growth> growth_from(const Pricer& smaller) const;
 
   /// Nothing while too little work is in.
   [[nodiscard]] std::optional<Estimate> estimate(u64 group, const Totals& totals) const;
@@ -44,6 +45,7 @@ class Pricer {
   static constexpr auto route_count = static_cast<std::size_t>(Route::count);
 
   void make_solvers();
+  [[nodiscard]] bool is_on_grid(u64 group) const;
   [[nodiscard]] const Solver& solver(u64 group) const {
     return *solvers_[static_cast<std::size_t>(routes_[group])];
   }

@@ -52,6 +52,8 @@ class Solver {
   /// Its number in a Seat.
   [[nodiscard]] virtual u32 kernel(u32 place) const = 0;
   [[nodiscard]] virtual u64 units(u32 place) const = 0;
+  /// Those of them that have all their paths, and so would be the same with more.
+  [[nodiscard]] virtual u64 full_units(u32 place) const { return units(place); }
   [[nodiscard]] virtual u32 words(u32 place) const = 0;
   /// As Shape::unit_cost, where a plain European's is 1: some microseconds of a CPU. A unit of paths usually
   /// has a few hundred steps for each place in its batch.

@@ -7,6 +7,7 @@
 
 #include "slime/advice.hpp"
 #include "slime/chunk_map.hpp"
+#include "slime/growth.hpp"
 #include "slime/odds.hpp"
 #include "slime/searches.hpp"
 #include "slime/wording.hpp"
@@ -39,6 +40,17 @@ class SlimeJob final : public Job {
   }
 
   [[nodiscard]] Kernel load(Device& device) const override { return search_.load(device); }
+
+  [[nodiscard]] std::optional<Growth> growth_from(const Job& smaller) const override {
+    return growth_between(static_cast<const SlimeJob&>(smaller).question_, question_);
+  }
+
+  [[nodiscard]] RecordCheck record_check() const override {
+    return [this](const Record& match) -> std::optional<Unit> {
+      if (!is_true_match(question_, match)) return std::nullopt;
+      return Unit{0, search_.unit_of(match[0], position_in(match))};
+    };
+  }
 
   [[nodiscard]] Fields summarise(const Totals& totals) const override {
     const u64 matches = totals.tally(0)[0];

@@ -18,6 +18,14 @@ struct Area {
 
   [[nodiscard]] FURROW_INLINE u64 positions() const { return width * height; }
 
+  [[nodiscard]] bool contains(Position at) const {
+    return static_cast<u64>(at.x - corner.x) < width && static_cast<u64>(at.z - corner.z) < height;
+  }
+  /// The inverse of `at`.
+  [[nodiscard]] u64 number_of(Position at) const {
+    return static_cast<u64>(at.x - corner.x) * height + static_cast<u64>(at.z - corner.z);
+  }
+
   /// z runs fastest.
   [[nodiscard]] FURROW_INLINE Position at(u64 number) const {
     return {corner.x + static_cast<i64>(number / height), corner.z + static_cast<i64>(number % height)};

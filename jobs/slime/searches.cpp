@@ -51,6 +51,10 @@ Search scan(const Question& question) {
             ScanKernel loaded = body;
             loaded.masks = device.upload<u64>(masks.items);
             return bind_with_pattern(loaded, question, device);
+          },
+          [body](u64 seed, Position at) {
+            return body.area.number_of(at) * body.units_per_position() +
+                   ((seed - body.window.start) & seed_mask) / ScanKernel::seeds_per_unit;
           }};
 }
 
@@ -62,19 +66,26 @@ Search solve(const Question& question) {
       unit_low_bits(question.cells.slime_cells, question.tolerance, question.area.positions())};
   Shape shape = over_seeds(question, body.units_per_position());
   shape.gpu_threads_per_unit = 32;
-  return {shape, [&question, body, tables = SolveTables(question.window)](Device& device) {
+  return {shape,
+          [&question, body, tables = SolveTables(question.window)](Device& device) {
             SolveKernel loaded = body;
             loaded.may_be_slime = device.upload<u64>(tables.may_be_slime);
             loaded.near = device.upload<u32>(tables.near);
             loaded.in_window_before = device.upload<u32>(tables.in_window_before);
             return bind_with_pattern(loaded, question, device);
+          },
+          [body](u64 seed, Position at) {
+            return body.area.number_of(at) * body.units_per_position() + (seed % lows >> body.unit_low_bits);
           }};
 }
 
 Search place(const Question& question, u64 seed) {
   const PlaceKernel body{{}, question.area, seed};
   return {over_positions(question, blocks_for(question.area.positions(), PlaceKernel::positions_per_unit)),
-          [&question, body](Device& device) { return bind_with_pattern(body, question, device); }};
+          [&question, body](Device& device) { return bind_with_pattern(body, question, device); },
+          [body](u64 /*seed*/, Position at) {
+            return body.area.number_of(at) / PlaceKernel::positions_per_unit;
+          }};
 }
 
 Search farm(const Question& question, u64 seed) {
@@ -87,6 +98,11 @@ Search farm(const Question& question, u64 seed) {
             FarmKernel loaded = body;
             loaded.x_terms = device.upload<u64>(x_terms);
             return device.bind(loaded);
+          },
+          [body](u64 /*seed*/, Position at) {
+            return static_cast<u64>(at.x - body.area.corner.x) / FarmKernel::strip_centres *
+                       body.units_down() +
+                   static_cast<u64>(at.z - body.area.corner.z) / FarmKernel::strip_rows;
           }};
 }
 
@@ -96,6 +112,23 @@ Search search_for(const Question& question) {
   if (!question.world_seed) return question.kind == Question::Kind::scan ? scan(question) : solve(question);
   const auto seed = static_cast<u64>(*question.world_seed);
   return question.kind == Question::Kind::farm ? farm(question, seed) : place(question, seed);
+}
+
+bool is_true_match(const Question& question, const Record& match) {
+  const Position at = position_in(match);
+  if (match[3] != 0 || !question.area.contains(at)) return false;
+  const u64 seed = question.world_seed ? static_cast<u64>(*question.world_seed) : match[0];
+  if (question.kind == Question::Kind::farm) {
+    u64 count = 0;
+    for (i64 dx = -farm_radius; dx <= farm_radius; ++dx) {
+      for (i64 dz = -farm_radius; dz <= farm_radius; ++dz)
+        count += is_in_farm(dx, dz) && is_slime(seed, chunk_term(at.x + dx, at.z + dz)) ? 1 : 0;
+    }
+    return count >= question.min_count && match[0] == FarmKernel::key_of_nothing - count;
+  }
+  const bool is_sought =
+      question.world_seed ? match[0] == 0 : seed <= seed_mask && question.window.contains(seed);
+  return is_sought && question.pattern(question.cells.cells.data()).fits(seed, at);
 }
 
 }  // namespace furrow::jobs::slime

@@ -5,8 +5,8 @@
 #include <CLI/CLI.hpp>
 #include <filesystem>
 
-#include "cli/run_options.hpp"
 #include "cluster/reducer.hpp"
+#include "run/run_options.hpp"
 
 namespace furrow {
 namespace {
@@ -50,10 +50,10 @@ class Parser {
       if (jobs.size() == 1) {
         command.footer(
             examples(job.examples) +
-            "\n\nOther commands, each with its own --help: resume, status, merge, report, devices.");
+            "\n\nOther commands, each with its own --help: resume, status, split, merge, report, devices.");
       }
     }
-    add_directory_commands();
+    add_directory_commands(jobs);
     app_.footer(examples(first_examples) +
                 fmt::format("\n\nEach command has its own --help. Put `mpirun -np N` or `srun` "
                             "before a line to spread it over ranks.\nThe same line again resumes a run."));
@@ -134,27 +134,58 @@ class Parser {
     }
   }
 
-  void add_directory_commands() {
+  /// The sizes of all the jobs, and the flags that say how such a size is typed.
+  void add_size_options(CLI::App& command, const std::vector<JobType>& jobs) {
+    for (const JobType& job : jobs) {
+      const auto is_size = [](const Option& option) { return option.role == Option::Role::size; };
+      if (std::ranges::none_of(job.options, is_size)) continue;
+      for (Option option : job.options) {
+        const bool is_spelling = option.role == Option::Role::reading && option.kind == Option::Kind::flag;
+        if (!(is_size(option) || is_spelling) || command.get_option_no_throw("--" + option.name) != nullptr)
+          continue;
+        option.fallback.clear();
+        option.letter = 0;
+        if (!is_spelling) option.help = fmt::format("The new size, for a run of {}", job.name);
+        add_option(command, option, "To grow the run");
+      }
+    }
+  }
+
+  void add_directory_commands(const std::vector<JobType>& jobs) {
     const auto add_directories = [&](CLI::App& command, const std::string& help, int most) {
       command.add_option("DIR", line_.directories, help)->required()->expected(1, most)->type_name("");
     };
     const Option json{.name = "json", .help = "Print JSON", .kind = Option::Kind::flag};
 
-    CLI::App& resume = add_command("resume", Command::resume, "Go on with the run in a directory",
+    CLI::App& resume = add_command("resume", Command::resume, "Go on with the run in a directory, or grow it",
                                    {"resume runs/book", "resume runs/book --cpu --time-limit 4h"});
     add_directories(resume, "The run directory", 1);
     add_run_options(resume, {"out"});
+    add_size_options(resume, jobs);
 
     CLI::App& status =
         add_command("status", Command::status, "Show how far a run has come, without disturbing it",
                     {"status runs/book", "status runs/book --json"});
-    add_directories(status, "A run directory, or one that holds shards", 1);
+    add_directories(status, "A run directory, or one that holds shards or parts", 1);
     add_option(status, json, "Options");
 
-    CLI::App& merge = add_command(
-        "merge", Command::merge, "Join the shards of a job into one run",
-        {"merge runs/scan --out runs/scan", "merge here/shard-0-of-2 there/shard-1-of-2 --out whole"});
-    add_directories(merge, "Run directories, or ones that hold shards", -1);
+    CLI::App& split =
+        add_command("split", Command::split, "Share what a run has left among several directories",
+                    {"split runs/scan 8 --out runs/parts"});
+    split
+        .add_option_function<std::string>(
+            "DIR", [this](const std::string& path) { line_.directories = {path}; }, "The run directory")
+        ->required()
+        ->type_name("");
+    split.add_option("N", line_.parts, "The number of parts")->required()->type_name("");
+    add_option(split, {.name = "out", .placeholder = "DIR", .help = "Where the parts go (required)"},
+               "Options");
+
+    CLI::App& merge =
+        add_command("merge", Command::merge, "Join the parts or the shards of a job into one run",
+                    {"merge runs/scan runs/parts --out runs/whole", "merge runs/scan --out runs/scan",
+                     "merge here/shard-0-of-2 there/shard-1-of-2 --out whole"});
+    add_directories(merge, "Run directories, or ones that hold shards or parts", -1);
     add_option(merge,
                {.name = "out", .placeholder = "DIR", .help = "The directory of the merged run (required)"},
                "Options");

@@ -6,12 +6,13 @@
 namespace furrow {
 
 struct CommandLine {
-  enum class Command { print, run, resume, status, merge, report, devices };
+  enum class Command { print, run, resume, status, split, merge, report, devices };
 
   Command command = Command::print;
   std::string text{};            ///< For print: the help or the version.
   const JobType* job = nullptr;  ///< For run.
   std::vector<std::string> directories{};
+  std::string parts{};  ///< For split: their number.
   Options::Given given{};
 };
 

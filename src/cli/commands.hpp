@@ -1,38 +1,24 @@
-// The program's commands.
+// The program's commands: each makes a Request of its command line, and prints the Outcome.
 #pragma once
 
 #include "cli/command_line.hpp"
-#include "run/attempt.hpp"
+#include "run/context.hpp"
 
 namespace furrow {
 
-struct Context {
-  Cluster& cluster;
-  const std::vector<JobType>& jobs;
-  const CommandLine& line;
-  Invocation invocation;
+enum ExitCode : int { exit_complete = 0, exit_failed = 1, exit_bad_input = 2, exit_stopped = 75 };
+
+struct Invocation {
+  std::string program;  ///< As it was typed.
+  Clock::time_point started;
+  const Stop* stop;
 };
 
-// Every rank calls these.
+/// Every rank calls it.
+ExitCode run_command(Cluster& cluster, const std::vector<JobType>& jobs, const CommandLine& line,
+                     const Invocation& invocation);
 
-/// A job's name, or resume.
-ExitCode run_command(const Context& context);
-void devices_command(const Context& context);
-
-// One process calls these, with no MPI.
-void status_command(const Context& context);
-ExitCode merge_command(const Context& context);
-void report_command(const Context& context);
-
-/// The job of a stored run, made again from its options and inputs.
-struct StoredJob {
-  /// Throws InputError.
-  StoredJob(const Context& context, const Path& directory, const Definition& definition, Shard shard);
-
-  const JobType& type;
-  Options::Given given;
-  Options::Files files;
-  Task task;
-};
+/// What `devices` prints.
+std::string devices_table(const Context& context);
 
 }  // namespace furrow

@@ -1,52 +1,43 @@
-#include <spdlog/fmt/fmt.h>
-
-#include <csignal>
+// run_program: the process's signals, its MPI and its exit code, around one command.
 #include <set>
 
+#include "base/host.hpp"
 #include "cli/commands.hpp"
-#include "report/console.hpp"
-#include "report/log.hpp"
-#include "run/stop.hpp"
+#include "cli/signals.hpp"
+#include "cli/terminal.hpp"
+#include "cluster/mpi_session.hpp"
 
 namespace furrow {
 namespace {
 
-using Command = CommandLine::Command;
-
 /// Whether the command is the work of one process. It then starts no MPI, which may not work where it is
 /// typed.
 bool needs_no_ranks(int argc, char** argv) {
-  const std::set<std::string_view> commands = {"status", "merge", "report", "--version"};
+  const std::set<std::string_view> commands = {"status", "split", "merge", "report", "--version"};
   return (argc > 1 && commands.contains(argv[1])) ||
          std::any_of(argv + 1, argv + argc,
                      [](std::string_view word) { return word == "--help" || word == "-h"; });
 }
 
-ExitCode dispatch(const Context& context) {
-  const Command command = context.line.command;
-  if (command == Command::run || command == Command::resume) return run_command(context);
-
-  ExitCode code = exit_complete;
-  if (command == Command::devices) devices_command(context);
-  context.cluster.on_root([&] {
-    if (command == Command::print) print(context.line.text);
-    if (command == Command::status) status_command(context);
-    if (command == Command::report) report_command(context);
-    if (command == Command::merge) code = merge_command(context);
-  });
-  return code;
+/// Other threads may be stuck in MPI or in a kernel, so nothing is unwound.
+[[noreturn]] void end_at_once(const Fatal& fatal) {
+  if (!fatal.is_echo) print_error(fatal.message);
+  if (fatal.host_is_lost) hurry_mpirun();
+  std::_Exit(exit_failed);
 }
 
 ExitCode run_on(Cluster& cluster, int argc, char** argv, const std::vector<JobType>& jobs,
-                Clock::time_point started) {
+                const Invocation& invocation) {
   try {
-    set_up_log(cluster.is_root());
     CommandLine line;
     cluster.together([&] { line = parse_command_line(argc, argv, jobs); });
-    return dispatch({cluster, jobs, line, {argv[0], started, line.command == Command::resume}});
+    return run_command(cluster, jobs, line, invocation);
   } catch (const SharedFailure& failure) {
     if (cluster.is_root()) print_error(failure.what());
-    return failure.code();
+    return failure.is_of_input() ? exit_bad_input : exit_failed;
+  } catch (const InputError& error) {
+    print_error(error.what());
+    return exit_bad_input;
   } catch (const std::exception& error) {
     cluster.abandon(error.what());
   }
@@ -58,11 +49,19 @@ int run_program(int argc, char** argv, const std::vector<JobType>& jobs) {
   const Clock::time_point started = Clock::now();
   const bool alone = needs_no_ranks(argc, argv);
   if (alone && is_later_task()) return exit_complete;
-  if (!alone) catch_stop_signals();  // Before MPI starts: mpirun forwards USR1, whose default is to kill.
-  std::signal(SIGXFSZ, SIG_IGN);     // A write past the limit on file size then fails with an error.
+  const std::optional<Launcher> launcher = alone ? std::nullopt : find_launcher();
+  SignalHandlers signals;
+  // Before MPI starts: mpirun forwards USR1, whose default is to kill.
+  const Stop* stop = alone ? nullptr : &signals.catch_stops();
   try {
-    Cluster cluster(alone ? std::nullopt : find_launcher());
-    return run_on(cluster, argc, argv, jobs, started);
+    std::optional<MpiSession> mpi;
+    if (launcher) mpi.emplace(*launcher);
+    signals.catch_crashes();
+    Cluster cluster(mpi ? std::optional(MpiSession::world()) : std::nullopt, end_at_once);
+    return run_on(cluster, argc, argv, jobs, {argv[0], started, stop});
+  } catch (const WrongLauncher& error) {
+    if (launcher.value().task == 0) print_error(error.what());
+    return exit_bad_input;
   } catch (const std::exception& error) {
     print_error(fmt::format("{}: {}", host_name(), error.what()));
     return exit_failed;

@@ -6,69 +6,60 @@
 #include <future>
 #include <numeric>
 
-#include "cluster/lifeline.hpp"
+#include "base/host.hpp"
 #include "cluster/mpi.hpp"
-#include "furrow/error.hpp"
-#include "report/log.hpp"
+#include "cluster/watchdog.hpp"
 
 namespace furrow {
-namespace {
 
-/// Ranks of one host need shared memory alone, and Open MPI's search for networks takes as long as a small
-/// job.
-void skip_network_search() {
-  const std::optional<std::string> ranks = environment("OMPI_COMM_WORLD_SIZE");
-  if (!ranks || ranks != environment("OMPI_COMM_WORLD_LOCAL_SIZE") || environment("OMPI_MCA_pml") ||
-      environment("OMPI_MCA_btl"))
-    return;
-  setenv("OMPI_MCA_pml", "ob1", 0);         // NOLINT(concurrency-mt-unsafe): no other thread has started.
-  setenv("OMPI_MCA_btl", "self,vader", 0);  // NOLINT(concurrency-mt-unsafe)
-}
-
-}  // namespace
-
-Cluster::Cluster(const std::optional<Launcher>& launcher) {
-  if (launcher) {
-    skip_network_search();
-    // Calls are serialised, but at that level Open MPI up to 4.1.6 and 5.0.3 tells UCX of one thread only.
-    int threading = 0;
-    mpi::call("MPI_Init_thread", MPI_Init_thread, nullptr, nullptr, MPI_THREAD_MULTIPLE, &threading);
-    uses_mpi_ = true;
-    mpi::call("MPI_Comm_set_errhandler", MPI_Comm_set_errhandler, MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-    mpi::call("MPI_Comm_rank", MPI_Comm_rank, MPI_COMM_WORLD, &rank_);
-    mpi::call("MPI_Comm_size", MPI_Comm_size, MPI_COMM_WORLD, &size_);
-    if (threading < MPI_THREAD_SERIALIZED)
-      throw std::runtime_error("this MPI library does not support threads");
-    if (launcher->tasks != 0 && launcher->tasks != size_) {
-      // Each task would do the whole job alone.
-      if (launcher->task == 0) {
-        print_error(
-            fmt::format("the launcher started {} tasks, but MPI joined {}; use the mpirun that furrow was "
-                        "built with, or srun --mpi=pmix",
-                        launcher->tasks, size_));
-      }
-      MPI_Finalize();
-      std::exit(exit_bad_input);  // NOLINT(concurrency-mt-unsafe)
+Cluster::Cluster(std::optional<Communicator> ranks, std::function<void(const Fatal&)> on_fatal)
+    : ends_its_process_(on_fatal != nullptr), link_(std::make_unique<mpi::Link>()) {
+  std::vector<std::string> hosts = {host_name()};
+  int threading = MPI_THREAD_SINGLE;
+  if (ranks) {
+    int has_started = 0;
+    MPI_Initialized(&has_started);
+    if (has_started == 0) throw InputError("the request has a communicator, but MPI has not been started");
+    MPI_Comm borrowed = MPI_Comm_f2c(static_cast<MPI_Fint>(ranks->handle));
+    if (borrowed == MPI_COMM_NULL) throw InputError("the request's communicator is MPI_COMM_NULL");
+    mpi::call("MPI_Comm_rank", MPI_Comm_rank, borrowed, &rank_);
+    mpi::call("MPI_Comm_size", MPI_Comm_size, borrowed, &size_);
+    mpi::call("MPI_Query_thread", MPI_Query_thread, &threading);
+    const auto meet = [&] {
+      MPI_Request request = MPI_REQUEST_NULL;
+      mpi::call("MPI_Comm_idup", MPI_Comm_idup, borrowed, &link_->communicator, &request);
+      mpi::wait(request, "MPI_Comm_idup", 0, [] {});
+      mpi::call("MPI_Comm_set_errhandler", MPI_Comm_set_errhandler, link_->communicator, MPI_ERRORS_RETURN);
+      hosts = all_gather(host_name());
+    };
+    // A program's own ranks may come to a call hours apart.
+    if (size_ > 1 && on_fatal && threading >= MPI_THREAD_SERIALIZED) {
+      meet_in_time(meet, on_fatal);
+    } else if (size_ > 1) {
+      meet();
     }
   }
-  lifeline_ = std::make_unique<Lifeline>(rank_, size_ == 1 ? std::vector{host_name()} : gather_hosts());
+  watchdog_ = std::make_unique<Watchdog>(*link_, rank_, std::move(hosts), threading >= MPI_THREAD_SERIALIZED,
+                                         std::move(on_fatal));
 }
 
-/// MPI may start on a network that carries nothing, and the lifeline cannot watch the exchange that it needs.
-std::vector<std::string> Cluster::gather_hosts() {
-  std::future hosts = std::async(std::launch::async, [this] { return all_gather(host_name()); });
-  for (int second = 0; second < Lifeline::first_patience + Lifeline::turn_of(rank_); ++second) {
-    if (hosts.wait_for(std::chrono::seconds(1)) == std::future_status::ready) return hosts.get();
+/// MPI may start on a network that carries nothing, and the watchdog cannot watch the exchange that it needs.
+void Cluster::meet_in_time(const std::function<void()>& meet,
+                           const std::function<void(const Fatal&)>& on_fatal) const {
+  std::future met = std::async(std::launch::async, meet);
+  for (int second = 0; second < Watchdog::first_patience + Watchdog::turn_of(rank_); ++second) {
+    if (met.wait_for(std::chrono::seconds(1)) == std::future_status::ready) return met.get();
   }
-  print_error(located(fmt::format("MPI's first messages did not arrive in {} s; check which network it uses",
-                                  Lifeline::first_patience)));
-  hurry_mpirun();
-  std::_Exit(exit_failed);
+  on_fatal({.message = located(
+                fmt::format("MPI's first messages did not arrive in {} s; check which network it uses",
+                            Watchdog::first_patience)),
+            .host_is_lost = true});
+  met.get();
 }
 
 Cluster::~Cluster() {
-  lifeline_.reset();
-  if (uses_mpi_) MPI_Finalize();
+  watchdog_.reset();
+  if (link_->communicator != MPI_COMM_NULL && !link_->is_cut()) MPI_Comm_free(&link_->communicator);
 }
 
 std::string Cluster::mpi_version() {
@@ -84,30 +75,35 @@ std::string Cluster::located(const std::string& message) const {
 }
 
 void Cluster::together(const std::function<void()>& step) {
-  ExitCode code = exit_complete;
+  enum class Fault : char { none, input, other };
+  Fault fault = Fault::none;
   std::string message;
   try {
     step();
+  } catch (const ClusterError&) {
+    throw;
   } catch (const InputError& error) {
-    code = exit_bad_input;
+    fault = Fault::input;
     message = error.what();
   } catch (const std::bad_alloc&) {
-    code = exit_failed;
+    fault = Fault::other;
     message = located("out of memory; give each rank more, or split the job");
   } catch (const std::exception& error) {
-    code = exit_failed;
+    fault = Fault::other;
     message = located(error.what());
+  } catch (...) {
+    fault = Fault::other;
+    message = located("something was thrown that is no std::exception");
   }
 
-  int first_failed = code == exit_complete ? size_ : rank_;
+  int first_failed = fault == Fault::none ? size_ : rank_;
   if (size_ > 1) {
-    mpi::complete("MPI_Iallreduce", MPI_Iallreduce, MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN,
-                  MPI_COMM_WORLD);
+    link_->transfer(0, "MPI_Iallreduce", MPI_Iallreduce, MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN);
   }
   if (first_failed == size_) return;
-  broadcast_value(code, first_failed);
+  broadcast_value(fault, first_failed);
   broadcast(message, first_failed);
-  throw SharedFailure(message, code);
+  throw SharedFailure(message, fault == Fault::input);
 }
 
 void Cluster::on_root(const std::function<void()>& step) {
@@ -116,18 +112,18 @@ void Cluster::on_root(const std::function<void()>& step) {
   });
 }
 
-void Cluster::set_watchdog(double seconds) { lifeline_->set_patience(seconds); }
+void Cluster::set_watchdog(double seconds) { watchdog_->set_patience(seconds); }
 
-void Cluster::abandon(const std::string& message) { lifeline_->abandon(located(message)); }
+void Cluster::abandon(const std::string& message) { watchdog_->abandon(located(message)); }
 
 void Cluster::on_abandon(std::function<void(const std::string&)> handler) {
-  lifeline_->on_abandon(std::move(handler));
+  watchdog_->on_abandon(std::move(handler));
 }
 
 void Cluster::broadcast_bytes(std::span<std::byte> bytes, int from) const {
   if (size_ == 1 || bytes.empty()) return;
-  mpi::transfer(bytes.size(), "MPI_Ibcast", MPI_Ibcast, bytes.data(), mpi::count_of(bytes.size()), MPI_BYTE,
-                from, MPI_COMM_WORLD);
+  link_->transfer(bytes.size(), "MPI_Ibcast", MPI_Ibcast, bytes.data(), mpi::count_of(bytes.size()), MPI_BYTE,
+                  from);
 }
 
 void Cluster::all_gather_bytes(const void* own, void* all, std::span<const std::size_t> starts,
@@ -143,9 +139,9 @@ void Cluster::all_gather_bytes(const void* own, void* all, std::span<const std::
     counts.push_back(mpi::count_of((starts[rank + 1] - starts[rank]) * item_bytes));
   }
   // A non-blocking all-gather may take a step, and so a sleep, for each rank. These two take few.
-  mpi::transfer(starts.back() * item_bytes, "MPI_Igatherv", MPI_Igatherv, own,
-                counts[static_cast<std::size_t>(rank_)], MPI_BYTE, all, counts.data(), offsets.data(),
-                MPI_BYTE, 0, MPI_COMM_WORLD);
+  link_->transfer(starts.back() * item_bytes, "MPI_Igatherv", MPI_Igatherv, own,
+                  counts[static_cast<std::size_t>(rank_)], MPI_BYTE, all, counts.data(), offsets.data(),
+                  MPI_BYTE, 0);
   broadcast_bytes({static_cast<std::byte*>(all), starts.back() * item_bytes}, 0);
 }
 
@@ -170,18 +166,20 @@ void Cluster::climb_to_root(const std::function<void(int)>& receive,
   }
 }
 
-void Cluster::barrier() {  // NOLINT(readability-make-member-function-const)
-  if (size_ > 1) mpi::complete("MPI_Ibarrier", MPI_Ibarrier, MPI_COMM_WORLD);
+void Cluster::check() const { link_->check(); }
+
+void Cluster::barrier() const {
+  if (size_ > 1) link_->transfer(0, "MPI_Ibarrier", MPI_Ibarrier);
 }
 
-void Cluster::send_bytes(std::span<const std::byte> bytes, int to) {
-  mpi::transfer(bytes.size(), "MPI_Isend", MPI_Isend, bytes.data(), mpi::count_of(bytes.size()), MPI_BYTE, to,
-                0, MPI_COMM_WORLD);
+void Cluster::send_bytes(std::span<const std::byte> bytes, int to) const {
+  link_->transfer(bytes.size(), "MPI_Isend", MPI_Isend, bytes.data(), mpi::count_of(bytes.size()), MPI_BYTE,
+                  to, 0);
 }
 
-void Cluster::receive_bytes(std::span<std::byte> bytes, int from) {
-  mpi::transfer(bytes.size(), "MPI_Irecv", MPI_Irecv, bytes.data(), mpi::count_of(bytes.size()), MPI_BYTE,
-                from, 0, MPI_COMM_WORLD);
+void Cluster::receive_bytes(std::span<std::byte> bytes, int from) const {
+  link_->transfer(bytes.size(), "MPI_Irecv", MPI_Irecv, bytes.data(), mpi::count_of(bytes.size()), MPI_BYTE,
+                  from, 0);
 }
 
 }  // namespace furrow

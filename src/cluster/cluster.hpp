@@ -8,29 +8,39 @@
 #include <string>
 #include <vector>
 
-#include "cluster/launcher.hpp"
-#include "furrow/portable.hpp"
+#include "furrow/run.hpp"
 
 namespace furrow {
 
-enum ExitCode : int { exit_complete = 0, exit_failed = 1, exit_bad_input = 2, exit_stopped = 75 };
-
-/// A failure that every rank knows of, so that they can leave in step. Rank 0 prints it.
+/// A failure that every rank knows of, so that they can leave in step.
 class SharedFailure : public std::runtime_error {
  public:
-  SharedFailure(const std::string& message, ExitCode code) : std::runtime_error(message), code_(code) {}
-  [[nodiscard]] ExitCode code() const { return code_; }
+  SharedFailure(const std::string& message, bool is_of_input)
+      : std::runtime_error(message), is_of_input_(is_of_input) {}
+  /// Whether it began as an InputError.
+  [[nodiscard]] bool is_of_input() const { return is_of_input_; }
 
  private:
-  ExitCode code_;
+  bool is_of_input_;
 };
 
-class Lifeline;
+/// A fault that the ranks cannot agree on in step.
+struct Fatal {
+  std::string message;
+  bool is_echo = false;  ///< Rank 0 has it too, and speaks for all.
+  bool host_is_lost = false;
+};
+
+class Watchdog;
+namespace mpi {
+class Link;
+}
 
 class Cluster {
  public:
-  /// Without a launcher it is this process alone.
-  explicit Cluster(const std::optional<Launcher>& launcher);
+  /// Without ranks it is this process alone. Any thread may call `on_fatal`, which a program can use to end
+  /// itself even from within a stuck call. Without it, each call of the cluster then throws ClusterError.
+  explicit Cluster(std::optional<Communicator> ranks = {}, std::function<void(const Fatal&)> on_fatal = {});
   ~Cluster();
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
@@ -40,6 +50,9 @@ class Cluster {
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
   static std::string mpi_version();
 
+  /// With this rank and its host.
+  [[nodiscard]] std::string located(const std::string& message) const;
+
   /// Runs `step`, which makes no call of the cluster. If it throws on any rank, all throw a SharedFailure.
   void together(const std::function<void()>& step);
   /// The same, for a step of rank 0's alone.
@@ -47,6 +60,10 @@ class Cluster {
 
   /// A rank that is silent for this many seconds ends the run.
   void set_watchdog(double seconds);
+  /// Whether it has an `on_fatal`.
+  [[nodiscard]] bool ends_its_process() const { return ends_its_process_; }
+  /// Throws ClusterError if the run has been abandoned.
+  void check() const;
   /// Ends the run for a fault that the ranks cannot agree on in step, as when one is stuck in a collective.
   [[noreturn]] void abandon(const std::string& message);
   /// Rank 0 calls `handler` with the message before an abandoned run ends, on any thread.
@@ -75,7 +92,7 @@ class Cluster {
   }
 
   std::vector<std::string> all_gather(const std::string& own);
-  void barrier();
+  void barrier() const;
 
   /// Walks a binary tree. A rank receives from its children, the lowest ranks first, and then sends to its
   /// parent.
@@ -99,18 +116,19 @@ class Cluster {
   }
 
  private:
-  std::vector<std::string> gather_hosts();
+  void meet_in_time(const std::function<void()>& meet,
+                    const std::function<void(const Fatal&)>& on_fatal) const;
   void broadcast_bytes(std::span<std::byte> bytes, int from) const;
   void all_gather_bytes(const void* own, void* all, std::span<const std::size_t> starts,
                         std::size_t item_bytes) const;
-  static void send_bytes(std::span<const std::byte> bytes, int to);
-  static void receive_bytes(std::span<std::byte> bytes, int from);
-  [[nodiscard]] std::string located(const std::string& message) const;
+  void send_bytes(std::span<const std::byte> bytes, int to) const;
+  void receive_bytes(std::span<std::byte> bytes, int from) const;
 
   int rank_ = 0;
   int size_ = 1;
-  bool uses_mpi_ = false;
-  std::unique_ptr<Lifeline> lifeline_;
+  bool ends_its_process_;
+  std::unique_ptr<mpi::Link> link_;
+  std::unique_ptr<Watchdog> watchdog_;
 };
 
 }  // namespace furrow

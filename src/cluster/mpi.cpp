@@ -7,7 +7,7 @@
 #include <climits>
 #include <thread>
 
-#include "run/clock.hpp"
+#include "base/clock.hpp"
 
 namespace furrow::mpi {
 
@@ -35,10 +35,12 @@ void poll_until(const std::function<bool()>& is_done) {
   }
 }
 
-void wait(MPI_Request& request, const char* name, std::size_t bytes) {
+void wait(MPI_Request& request, const char* name, std::size_t bytes,
+          const std::function<void()>& while_waiting) {
   const auto is_done = [&] {
     int done = 0;
     call(name, MPI_Test, &request, &done, MPI_STATUS_IGNORE);
+    if (done == 0) while_waiting();
     return done != 0;
   };
   // Below any real network's, so that only a peer that has stalled outlasts it.

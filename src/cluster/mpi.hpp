@@ -3,12 +3,16 @@
 
 #include <mpi.h>
 
+#include <atomic>
 #include <functional>
 #include <mutex>
+#include <string>
+
+#include "furrow/error.hpp"
 
 namespace furrow::mpi {
 
-/// The run loop and the lifeline both call MPI, which may take only one thread at a time.
+/// The run loop and the watchdog both call MPI, which may take only one thread at a time.
 std::mutex& mutex();
 
 void check(int code, const char* name);
@@ -23,21 +27,39 @@ void call(const char* name, Function function, Arguments... arguments) {
 void poll_until(const std::function<bool()>& is_done);
 
 /// A long message moves a segment at each poll, so this does not sleep while `bytes` could be under way.
-void wait(MPI_Request& request, const char* name, std::size_t bytes);
+/// `while_waiting` may end the wait by throwing.
+void wait(MPI_Request& request, const char* name, std::size_t bytes,
+          const std::function<void()>& while_waiting);
 
-/// Starts a non-blocking call that moves `bytes`, and waits for it. Its last argument is its request.
-template <class Function, class... Arguments>
-void transfer(std::size_t bytes, const char* name, Function function, Arguments... arguments) {
-  MPI_Request request = MPI_REQUEST_NULL;
-  call(name, function, arguments..., &request);
-  wait(request, name, bytes);
-}
+/// furrow's own communicator, which the run and the watchdog share.
+class Link {
+ public:
+  MPI_Comm communicator = MPI_COMM_NULL;
 
-/// The same, for a call with a few bytes at most.
-template <class Function, class... Arguments>
-void complete(const char* name, Function function, Arguments... arguments) {
-  transfer(0, name, function, arguments...);
-}
+  /// Starts a non-blocking call that moves `bytes`, and waits for it. Its last arguments are added here: the
+  /// communicator and the request. Throws ClusterError if the link is cut first.
+  template <class Function, class... Arguments>
+  void transfer(std::size_t bytes, const char* name, Function function, Arguments... arguments) const {
+    MPI_Request request = MPI_REQUEST_NULL;
+    check();
+    call(name, function, arguments..., communicator, &request);
+    wait(request, name, bytes, [this] { check(); });
+  }
+
+  /// Only one thread calls it, once.
+  void cut(std::string fault) {
+    fault_ = std::move(fault);
+    is_cut_ = true;
+  }
+  [[nodiscard]] bool is_cut() const { return is_cut_; }
+  void check() const {
+    if (is_cut_) throw ClusterError(fault_);
+  }
+
+ private:
+  std::string fault_;
+  std::atomic<bool> is_cut_ = false;
+};
 
 /// MPI's counts are int.
 int count_of(std::size_t count);

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/clock.hpp"
 #include "cluster/mpi.hpp"
 #include "cluster/reducer.hpp"
 #include "device/cuda.hpp"
-#include "run/clock.hpp"
 
 namespace furrow {
 namespace {
@@ -114,6 +114,7 @@ class NcclReducer final : public Reducer {
   /// Waits until NCCL has queued the call and the stream has run it.
   void await(const char* call) const {
     const bool ended = poll_for(time_out_seconds, [&] {
+      cluster_.check();
       ncclResult_t state = ncclSuccess;
       check(ncclCommGetAsyncError(communicator_, &state), call);
       check(state, call);

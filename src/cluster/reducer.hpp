@@ -3,7 +3,7 @@
 
 #include "cluster/cluster.hpp"
 #include "device/placement.hpp"
-#include "run/tally_list.hpp"
+#include "work/tally_list.hpp"
 
 namespace furrow {
 

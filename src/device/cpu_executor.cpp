@@ -1,5 +1,6 @@
 #include <memory_resource>
 
+#include "base/host.hpp"
 #include "device/executor.hpp"
 
 namespace furrow {

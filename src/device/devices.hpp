@@ -29,12 +29,6 @@ std::string cuda_version();
 
 /// The model and the instruction set in use.
 std::string cpu_name();
-/// The cores that this process may run on.
-std::vector<int> allowed_cores();
-
-/// The bytes that each of `sharers` processes can have without swapping, within their cgroup and their
-/// ulimits.
-u64 available_memory(u64 sharers);
 
 /// What one worker drives.
 struct DeviceSpec {

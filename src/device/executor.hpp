@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/devices.hpp"
-#include "run/layout.hpp"
+#include "work/layout.hpp"
 
 namespace furrow {
 

@@ -1,9 +1,9 @@
 #include <array>
 #include <limits>
 
+#include "base/clock.hpp"
 #include "device/cuda.hpp"
 #include "device/executor.hpp"
-#include "run/clock.hpp"
 
 namespace furrow {
 namespace {

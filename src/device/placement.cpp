@@ -2,10 +2,13 @@
 
 #include <spdlog/fmt/fmt.h>
 
+#include <boost/algorithm/string/join.hpp>
 #include <cmath>
 #include <map>
+#include <set>
 
-#include "cluster/launcher.hpp"
+#include "base/format.hpp"
+#include "base/host.hpp"
 #include "furrow/error.hpp"
 
 namespace furrow {
@@ -83,6 +86,39 @@ std::vector<std::vector<DeviceSpec>> place_workers(std::span<const RankView> vie
     for (int thread = 0; thread < threads; ++thread) workers.push_back({view.cpu, "", thread});
   }
   return placement;
+}
+
+std::vector<std::size_t> Placement::first_workers() const {
+  std::vector<std::size_t> firsts = {0};
+  for (const std::vector<DeviceSpec>& rank : workers) firsts.push_back(firsts.back() + rank.size());
+  return firsts;
+}
+
+std::string Placement::describe_devices() const {
+  std::map<std::string, std::set<std::string>> gpus;
+  std::map<std::string, std::size_t> threads;
+  for (const std::vector<DeviceSpec>& rank : workers) {
+    for (const DeviceSpec& device : rank) {
+      if (device.is_gpu()) {
+        gpus[device.name].insert(device.uuid);
+      } else {
+        threads[device.name] += static_cast<std::size_t>(device.threads);
+      }
+    }
+  }
+  std::vector<std::string> parts;
+  parts.reserve(gpus.size() + threads.size());
+  for (const auto& [name, uuids] : gpus) parts.push_back(fmt::format("{} x {}", uuids.size(), name));
+  for (const auto& [name, count] : threads)
+    parts.push_back(fmt::format("{} of {}", counted(count, "CPU thread"), name));
+  return boost::join(parts, ", ");
+}
+
+std::string Placement::describe_worker(std::size_t worker) const {
+  std::size_t rank = 0;
+  for (; worker >= workers[rank].size(); ++rank) worker -= workers[rank].size();
+  return fmt::format("{} of {}, rank {} ({})", workers[rank][worker].label(), views[rank].host, rank,
+                     workers[rank][worker].name);
 }
 
 }  // namespace furrow

@@ -19,9 +19,12 @@ inline bool has_option(const JobType& type, const std::string& name) {
 /// file also gets the options for tables, under the names that it has left free.
 inline void add_missing_options(JobType& type, const std::vector<Option>& options) {
   for (const Option& option : options) {
-    if (std::none_of(type.options.begin(), type.options.end(),
-                     [&](const Option& own) { return own.name == option.name; }))
+    const auto own = std::ranges::find(type.options, option.name, &Option::name);
+    if (own == type.options.end()) {
       type.options.push_back(option);
+    } else if (own->role == Option::Role::defining) {
+      own->role = option.role;
+    }
   }
   if (std::none_of(type.options.begin(), type.options.end(),
                    [](const Option& own) { return own.kind == Option::Kind::file; }))

@@ -7,8 +7,8 @@
 #include <set>
 #include <thread>
 
+#include "device/unit_faults.hpp"
 #include "forms/defaults.hpp"
-#include "run/unit_faults.hpp"
 
 namespace furrow::detail {
 namespace {
@@ -78,6 +78,12 @@ class MonteCarloJob final : public Job {
   [[nodiscard]] Kernel load(Device& device) const override {
     Options options = options_.on(device);
     return function_.load(options, device, sampling_);
+  }
+
+  [[nodiscard]] std::optional<Growth> growth_from(const Job& smaller) const override {
+    const u64 before = static_cast<const MonteCarloJob&>(smaller).sampling_.samples;
+    if (before > sampling_.samples) return std::nullopt;
+    return Growth{[before](std::size_t /*group*/) { return before / MeanTally::samples_per_unit; }};
   }
 
   [[nodiscard]] std::vector<double> basis() const override { return sampling_.pivots; }
@@ -153,7 +159,11 @@ class MonteCarloJob final : public Job {
 
 JobType monte_carlo_job(JobType type, std::vector<std::string> names, MeanFunction function) {
   add_missing_options(
-      type, {{.name = "samples", .placeholder = "N", .help = "Samples to take", .fallback = "1e7"},
+      type, {{.name = "samples",
+              .placeholder = "N",
+              .help = "Samples to take",
+              .fallback = "1e7",
+              .role = Option::Role::size},
              {.name = "seed", .placeholder = "N", .help = "Seed of the random numbers", .fallback = "1"}});
   type.create = [names = std::move(names), function = std::move(function)](Options& options) {
     check_names(names, function.values);

@@ -8,8 +8,7 @@ namespace {
 constexpr u64 most_results = 10'000'000;
 constexpr std::size_t most_plotted = 1000;
 
-SearchRange range_of(Options& options, const SearchPredicate& predicate) {
-  predicate.read(options);
+SearchRange range_of(Options& options) {
   const SearchRange range{options.count("start"), options.count("count", 1)};
   if (range.count - 1 > ~range.start) options.refuse("count", "reaches past 2^64 from that --start");
   return range;
@@ -19,7 +18,8 @@ class SearchJob final : public Job {
  public:
   SearchJob(Options& options, const SearchPredicate& predicate)
       : predicate_(predicate),
-        range_(range_of(options, predicate)),
+        matches_(predicate.read(options)),
+        range_(range_of(options)),
         max_results_(options.count("max-results", 0, most_results)),
         options_(options) {}
 
@@ -35,6 +35,20 @@ class SearchJob final : public Job {
   [[nodiscard]] Kernel load(Device& device) const override {
     Options options = options_.on(device);
     return predicate_.load(options, device, range_);
+  }
+
+  [[nodiscard]] std::optional<Growth> growth_from(const Job& smaller) const override {
+    const u64 before = static_cast<const SearchJob&>(smaller).range_.count;
+    if (before > range_.count) return std::nullopt;
+    return Growth{[before](std::size_t /*group*/) { return before / SearchRange::indices_per_unit; }};
+  }
+
+  [[nodiscard]] RecordCheck record_check() const override {
+    return [this](const Record& record) -> std::optional<Unit> {
+      const u64 offset = record[0] - range_.start;
+      if (offset >= range_.count || Record{record[0]} < record || !matches_(record[0])) return std::nullopt;
+      return Unit{0, offset / SearchRange::indices_per_unit};
+    };
   }
 
   [[nodiscard]] Fields summarise(const Totals& totals) const override {
@@ -64,6 +78,7 @@ class SearchJob final : public Job {
 
  private:
   SearchPredicate predicate_;
+  std::function<bool(u64)> matches_;  // On the host.
   SearchRange range_;
   u64 max_results_;
   Options options_;
@@ -74,7 +89,11 @@ class SearchJob final : public Job {
 JobType search_job(JobType type, SearchPredicate predicate) {
   add_missing_options(type,
                       {{.name = "start", .placeholder = "N", .help = "The first index", .fallback = "0"},
-                       {.name = "count", .placeholder = "N", .help = "Indices to test", .fallback = "1e7"},
+                       {.name = "count",
+                        .placeholder = "N",
+                        .help = "Indices to test",
+                        .fallback = "1e7",
+                        .role = Option::Role::size},
                        {.name = "max-results",
                         .placeholder = "K",
                         .help = "List the lowest K; all are counted",

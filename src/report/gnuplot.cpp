@@ -14,7 +14,7 @@
 #include <cmath>
 #include <memory>
 
-#include "report/format.hpp"
+#include "base/format.hpp"
 
 namespace furrow {
 namespace {

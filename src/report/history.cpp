@@ -3,11 +3,10 @@
 #include <spdlog/fmt/fmt.h>
 
 #include <boost/algorithm/string/join.hpp>
-#include <map>
 #include <set>
 
+#include "base/format.hpp"
 #include "cluster/reducer.hpp"
-#include "report/format.hpp"
 
 namespace furrow {
 namespace {
@@ -23,39 +22,6 @@ Json versions() {
 }
 
 }  // namespace
-
-std::vector<std::size_t> Crew::first_workers() const {
-  std::vector<std::size_t> firsts = {0};
-  for (const std::vector<DeviceSpec>& rank : workers) firsts.push_back(firsts.back() + rank.size());
-  return firsts;
-}
-
-std::string Crew::describe_devices() const {
-  std::map<std::string, std::set<std::string>> gpus;
-  std::map<std::string, std::size_t> threads;
-  for (const std::vector<DeviceSpec>& rank : workers) {
-    for (const DeviceSpec& device : rank) {
-      if (device.is_gpu()) {
-        gpus[device.name].insert(device.uuid);
-      } else {
-        threads[device.name] += static_cast<std::size_t>(device.threads);
-      }
-    }
-  }
-  std::vector<std::string> parts;
-  parts.reserve(gpus.size() + threads.size());
-  for (const auto& [name, uuids] : gpus) parts.push_back(fmt::format("{} x {}", uuids.size(), name));
-  for (const auto& [name, count] : threads)
-    parts.push_back(fmt::format("{} of {}", counted(count, "CPU thread"), name));
-  return boost::join(parts, ", ");
-}
-
-std::string Crew::describe_worker(std::size_t worker) const {
-  std::size_t rank = 0;
-  for (; worker >= workers[rank].size(); ++rank) worker -= workers[rank].size();
-  return fmt::format("{} of {}, rank {} ({})", workers[rank][worker].label(), views[rank].host, rank,
-                     workers[rank][worker].name);
-}
 
 History::History(Json stored, double items_per_unit)
     : state_(std::move(stored)), items_per_unit_(items_per_unit) {
@@ -79,26 +45,26 @@ void History::add_device_kind(const Json& name) {
   if (std::find(kinds.begin(), kinds.end(), name) == kinds.end()) kinds.push_back(name);
 }
 
-void History::begin_attempt(const Crew& crew) {
+void History::begin_attempt(const Placement& placement) {
   Json& attempts = state_["attempts"];
   if (!attempts.empty() && attempts.back().at("outcome") == "running")
     attempts.back()["outcome"] = "interrupted";
   add_attempt({{"started", timestamp()},
                {"outcome", "running"},
-               {"ranks", crew.views.size()},
-               {"devices", crew.describe_devices()},
+               {"ranks", placement.views.size()},
+               {"devices", placement.describe_devices()},
                {"units", "0"},
                {"compute_seconds", 0.0}});
   state_["attempt_count"] = state_.at("attempt_count").get<u64>() + 1;
 
   std::set<std::string> hosts;
   Json workers = Json::array();
-  for (std::size_t rank = 0; rank < crew.views.size(); ++rank) {
-    hosts.insert(crew.views[rank].host);
-    for (const DeviceSpec& device : crew.workers[rank]) {
-      workers.push_back({{"number", crew.first_device_number + std::ssize(workers)},
+  for (std::size_t rank = 0; rank < placement.views.size(); ++rank) {
+    hosts.insert(placement.views[rank].host);
+    for (const DeviceSpec& device : placement.workers[rank]) {
+      workers.push_back({{"number", placement.first_device_number + std::ssize(workers)},
                          {"rank", rank},
-                         {"host", crew.views[rank].host},
+                         {"host", placement.views[rank].host},
                          {"device", device.label()},
                          {"name", device.name}});
       add_device_kind(device.name);
@@ -108,10 +74,10 @@ void History::begin_attempt(const Crew& crew) {
   worker_totals_.assign(workers.size(), {});
   state_.erase("rate");
   state_.update({{"updated", timestamp()},
-                 {"ranks", crew.views.size()},
+                 {"ranks", placement.views.size()},
                  {"hosts", hosts},
-                 {"devices", crew.describe_devices()},
-                 {"reduction", crew.reduction},
+                 {"devices", placement.describe_devices()},
+                 {"reduction", placement.reduction},
                  {"versions", versions()},
                  {"workers", std::move(workers)}});
 }

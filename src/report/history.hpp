@@ -1,34 +1,19 @@
 // How a run went: its attempts, and the work of each worker in the last. None of it bears on the result.
 #pragma once
 
+#include "base/json.hpp"
 #include "device/placement.hpp"
 #include "report/timeline.hpp"
-#include "run/planner.hpp"
-#include "store/json.hpp"
+#include "work/planner.hpp"
 
 namespace furrow {
-
-/// Who works in an attempt.
-struct Crew {
-  std::vector<RankView> views;
-  std::vector<std::vector<DeviceSpec>> workers;
-  std::string reduction;
-  i64 first_device_number = 1;  ///< In a survey's list.
-
-  /// Where each rank's workers start among all the workers, then their number.
-  [[nodiscard]] std::vector<std::size_t> first_workers() const;
-  /// "2 x NVIDIA H200, 8 threads of AMD EPYC 9654 (avx512)".
-  [[nodiscard]] std::string describe_devices() const;
-  /// "GPU 1 of node7, rank 3 (NVIDIA H200)", for a place among all the workers.
-  [[nodiscard]] std::string describe_worker(std::size_t worker) const;
-};
 
 class History {
  public:
   /// `stored` is what stored() gave, or null.
   History(Json stored, double items_per_unit);
 
-  void begin_attempt(const Crew& crew);
+  void begin_attempt(const Placement& placement);
   /// `seconds` runs from the attempt's first launch.
   void add_round(std::span<const WorkReport> reports, double seconds);
   void end_attempt(const std::string& outcome);

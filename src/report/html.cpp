@@ -1,13 +1,11 @@
 #include "report/html.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <cerrno>
 
+#include "base/format.hpp"
 #include "report/console.hpp"
-#include "report/format.hpp"
 #include "report/gnuplot.hpp"
 #include "report/results_csv.hpp"
 
@@ -139,7 +137,8 @@ std::string command_for(const Json& config) {
 
 }  // namespace
 
-std::string report_page(const Json& summary, const Json& config, std::vector<Exhibit> exhibits) {
+std::string report_page(const Json& summary, const Json& config, std::vector<Exhibit> exhibits,
+                        const Log& log) {
   const Json& run = summary.at("run");
   Table overview{"Summary", {}};
   for (const std::vector<std::string>& row : describe_run(summary)) overview.rows.push_back({row[0], row[1]});
@@ -164,7 +163,7 @@ std::string report_page(const Json& summary, const Json& config, std::vector<Exh
   const std::string advice =
       fmt::format("install gnuplot, then run: {} report {}", program_invocation_short_name,
                   shell_word(text_in(run.at("directory"))));
-  if (pictures.size() < plots.size()) spdlog::info("the report has no plots; {}", advice);
+  if (pictures.size() < plots.size()) log.info("the report has no plots; {}", advice);
 
   const std::string title =
       fmt::format("{}: {}", text_in(summary.at("job").at("name")), text_in(summary.at("status")));

@@ -3,8 +3,8 @@
 
 #include <utility>
 
-#include "run/clock.hpp"
-#include "store/json.hpp"
+#include "base/clock.hpp"
+#include "base/json.hpp"
 
 namespace furrow {
 

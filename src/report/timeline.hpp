@@ -1,8 +1,8 @@
 // How much each device had done as an attempt went on, in a bounded number of samples.
 #pragma once
 
-#include "run/planner.hpp"
-#include "store/json.hpp"
+#include "base/json.hpp"
+#include "work/planner.hpp"
 
 namespace furrow {
 

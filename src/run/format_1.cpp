@@ -1,9 +1,9 @@
 #include "run/format_1.hpp"
 
-#include "run/ledger.hpp"
 #include "run/older_version.hpp"
 #include "run/sources.hpp"
 #include "store/run_files.hpp"
+#include "work/ledger.hpp"
 
 namespace furrow {
 namespace {
@@ -13,8 +13,7 @@ namespace {
 bool means_agree(const Checkpoint& stored, const Task& task, const Path& directory) {
   const std::optional<Json> summary = read_summary(directory);
   if (!summary || !summary->at("result").is_object()) return true;
-  Ledger ledger(*task.job, task.layout);
-  ledger.add(stored.progress);
+  const Ledger ledger(*task.job, task.layout, stored.progress);
   const Json now = json_of(task.job->summarise(ledger.tallies()));
   const Json& then = summary->at("result");
   // After a kill, the summary may be a save behind.
@@ -55,8 +54,8 @@ void upgrade(Checkpoint& stored, const Task& task, const Path& directory) {
   stored.history["notes"]["format 1"] = note;
 }
 
-bool was_misread(const Checkpoint& stored, const Task& task, const Options::Files& files,
-                 const Path& directory) {
+bool was_misread(const Checkpoint& stored, const Task& task, const Path& directory) {
+  const Options::Files& files = *task.files;
   const Definition then = renamed(stored.definition, task);
   const Definition& now = task.definition;
   if (stored.format != 1 || then.job.at("inputs") == now.job.at("inputs") || then.shard != now.shard)

@@ -14,7 +14,6 @@ void upgrade(Checkpoint& stored, const Task& task, const Path& directory);
 
 /// After upgrade: whether `stored` has the task's options and the same bytes of input, and is another job
 /// only because furrow 1.0 read or used them wrongly.
-bool was_misread(const Checkpoint& stored, const Task& task, const Options::Files& files,
-                 const Path& directory);
+bool was_misread(const Checkpoint& stored, const Task& task, const Path& directory);
 
 }  // namespace furrow

@@ -1,97 +1,72 @@
 #include "run/loop.hpp"
 
-#include <algorithm>
+#include "run/round.hpp"
 
 namespace furrow {
-namespace {
 
-/// What rank 0 tells the others before each round.
-struct Orders {
-  double seconds_left;
-  Record cutoff;
-};
-
-/// What every rank learns of every worker after each round.
-struct News {
-  WorkReport report;
-  u64 records;
-  i64 stop_signal;
-};
-
-/// Brings the best records to rank 0. No rank holds more than twice the limit.
-std::vector<Record> gather_records(Cluster& cluster, std::vector<Harvest>& harvests, u64 limit) {
-  BestRecords records(limit);
-  for (Harvest& harvest : harvests) records.add(harvest.records.best());
-  cluster.climb_to_root([&](int from) { records.add(cluster.receive<Record>(from)); },
-                        [&](int to) { cluster.send(records.best(), to); });
-  return records.best();
+Loop::Loop(const Context& context, const Layout& layout, Workers& workers, std::vector<Range> warm_up_units)
+    : context_(context),
+      layout_(layout),
+      workers_(workers),
+      first_workers_(context.placement.first_workers()) {
+  context.cluster.together([&] { speeds_ = workers.warm_up(std::move(warm_up_units)); });
+  speeds_ = context.cluster.all_gather(speeds_, first_workers_);
+  reducer_ = make_reducer(context.placement.reduction, context.cluster, context.devices().front());
 }
 
-}  // namespace
-
-void Loop::share_parameters(std::span<const Stage> stages) {
+void Loop::share_parameters(std::span<const StageParameters> parameters) {
+  if (layout_.shape().parameters == 0) return;
+  Cluster& cluster = context_.cluster;
   ParameterChanges changes;
-  if (cluster.is_root()) changes = team.parameters().set(recorder->ledger().parameters_of(stages));
+  cluster.on_root([&] { changes = workers_.parameters().set(parameters); });
   cluster.broadcast(changes.places);
   if (changes.places.empty()) return;
   cluster.broadcast(changes.values);
-  if (!cluster.is_root()) team.parameters().apply(changes);
+  if (!cluster.is_root()) workers_.parameters().apply(changes);
 }
 
-int Loop::run() {
-  const auto rank = static_cast<std::size_t>(cluster.rank());
-  const bool has_parameters = layout.shape().parameters > 0;
-  if (has_parameters)
-    share_parameters(cluster.is_root() ? recorder->ledger().open_stages() : std::vector<Stage>());
-  for (bool first = true; !planner.pending().empty(); first = false) {
-    // Plan.
-    Orders orders{};
-    if (cluster.is_root()) orders = {deadline->seconds_left(), recorder->ledger().cutoff()};
+std::optional<std::string> Loop::run(RangeSet pending, std::vector<u64> stage_ends, RoundKeeper* keeper) {
+  // Short enough that a stop is prompt, and long enough that reducing costs a thousandth.
+  constexpr double longest_round = 1;
+  Cluster& cluster = context_.cluster;
+  const std::size_t first_worker = first_workers_[static_cast<std::size_t>(cluster.rank())];
+  const bool has_stages = !stage_ends.empty();
+  Planner planner(layout_, std::move(pending), std::move(stage_ends), speeds_,
+                  std::min(longest_round, context_.options.checkpoint_every / 3));
+
+  for (bool is_first = true; !planner.pending().empty(); is_first = false) {
+    // Plan. Every rank makes the same one.
+    Orders orders = keeper != nullptr ? keeper->orders() : Orders{};
     cluster.broadcast_value(orders);
-    if (orders.seconds_left <= 0 && !first) return 0;
+    if (orders.seconds_left <= 0 && !is_first) return "";
     const Plan plan = planner.plan(orders.seconds_left);
 
-    // Work.
-    const auto shares =
-        std::span(plan.shares).subspan(first_workers[rank], first_workers[rank + 1] - first_workers[rank]);
-    std::vector<Harvest> harvests;
+    // Work. Meanwhile rank 0 commits the rounds before.
+    const auto shares = std::span(plan.shares).subspan(first_worker, context_.devices().size());
+    std::vector<WorkResult> results;
     cluster.together([&] {
-      harvests = team.work(shares, plan.seconds, orders.cutoff, [&] {
-        if (cluster.is_root()) recorder->commit_if_due();
+      results = workers_.work(shares, plan.seconds, orders.cutoff, [&] {
+        if (keeper != nullptr) keeper->commit_if_due();
       });
     });
 
     // Reduce.
-    std::vector<News> own_news;
-    own_news.reserve(harvests.size());
-    for (Harvest& harvest : harvests)
-      own_news.push_back({harvest.report, harvest.records.best().size(), stop_signal()});
-    const std::vector<News> news = cluster.all_gather(own_news, first_workers);
-    std::vector<WorkReport> reports;
-    reports.reserve(news.size());
-    for (const News& item : news) reports.push_back(item.report);
+    const RoundNews news = exchange_news(context_, first_workers_, results);
+    RoundTotal total{planner.complete(plan, news.reports), {&layout_}};
+    for (WorkResult& result : results) total.tallies.add(std::move(result.tallies));
+    reducer_->sum_to_root(total.tallies, layout_.groups_of(total.units));
+    if (news.has_records) total.records = gather_records(cluster, results, layout_.shape().max_records);
 
-    RoundTotal total{planner.complete(plan, reports), {&layout}};
-    for (Harvest& harvest : harvests) total.tallies.add(std::move(harvest.tallies));
-    reducer.sum_to_root(total.tallies, layout.groups_of(total.units));
-    if (std::any_of(news.begin(), news.end(), [](const News& item) { return item.records > 0; })) {
-      total.records = gather_records(cluster, harvests, layout.shape().max_records);
-    }
+    // Enter it for the next commit, and open the stages that follow.
+    NextStages next;
+    cluster.on_root([&] { next = keeper->enter(total, news.reports); });
+    if (has_stages) cluster.broadcast(next.stages);
+    planner.begin_stages(next.stages);
+    if (!next.stages.empty()) share_parameters(next.parameters);
 
-    // Enter it in the ledger, for the next commit.
-    std::vector<Stage> stages;
-    if (cluster.is_root()) stages = recorder->add_round(total, reports);
-    if (layout.shape().staged) {
-      cluster.broadcast(stages);
-      planner.begin_stages(stages);
-      if (has_parameters && !stages.empty()) share_parameters(stages);
-    }
-
-    for (const News& item : news) {
-      if (item.stop_signal != 0) return static_cast<int>(item.stop_signal);
-    }
+    if (news.stop && !planner.pending().empty()) return news.stop;
   }
-  return 0;
+  return std::nullopt;
 }
 
 }  // namespace furrow

@@ -13,9 +13,12 @@ struct Converted {
   u64 dropped = 0;
 };
 
-/// For a run that needs a migration. A tally cannot be split, so a group is dropped unless all of its work
-/// lies in `room`.
-Converted convert(const Checkpoint& stored, const Task& task, const RangeSet& room);
+/// The stored run as the task's job, with no work.
+Checkpoint emptied(const Checkpoint& stored, const Task& task);
+
+/// For a run that needs a migration. A group is dropped unless all of its work lies in the task's scope.
+Converted convert(const Checkpoint& stored, const Task& task);
+void warn_of_dropped(const Converted& converted, const Task& task, const Log& log);
 
 /// Puts the converted run in the place of the directory's, and returns it. If any work is dropped, the old
 /// run is set aside whole first. A kill at any moment leaves the one or the other to resume.

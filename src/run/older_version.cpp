@@ -47,8 +47,13 @@ Json renamed(const Json& job, const Json& later, const OlderVersions& older) {
 }
 
 Definition renamed(const Definition& stored, const Definition& later, const OlderVersions& older) {
-  Definition definition{renamed(stored.job, later.job, older), stored.config, stored.shard, later.sources,
-                        later.basis};
+  Definition definition{renamed(stored.job, later.job, older),
+                        stored.config,
+                        stored.shard,
+                        later.sources,
+                        later.basis,
+                        Json::array(),
+                        later.units};
   if (definition.job == stored.job) return stored;
   const OlderVersion& version = *version_of(stored.job, older);
   erase_defaults(definition.config, version, later.job.at("options"));
@@ -60,11 +65,11 @@ Definition renamed(const Definition& stored, const Definition& later, const Olde
 }
 
 Definition renamed(const Definition& stored, const Task& task) {
-  return renamed(stored, task.definition, task.older_versions);
+  return renamed(stored, task.definition, task.type.older_versions);
 }
 
 bool needs_migration(const Definition& stored, const Task& task) {
-  return is_older(stored.job, task.older_versions) &&
+  return is_older(stored.job, task.type.older_versions) &&
          describe_difference(renamed(stored, task), task.definition).empty();
 }
 

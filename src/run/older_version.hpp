@@ -1,6 +1,7 @@
 // Tells whether a run that an older version of a job stored is of today's job.
 #pragma once
 
+#include "run/identity.hpp"
 #include "run/task.hpp"
 
 namespace furrow {

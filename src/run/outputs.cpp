@@ -1,17 +1,12 @@
 #include "run/outputs.hpp"
 
-#include <spdlog/fmt/fmt.h>
-
+#include "base/clock.hpp"
 #include "furrow/parallel.hpp"
-#include "report/gnuplot.hpp"
-#include "report/html.hpp"
 #include "report/results_csv.hpp"
-#include "run/clock.hpp"
 
 namespace furrow {
 namespace {
 
-constexpr std::size_t most_report_rows = 200;
 /// So many are written however long they take, so that a small job's files never depend on the machine's
 /// load.
 constexpr u64 certain_rows = 4096;
@@ -19,21 +14,8 @@ constexpr u64 certain_rows = 4096;
 /// Job::tabulate has no other way to end early.
 struct EnoughRows {};
 
-/// `tabulate` gives the rows.
-void fill(Table& table, const std::function<void(const RowWriter&)>& tabulate) {
-  try {
-    tabulate([&](const std::vector<Value>& row) {
-      if (row.empty()) return;
-      if (table.rows.size() == most_report_rows) throw EnoughRows();
-      table.rows.push_back(row);
-    });
-  } catch (const EnoughRows&) {
-    table.title = fmt::format("The first {} results", most_report_rows);
-  }
-}
-
 /// Makes the lines on all cores.
-void write_groups(const Job& job, const Totals& totals, const TextWriter& write, Preview& preview,
+void write_groups(const Job& job, const Totals& totals, const TextWriter& write, Results& results,
                   const std::function<void()>& after_rows) {
   const auto make_lines = [&](u64 begin, u64 end) -> InOrder {
     std::string lines;
@@ -42,108 +24,93 @@ void write_groups(const Job& job, const Totals& totals, const TextWriter& write,
     for (u64 group = begin; group < end; ++group) {
       std::vector<Value> row = job.row(totals, group);
       if (row.empty()) continue;
-      append_csv_line(lines, row);
-      if (++rows <= preview_rows) first_rows.push_back(std::move(row));
+      if (write) append_csv_line(lines, row);
+      if (++rows <= results.most_rows) first_rows.push_back(std::move(row));
     }
     return [&, rows, lines = std::move(lines), first_rows = std::move(first_rows)] {
-      write(lines);
-      for (const std::vector<Value>& row : first_rows) preview.add(row);
-      preview.total_rows += rows - first_rows.size();
+      if (write) write(lines);
+      for (const std::vector<Value>& row : first_rows) results.add(row);
+      results.total_rows += rows - first_rows.size();
       after_rows();
     };
   };
   for_each_block_in_order(totals.groups(), make_lines);
 }
 
-std::string script_name(std::string title) {
-  std::replace_if(
-      title.begin(), title.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
-  title.erase(std::unique(title.begin(), title.end(), [](char a, char b) { return a == '-' && b == '-'; }),
-              title.end());
-  return fmt::format("{}/{:.100}.gp", plots_name, title);
-}
-
 }  // namespace
 
-std::optional<Preview> write_results(RunDirectory& directory, RunDirectory::Batch& batch, const Job& job,
-                                     const Shape& shape, const Totals& totals, bool whole, double patience) {
+bool make_results(const Task& task, const Totals& totals, const FileOpener& open, Results& results,
+                  double patience) {
   const Clock::time_point start = Clock::now();
-  const auto name_of = [&](std::string_view name) { return whole ? std::string(name) : partial_name(name); };
-  const auto is_kept = [&](std::string_view name) {
-    return whole && std::filesystem::exists(directory.path() / name);
-  };
-  const auto open = [&](std::string_view name) -> TextWriter {
-    if (is_kept(name)) return [](std::string_view /*text*/) {};
-    return [&file = directory.add_to(batch, name_of(name))](std::string_view text) { file.write(text); };
-  };
-
-  Preview preview{.file = directory.path() / name_of(results_name)};
+  const Job& job = *task.job;
   const TextWriter write = open(results_name);
   const auto check_patience = [&] {
-    if (preview.total_rows > certain_rows && seconds_since(start) > patience) throw EnoughRows();
+    if (results.total_rows > certain_rows && seconds_since(start) > patience) throw EnoughRows();
   };
   std::string line;
-  const RowWriter write_row = [&](const std::vector<Value>& row) {
-    if (row.empty()) return;
+  const auto write_line = [&](const std::vector<Value>& row) {
+    if (!write) return;
     line.clear();
     append_csv_line(line, row);
     write(line);
-    preview.add(row);
-    check_patience();
   };
+  results.columns = job.columns();
+  write_line({results.columns.begin(), results.columns.end()});
   try {
-    const std::vector<std::string> columns = job.columns();
-    write_row({columns.begin(), columns.end()});
-    if (shape.groups_are_rows) {
-      write_groups(job, totals, write, preview, check_patience);
+    if (task.layout.shape().groups_are_rows) {
+      write_groups(job, totals, write, results, check_patience);
     } else {
-      job.tabulate(totals, write_row);
+      job.tabulate(totals, [&](const std::vector<Value>& row) {
+        if (row.empty()) return;
+        write_line(row);
+        results.add(row);
+        check_patience();
+      });
     }
   } catch (const EnoughRows&) {
-    batch.pop_back();
-    return std::nullopt;
+    results = {};
+    return false;
   }
-  for (const std::string& own : shape.files) {
-    if (!is_kept(own)) job.write_file(own, totals, open(own));
+  for (const std::string& name : task.layout.shape().files) {
+    if (const TextWriter own = open(name)) job.write_file(name, totals, own);
   }
-  preview.display = job.display(totals);
-  return preview;
+  results.display = job.display(totals);
+  return true;
 }
 
-std::vector<Exhibit> exhibits_of(const Job& job, const Totals& totals) {
-  std::vector<Exhibit> exhibits = job.exhibits(totals);
-  const auto has_results = [](const Exhibit& exhibit) {
-    const auto* table = std::get_if<Table>(&exhibit);
-    return table != nullptr && table->replaces_results;
+bool write_results(RunDirectory& directory, RunDirectory::Batch& batch, const Task& task,
+                   const Totals& totals, bool whole, Results& results, double patience) {
+  const auto name_of = [&](std::string_view name) { return whole ? std::string(name) : partial_name(name); };
+  const FileOpener open = [&](std::string_view name) -> TextWriter {
+    if (whole && std::filesystem::exists(directory.path() / name)) return {};
+    return [&file = directory.add_to(batch, name_of(name))](std::string_view text) { file.write(text); };
   };
-  if (std::ranges::any_of(exhibits, has_results)) return exhibits;
-  Table results{"Results", job.columns()};
-  fill(results, [&](const RowWriter& write) { job.tabulate(totals, write); });
-  exhibits.emplace_back(std::move(results));
-  return exhibits;
+  results.file = directory.path() / name_of(results_name);
+  if (make_results(task, totals, open, results, patience)) return true;
+  batch.pop_back();
+  return false;
 }
 
-void write_report(RunDirectory& directory, std::vector<Exhibit> exhibits, const Json& summary,
-                  const Json& config) {
-  for (const Exhibit& exhibit : exhibits) {
-    const auto* plot = std::get_if<Plot>(&exhibit);
-    if (plot == nullptr || !plot->keep_script) continue;
-    directory.write(script_name(plot->title), gnuplot_script(*plot));
-  }
-  directory.write(report_name, report_page(summary, config, std::move(exhibits)));
-}
-
-void write_plain_report(RunDirectory& directory, const Json& summary, const Json& config) {
-  const Path path = results_path(directory.path());
-  const std::string text = std::filesystem::exists(path) ? read_file(path) : "";
-  Table results{"Results", {}};
-  fill(results, [&](const RowWriter& write) {
-    read_results(text, [&](const std::vector<Value>& row) {
-      if (!results.columns.empty()) return write(row);
-      for (const Value& header : row) results.columns.push_back(text_of(header));
+std::vector<std::vector<Value>> first_rows_of(const Job& job, const Totals& totals, u64 most) {
+  std::vector<std::vector<Value>> rows;
+  try {
+    job.tabulate(totals, [&](const std::vector<Value>& row) {
+      if (rows.size() == most) throw EnoughRows();
+      if (!row.empty()) rows.push_back(row);
     });
-  });
-  directory.write(report_name, report_page(summary, config, {std::move(results)}));
+  } catch (const EnoughRows&) {  // NOLINT(bugprone-empty-catch)
+  }
+  return rows;
+}
+
+Results stored_results(const Path& directory, Results results) {
+  results.file = results_path(directory);
+  read_results(std::filesystem::exists(results.file) ? read_file(results.file) : "",
+               [&](const std::vector<Value>& row) {
+                 if (!results.columns.empty()) return results.add(row);
+                 for (const Value& header : row) results.columns.push_back(text_of(header));
+               });
+  return results;
 }
 
 }  // namespace furrow

@@ -1,12 +1,15 @@
 #include "run/probe.hpp"
 
-#include "furrow/hash.hpp"
+#include "run/identity.hpp"
 
 namespace furrow {
+namespace {
 
+/// None where the tallies need not agree, or the job is there to find a device that differs. The choice is
+/// part of the stored format.
 RangeSet probe_units(const Layout& layout) {
   constexpr u64 probes = 3;
-  if (!layout.shape().same_on_all_devices || layout.shape().health_check || layout.shape().survey) return {};
+  if (!layout.shape().same_on_all_devices || layout.shape().health_check) return {};
   std::vector<Range> units;
   for (u64 probe = 0; probe < probes; ++probe) {
     // In a job with stages, that is the first unit of a group, which its first stage always has.
@@ -16,13 +19,27 @@ RangeSet probe_units(const Layout& layout) {
   return RangeSet(std::move(units));
 }
 
-u64 hash_of_probe(const TallyList& tallies, std::span<const Record> sorted) {
-  Hash hash;
-  for (const u64 word : tallies.words) hash.add(word);
-  for (const Record& record : sorted) {
-    for (const u64 word : record.items) hash.add(word);
-  }
-  return hash.value() | 1;
+}  // namespace
+
+u64 agreed_probe(const Context& context, const Layout& layout, Workers& workers, u64 stored) {
+  Cluster& cluster = context.cluster;
+  const Placement& placement = context.placement;
+  std::vector<u64> probes;
+  cluster.together([&] { probes = workers.probe(probe_units(layout)); });
+  probes = cluster.all_gather(probes, placement.first_workers());
+  cluster.on_root([&] {
+    const auto odd = std::find_if(probes.begin(), probes.end(),
+                                  [&](u64 probe) { return probe != (stored != 0 ? stored : probes[0]); });
+    if (odd == probes.end()) return;
+    throw InputError(fmt::format(
+        "the same units give other tallies on {} than {}, so their work cannot be summed. {}. Mend that{}",
+        placement.describe_worker(static_cast<std::size_t>(odd - probes.begin())),
+        stored != 0 ? "in the stored run" : "on " + placement.describe_worker(0), likely_causes,
+        stored != 0
+            ? ", go back to the build and the kind of device that began the run, or start over with --fresh"
+            : ", or use one kind of device"));
+  });
+  return probes.front();
 }
 
 }  // namespace furrow

@@ -2,22 +2,12 @@
 // be summed, and no hash of sources or options would show that.
 #pragma once
 
-#include "run/layout.hpp"
-#include "run/tally_list.hpp"
+#include "run/workers.hpp"
 
 namespace furrow {
 
-inline constexpr std::string_view likely_causes =
-    "Likely causes: two random draws in one statement, whose order is the compiler's choice; the standard "
-    "library's "
-    "exp, log or sin in place of furrow's; a file or a library that the job reads for itself, and that has "
-    "changed";
-
-/// None where the tallies need not agree, or the job is there to find a device that differs. The choice is
-/// part of the stored format.
-RangeSet probe_units(const Layout& layout);
-
-/// Never 0.
-u64 hash_of_probe(const TallyList& tallies, std::span<const Record> sorted);
+/// Has every worker compute the probe units, and returns the hash of what they gave. Throws a SharedFailure
+/// unless all get the same, and what rank 0 has `stored`, unless that is 0.
+u64 agreed_probe(const Context& context, const Layout& layout, Workers& workers, u64 stored);
 
 }  // namespace furrow

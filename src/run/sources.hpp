@@ -1,7 +1,7 @@
 // The files that furrow_add_job built this program from.
 #pragma once
 
-#include "store/json.hpp"
+#include "base/json.hpp"
 
 namespace furrow {
 

@@ -2,22 +2,28 @@
 
 #include <spdlog/fmt/fmt.h>
 
-#include <boost/algorithm/string/join.hpp>
 #include <numeric>
+#include <set>
 
 #include "furrow/hash.hpp"
-#include "run/probe.hpp"
+#include "run/config.hpp"
+#include "run/older_version.hpp"
+#include "run/segmented_job.hpp"
 #include "run/sources.hpp"
 #include "store/run_files.hpp"
 
 namespace furrow {
 namespace {
 
+bool is_defining(const Option& option) {
+  return option.role == Option::Role::defining || option.role == Option::Role::size;
+}
+
 /// An option that the job has not parsed may still count, through Options::has or a file's bytes.
 void keep_unread(Options& options, const Options::Given& given, const Options::Files& files) {
   for (const auto& [name, values] : given) {
     const Option& option = options.declaration(name);
-    if (option.role != Option::Role::defining || options.resolved().contains(name)) continue;
+    if (!is_defining(option) || options.resolved().contains(name)) continue;
     if (option.kind == Option::Kind::value) options.text(name);
     if (option.kind == Option::Kind::flag) options.flag(name);
     if (option.kind == Option::Kind::list) options.list(name);
@@ -27,10 +33,11 @@ void keep_unread(Options& options, const Options::Given& given, const Options::F
 }
 
 /// Makes the job, which resolves its options, and writes them into the definition.
-Shape define(Task& task, const JobType& type, const Options::Given& given, const Options::Files& files,
-             Shard shard) {
+Shape define(Task& task, const Options::Given& given) {
+  const JobType& type = task.type;
+  const Options::Files& files = *task.files;
   Options options(type.options, given, files);
-  task.job = type.create(options);
+  task.job = task.plain = type.create(options);
   keep_unread(options, given, files);
   Shape shape = task.job->shape();
   const u64 units = std::accumulate(shape.group_units.begin(), shape.group_units.end(), u64{0});
@@ -39,7 +46,7 @@ Shape define(Task& task, const JobType& type, const Options::Given& given, const
   Json config = {{"job", type.name}};
   for (const auto& [name, value] : options.resolved()) {
     config[name] = json_of(value);
-    if (options.declaration(name).role == Option::Role::defining) defining[name] = json_of(value);
+    if (is_defining(options.declaration(name))) defining[name] = json_of(value);
   }
   for (const auto& [name, file] : files) {
     const Option& option = options.declaration(name);
@@ -56,9 +63,9 @@ Shape define(Task& task, const JobType& type, const Options::Given& given, const
                              {"inputs", inputs},
                              {"units", json_of(units)}},
                      .config = config,
-                     .shard = shard,
                      .sources = program_sources(),
-                     .basis = task.job->basis()};
+                     .basis = task.job->basis(),
+                     .units = units};
   if (!task.definition.sources.is_null())
     task.definition.job["sources"] = hash_of_sources(task.definition.sources);
   return shape;
@@ -66,55 +73,73 @@ Shape define(Task& task, const JobType& type, const Options::Given& given, const
 
 }  // namespace
 
-Task::Task(const JobType& type, const Options::Given& given, const Options::Files& files, Shard shard)
-    : layout(define(*this, type, given, files, shard)), older_versions(type.older_versions) {}
+std::set<std::string> size_names(const JobType& type) {
+  std::set<std::string> names;
+  for (const Option& option : type.options) {
+    if (option.role != Option::Role::size) continue;
+    names.insert(option.name);
+    names.insert(option.excludes.begin(), option.excludes.end());
+  }
+  return names;
+}
 
-void Task::survey(std::size_t devices) {
+Task::Task(const JobType& of_type, const Options::Given& given, std::shared_ptr<Options::Files> inputs)
+    : type(of_type), files(std::move(inputs)), layout(define(*this, given)) {}
+
+Json Task::size_in(const Json& options) const {
+  Json size = Json::object();
+  for (const std::string& name : size_names(type)) {
+    if (options.contains(name)) size[name] = options.at(name);
+  }
+  return size;
+}
+
+Json Task::with_size(Json options, const Json& size) const {
+  for (const std::string& name : size_names(type)) {
+    if (!size.contains(name)) options.erase(name);
+  }
+  options.update(size);
+  return options;
+}
+
+std::shared_ptr<Task> Task::at_size(const Json& size) const {
+  auto other = std::make_shared<Task>(
+      type, options_in(with_size(definition.config, size), type.name, type.options, "the stored run", {}),
+      files);
+  other->definition.shard = definition.shard;
+  return other;
+}
+
+void Task::lay_out(const Json& segments) {
+  if (segments == definition.segments) return;
+  std::vector<std::shared_ptr<const Job>> jobs;
+  for (const Json& size : segments) jobs.push_back(at_size(size)->plain);
+  job = jobs.empty() ? plain : segmented_job(plain, std::move(jobs));
+  layout = Layout(job->shape());
+  definition.segments = segments;
+  definition.units = layout.units();
+}
+
+void Task::lay_out_survey(std::size_t devices) {
   Shape shape = job->shape();
   shape.group_units.resize(devices, shape.group_units.front());
   if (!shape.group_words.empty()) shape.group_words.resize(devices, shape.group_words.front());
   shape.items *= static_cast<double>(devices);
   layout = Layout(std::move(shape));
+  definition.units = layout.units();
 }
 
-std::string fingerprint_of(const Json& job) {
-  return fmt::format("{:012x}", Hash().add(job.dump()).value() >> 16);
-}
-
-std::string describe_difference(const Definition& stored, const Definition& asked) {
-  const Json& there = stored.job;
-  const Json& here = asked.job;
-  std::vector<std::string> differences;
-  const auto compare = [&](const std::string& what, const Json& a, const Json& b) {
-    const auto show = [](const Json& value) { return value.is_null() ? "not given" : text_in(value); };
-    if (a != b)
-      differences.push_back(fmt::format("{} is {:.80} there and {:.80} here", what, show(a), show(b)));
-  };
-  compare("the job", there.at("name"), here.at("name"));
-  if (!differences.empty()) return differences.front();
-  if (there.contains("sources") != here.contains("sources")) {
-    differences.emplace_back("the program's sources or its version have changed");
-  } else {
-    compare("the job's version", there.at("version"), here.at("version"));
-    if (there.value("sources", "") != here.value("sources", ""))
-      differences.push_back(describe_edits(stored.sources, asked.sources));
+std::shared_ptr<Task> stored_task(const std::vector<JobType>& jobs, const Path& directory,
+                                  const Definition& stored) {
+  const JobType& type = job_of(stored.config, jobs, directory);
+  const Options::Given given = stored_options(named_options(stored, type.older_versions), type, directory);
+  auto task = std::make_shared<Task>(type, given, std::make_shared<Options::Files>(read_inputs(given, type)));
+  task->definition.shard = stored.shard;
+  if (stored.job == task->definition.job) {
+    task->lay_out(stored.segments);
+    task->definition.scope = stored.scope;
   }
-
-  for (const auto& [section, label] :
-       {std::pair("options", ""), std::pair("inputs", "the content hash of ")}) {
-    Json either = there.at(section);
-    either.update(here.at(section));
-    for (const auto& item : either.items()) {
-      // Options::array hashes what is no option.
-      compare(fmt::format("{}{}{}", label, item.key().starts_with("options.") ? "" : "--", item.key()),
-              there.at(section).value(item.key(), Json()), here.at(section).value(item.key(), Json()));
-    }
-  }
-  // Only a program that has changed without a new version gets this far.
-  if (differences.empty()) compare("the number of units", there.value("units", Json()), here.at("units"));
-  if (differences.empty() && stored.basis != asked.basis)
-    return fmt::format("its first sample has another value now. {}", likely_causes);
-  return boost::join(differences, "; ");
+  return task;
 }
 
 }  // namespace furrow

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <deque>
 
-#include "run/probe.hpp"
-#include "run/unit_faults.hpp"
+#include "device/unit_faults.hpp"
+#include "furrow/hash.hpp"
 
 namespace furrow {
 namespace {
@@ -18,20 +18,31 @@ bool never() { return false; }
 Worker::Worker(std::unique_ptr<Executor> executor, const Layout& layout, std::atomic<u64>& launches)
     : executor_(std::move(executor)), layout_(layout), launches_(launches) {}
 
-u64 Worker::probe() {
-  const RangeSet units = probe_units(layout_);
+u64 Worker::probe(const RangeSet& units) {
   if (units.empty()) return 0;
-  Harvest harvest = work(units.ranges(), INFINITY, last_record, never);
-  return hash_of_probe(harvest.tallies, harvest.records.sorted());
+  WorkResult so_far = work(units.ranges(), INFINITY, last_record, never);
+  Hash hash;
+  for (const u64 word : so_far.tallies.words) hash.add(word);
+  for (const Record& record : so_far.records.sorted()) {
+    for (const u64 word : record.items) hash.add(word);
+  }
+  return hash.value() | 1;
 }
 
 WorkerSpeed Worker::warm_up(std::span<const Range> units) {
   // Where units take long, the loading of the kernel does not show in the first speed, which is then good
   // enough.
   const double long_seconds = 4 * executor_->traits().loading_seconds;
-  if (recent_seconds_ < long_seconds && work(units, 0, Record{}, never).report.seconds < long_seconds) {
+  const double seconds = 3 * executor_->traits().launch_seconds;
+  const auto is_brief = [&] {
+    return RangeCursor(units).take(executor_->traits().width).back() == units.back() ||
+           layout_.effort_of(units) < speed() * seconds;
+  };
+  // Work that is over as soon as it is measured needs no measuring.
+  if (recent_seconds_ < long_seconds && (recent_effort_ == 0 || !is_brief()) &&
+      work(units, 0, Record{}, never).report.seconds < long_seconds) {
     recent_seconds_ /= 4;
-    work(units, 3 * executor_->traits().launch_seconds, Record{}, never);
+    work(units, seconds, Record{}, never);
   }
   return {speed(), executor_->traits().width};
 }
@@ -50,81 +61,81 @@ std::vector<Range> Worker::next_launch(RangeCursor& share, double seconds) const
   return ranges;
 }
 
-Harvest Worker::work(std::span<const Range> share, double seconds, const Record& cutoff,
-                     const std::function<bool()>& halt) {
+WorkResult Worker::work(std::span<const Range> share, double seconds, const Record& cutoff,
+                        const std::function<bool()>& halt) {
   const ExecutorTraits& traits = executor_->traits();
   const Clock::time_point started = Clock::now();
-  Harvest harvest{{}, {&layout_}, BestRecords(layout_.shape().max_records, cutoff)};
+  WorkResult so_far{{}, {&layout_}, BestRecords(layout_.shape().max_records, cutoff)};
   // Only pages that are used cost anything, and growing would copy them.
   const Range groups =
       share.empty() ? Range{} : layout_.groups_of(Range{share.front().begin, share.back().end});
-  harvest.tallies.words.reserve(std::min(layout_.words_in(groups), most_round_words));
+  so_far.tallies.words.reserve(std::min(layout_.words_in(groups), most_round_words));
   RangeCursor rest(share);
-  std::deque<Flight> flights;
+  std::deque<StartedLaunch> launches;
   u64 launched = 0;
   int next_slot = 0;
 
   while (true) {
-    while (!rest.empty() && std::ssize(flights) < traits.slots) {
+    while (!rest.empty() && std::ssize(launches) < traits.slots) {
       double queued = 0;
-      for (const Flight& flight : flights) queued += flight.effort / speed();
+      for (const StartedLaunch& launch : launches) queued += launch.effort / speed();
       const double free_seconds = seconds - seconds_since(started) - queued;
       if (launched > 0 && (!(free_seconds > traits.launch_seconds / 8) || halt())) break;
-      launched += flights.emplace_back(start(next_slot, next_launch(rest, free_seconds), harvest)).units();
+      launched += launches.emplace_back(start(next_slot, next_launch(rest, free_seconds), so_far)).units();
       next_slot = (next_slot + 1) % traits.slots;
     }
-    if (flights.empty()) return harvest;
+    if (launches.empty()) return so_far;
 
-    finish(flights.front(), harvest);
-    const u64 units = flights.front().units();
-    recent_effort_ = recent_effort_ / 2 + flights.front().effort;
-    flights.pop_front();
-    const double elapsed = std::max(seconds_since(started), harvest.report.seconds + 1e-9);
-    recent_seconds_ = recent_seconds_ / 2 + (elapsed - harvest.report.seconds);
-    harvest.report = {harvest.report.units + units, elapsed};
+    finish(launches.front(), so_far);
+    const u64 units = launches.front().units();
+    recent_effort_ = recent_effort_ / 2 + launches.front().effort;
+    launches.pop_front();
+    const double elapsed = std::max(seconds_since(started), so_far.report.seconds + 1e-9);
+    recent_seconds_ = recent_seconds_ / 2 + (elapsed - so_far.report.seconds);
+    so_far.report = {so_far.report.units + units, elapsed};
   }
 }
 
-Worker::Flight Worker::start(int slot, std::vector<Range> ranges, const Harvest& harvest) {
+Worker::StartedLaunch Worker::start(int slot, std::vector<Range> ranges, const WorkResult& so_far) {
   std::vector<Piece> pieces = layout_.pieces_of(ranges);
   const double effort = layout_.effort_of(ranges);
-  Flight flight{slot, std::move(ranges), std::move(pieces), effort};
-  naming_units(flight.span(), [&] { executor_->start(slot, flight.pieces, harvest.records.cutoff()); });
-  return flight;
+  StartedLaunch launch{slot, std::move(ranges), std::move(pieces), effort};
+  naming_units(launch.span(), [&] { executor_->start(slot, launch.pieces, so_far.records.cutoff()); });
+  return launch;
 }
 
-void Worker::finish(const Flight& flight, Harvest& harvest) {  // NOLINT(misc-no-recursion)
+void Worker::finish(const StartedLaunch& launch, WorkResult& so_far) {  // NOLINT(misc-no-recursion)
   LaunchResult result{};
-  naming_units(flight.span(), [&] {
-    result = executor_->finish(flight.slot);
+  naming_units(launch.span(), [&] {
+    result = executor_->finish(launch.slot);
     if (result.faulted) throw std::runtime_error("a value is NaN, infinite, or too large to square");
   });
   ++launches_;
-  if (result.overflowed) return repeat_in_parts(flight, result.records, harvest);
-  harvest.records.add(result.records);
+  if (result.overflowed) return repeat_in_parts(launch, result.records, so_far);
+  so_far.records.add(result.records);
 
-  for (const Piece& piece : flight.pieces) {
+  for (const Piece& piece : launch.pieces) {
     const u64 group = piece.first.group;
-    harvest.tallies.add(group, result.tallies.subspan(piece.words_before, layout_.words_of(group)));
+    so_far.tallies.add(group, result.tallies.subspan(piece.words_before, layout_.words_of(group)));
   }
 }
 
 /// The launch had more records than its buffer holds. Those that fitted are real, so they tighten the cutoff;
 /// and since the repeat ignores the clock, the cutoff never rests on units that are left unfinished.
-void Worker::repeat_in_parts(const Flight& flight,
+void Worker::repeat_in_parts(const StartedLaunch& launch,
                              std::span<const Record> sample,  // NOLINT(misc-no-recursion)
-                             Harvest& harvest) {
+                             WorkResult& so_far) {
   BestRecords best_of_sample(layout_.shape().max_records);
   best_of_sample.add(sample);
   best_of_sample.best();
-  if (flight.units() == 1 && !(best_of_sample.cutoff() < *std::max_element(sample.begin(), sample.end()))) {
-    throw std::logic_error(fmt::format("unit {} emits the same record many times", flight.span().begin));
+  if (launch.units() == 1 && !(best_of_sample.cutoff() < *std::max_element(sample.begin(), sample.end()))) {
+    throw std::logic_error(fmt::format("unit {} emits the same record many times", launch.span().begin));
   }
-  harvest.records.tighten(best_of_sample.cutoff());
+  so_far.records.tighten(best_of_sample.cutoff());
 
-  RangeCursor rest(flight.ranges);
-  for (const u64 half : {flight.units() / 2, flight.units() - flight.units() / 2}) {
-    if (half > 0) finish(start(flight.slot, rest.take(half), harvest), harvest);
+  RangeCursor rest(launch.ranges);
+  for (const u64 half : {launch.units() / 2, launch.units() - launch.units() / 2}) {
+    if (half > 0) finish(start(launch.slot, rest.take(half), so_far), so_far);
   }
 }
 

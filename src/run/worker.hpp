@@ -4,16 +4,16 @@
 #include <atomic>
 #include <memory>
 
+#include "base/clock.hpp"
 #include "device/executor.hpp"
-#include "run/best_records.hpp"
-#include "run/clock.hpp"
-#include "run/planner.hpp"
-#include "run/tally_list.hpp"
+#include "work/best_records.hpp"
+#include "work/planner.hpp"
+#include "work/tally_list.hpp"
 
 namespace furrow {
 
 /// What a worker got from the front of its share.
-struct Harvest {
+struct WorkResult {
   WorkReport report;
   TallyList tallies;
   BestRecords records;
@@ -24,8 +24,8 @@ class Worker {
   /// `launches` counts up as they finish, for the watchdog.
   Worker(std::unique_ptr<Executor> executor, const Layout& layout, std::atomic<u64>& launches);
 
-  /// The hash of what the probe units give here, or 0 if the job has none.
-  u64 probe();
+  /// The hash of what the units give here. 0 only if there are none.
+  u64 probe(const RangeSet& units);
 
   /// Measures the speed on units whose results are thrown away.
   WorkerSpeed warm_up(std::span<const Range> units);
@@ -33,11 +33,11 @@ class Worker {
   void update_parameters(const RangeSet& changed) { executor_->update_parameters(changed); }
 
   /// Makes one launch at least, and then more until the share or the time runs out or `halt` says so.
-  Harvest work(std::span<const Range> share, double seconds, const Record& cutoff,
-               const std::function<bool()>& halt);
+  WorkResult work(std::span<const Range> share, double seconds, const Record& cutoff,
+                  const std::function<bool()>& halt);
 
  private:
-  struct Flight {
+  struct StartedLaunch {
     int slot;
     std::vector<Range> ranges;
     std::vector<Piece> pieces;
@@ -49,9 +49,9 @@ class Worker {
 
   [[nodiscard]] double speed() const { return recent_effort_ / recent_seconds_; }
   std::vector<Range> next_launch(RangeCursor& share, double seconds) const;
-  Flight start(int slot, std::vector<Range> ranges, const Harvest& harvest);
-  void finish(const Flight& flight, Harvest& harvest);
-  void repeat_in_parts(const Flight& flight, std::span<const Record> sample, Harvest& harvest);
+  StartedLaunch start(int slot, std::vector<Range> ranges, const WorkResult& so_far);
+  void finish(const StartedLaunch& launch, WorkResult& so_far);
+  void repeat_in_parts(const StartedLaunch& launch, std::span<const Record> sample, WorkResult& so_far);
 
   std::unique_ptr<Executor> executor_;
   const Layout& layout_;

@@ -62,22 +62,42 @@ std::vector<u64> read_journal(const Path& directory, const JournalMark& mark) {
   return words_in<u64>(bytes);
 }
 
-Checkpoint read_checkpoint(const Path& path) {
+RangeSet set_in(const Json& words) { return RangeSet(words_in<Range>(words.get_binary())); }
+
+Definition definition_in(const Json& content) {
+  const Json& shard = content.at("shard");
+  Definition definition{content.at("job"),
+                        content.at("config"),
+                        {shard.at(0), shard.at(1), content.value("is_part", false)},
+                        content.value("sources", Json()),
+                        words_in<double>(content.value("basis", Json::binary({})).get_binary()),
+                        content.value("segments", Json::array()),
+                        content.value("units", count_in(content.at("job").at("units")))};
+  if (content.contains("scope")) definition.scope = set_in(content.at("scope"));
+  if (definition.shard.index >= definition.shard.count || definition.shard.count > most_shards)
+    throw std::invalid_argument("shard");
+  return definition;
+}
+
+Checkpoint read_checkpoint(const Path& path, Reading reading) try {
   const Json content = checked_content(path);
   const Json& mark = content.at("journal");
   const JournalMark journal{mark.at("generation"), mark.at("bytes"), mark.at("checksum")};
-  return {.definition = {content.at("job"),
-                         content.at("config"),
-                         {content.at("shard").at(0), content.at("shard").at(1)},
-                         content.value("sources", Json()),
-                         words_in<double>(content.value("basis", Json::binary({})).get_binary())},
+  Snapshot progress{.done = set_in(content.at("done")),
+                    .open_groups = words_in<u64>(content.at("open_groups").get_binary()),
+                    .journal_has_stages = mark.value("has_stages", false)};
+  for (const Json& set : content.value("surplus", Json::array())) progress.surplus.push_back(set_in(set));
+  if (reading == Reading::whole) progress.journal = read_journal(path.parent_path(), journal);
+  return {.definition = definition_in(content),
           .history = content.at("history"),
-          .progress = {.done = RangeSet(words_in<Range>(content.at("done").get_binary())),
-                       .open_groups = words_in<u64>(content.at("open_groups").get_binary()),
-                       .journal = read_journal(path.parent_path(), journal)},
+          .progress = std::move(progress),
           .journal = journal,
           .probe = content.value("probe", u64{0}),
           .format = content.at("format")};
+} catch (const Json::exception&) {
+  throw Damage(fmt::format("{} is damaged: it lacks what a checkpoint holds", path.filename().string()));
+} catch (const std::logic_error&) {
+  throw Damage(fmt::format("{} is damaged: a number in it is impossible", path.filename().string()));
 }
 
 }  // namespace
@@ -94,33 +114,44 @@ std::string_view bytes_of(std::span<const u64> words) {
 std::string encode(const Checkpoint& checkpoint) {
   const JournalMark& mark = checkpoint.journal;
   const Definition& definition = checkpoint.definition;
-  const Json content = {
-      {"format", checkpoint_format},
-      {"job", definition.job},
-      {"config", definition.config},
-      {"shard", {definition.shard.index, definition.shard.count}},
-      {"sources", definition.sources},
-      {"basis", binary_of(definition.basis)},
-      {"probe", checkpoint.probe},
-      {"history", checkpoint.history},
-      {"done", binary_of(checkpoint.progress.done.ranges())},
-      {"open_groups", binary_of(checkpoint.progress.open_groups)},
-      {"journal", {{"generation", mark.generation}, {"bytes", mark.bytes}, {"checksum", mark.checksum}}}};
+  Json surplus = Json::array();
+  for (const RangeSet& set : checkpoint.progress.surplus) surplus.push_back(binary_of(set.ranges()));
+  Json content = {{"format", checkpoint_format},
+                  {"job", definition.job},
+                  {"config", definition.config},
+                  {"shard", {definition.shard.index, definition.shard.count}},
+                  {"is_part", definition.shard.is_part},
+                  {"segments", definition.segments},
+                  {"units", definition.units},
+                  {"sources", definition.sources},
+                  {"basis", binary_of(definition.basis)},
+                  {"probe", checkpoint.probe},
+                  {"history", checkpoint.history},
+                  {"done", binary_of(checkpoint.progress.done.ranges())},
+                  {"surplus", surplus},
+                  {"open_groups", binary_of(checkpoint.progress.open_groups)},
+                  {"journal",
+                   {{"generation", mark.generation},
+                    {"bytes", mark.bytes},
+                    {"checksum", mark.checksum},
+                    {"has_stages", checkpoint.progress.journal_has_stages}}}};
+  if (definition.scope) content["scope"] = binary_of(definition.scope->ranges());
   std::string file(magic);
   Json::to_cbor(content, file);
   const u32 checksum = extend_checksum(0, file);
   return file.append(reinterpret_cast<const char*>(&checksum), sizeof checksum);
 }
 
-std::optional<LoadedCheckpoint> load_checkpoint(const Path& directory) {
+std::optional<LoadedCheckpoint> load_checkpoint(const Path& directory, Reading reading) {
   const Path newest = directory / checkpoint_name;
   const Path previous = directory / previous_checkpoint_name;
   if (!std::filesystem::exists(newest) && !std::filesystem::exists(previous)) return std::nullopt;
   try {
-    return LoadedCheckpoint{read_checkpoint(newest), {}};
+    return LoadedCheckpoint{read_checkpoint(newest, reading), {}};
   } catch (const Damage& damage) {
     try {
-      return LoadedCheckpoint{read_checkpoint(previous), damage.what()};
+      return LoadedCheckpoint{read_checkpoint(previous, reading), damage.what(),
+                              !std::filesystem::exists(newest)};
     } catch (const Damage& older_damage) {
       const std::string_view cause = damage.what();
       throw InputError(fmt::format(
@@ -130,21 +161,23 @@ std::optional<LoadedCheckpoint> load_checkpoint(const Path& directory) {
   }
 }
 
-LoadedCheckpoint read_run(const Path& directory) {
+LoadedCheckpoint read_run(const Path& directory, Reading reading) {
   return as_user_input([&] {
     // A live writer can move the files between two reads, so only a fault that stays is believed.
     for (int tries_left = 3;; --tries_left) {
       try {
-        if (std::optional<LoadedCheckpoint> loaded = load_checkpoint(directory)) return std::move(*loaded);
+        if (std::optional<LoadedCheckpoint> loaded = load_checkpoint(directory, reading))
+          return std::move(*loaded);
         break;
       } catch (const std::runtime_error&) {
         if (tries_left == 0) throw;
       }
     }
-    throw InputError(shard_directories(directory).empty()
-                         ? fmt::format("{} holds no run: it has no {}", directory.string(), checkpoint_name)
-                         : fmt::format("{} holds shards; name one shard's directory, or merge them first",
-                                       directory.string()));
+    throw InputError(
+        shard_directories(directory).empty()
+            ? fmt::format("{} holds no run: it has no {}", directory.string(), checkpoint_name)
+            : fmt::format("{} holds shards or parts; name the directory of one, or merge them first",
+                          directory.string()));
   });
 }
 
@@ -152,6 +185,8 @@ u64 journal_generation_in(const Path& checkpoint) {
   try {
     return checked_content(checkpoint).at("journal").at("generation");
   } catch (const Damage&) {
+    return 0;
+  } catch (const Json::exception&) {
     return 0;
   }
 }

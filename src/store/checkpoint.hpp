@@ -3,14 +3,15 @@
 
 #include <optional>
 
-#include "run/layout.hpp"
+#include "base/json.hpp"
 #include "store/file.hpp"
-#include "store/json.hpp"
-#include "store/snapshot.hpp"
+#include "work/layout.hpp"
+#include "work/snapshot.hpp"
 
 namespace furrow {
 
 inline constexpr int checkpoint_format = 2;
+inline constexpr u64 most_shards = 1'000'000;
 
 inline constexpr std::string_view checkpoint_name = "furrow.checkpoint";
 inline constexpr std::string_view previous_checkpoint_name = "furrow.checkpoint.prev";
@@ -23,6 +24,11 @@ struct Definition {  // NOLINT(bugprone-exception-escape): it takes Json's move 
   Shard shard;
   Json sources{};  ///< The hash of each of a user's files, by its name, to say which has changed.
   std::vector<double> basis{};  ///< Job::basis.
+  /// Of a run that has grown by Growth::additions: the options of each job that it is made of. Else empty.
+  Json segments = Json::array();
+  u64 units = 0;  ///< With segments, they differ from those in `job`.
+  /// The units that it owns. Nothing: those of its shard.
+  std::optional<RangeSet> scope{};
 };
 
 /// The committed part of a journal. Whatever follows it in the file does not count.
@@ -48,7 +54,8 @@ struct Checkpoint {
 
 /// Whether it has all the units of its job.
 inline bool is_whole(const Checkpoint& checkpoint) {
-  return json_of(checkpoint.progress.done.size()) == checkpoint.definition.job.at("units");
+  return checkpoint.progress.done.size() == checkpoint.definition.units &&
+         checkpoint.progress.surplus.empty();
 }
 
 /// Leaves out the journal's words.
@@ -59,12 +66,15 @@ struct LoadedCheckpoint {
   Checkpoint checkpoint;  ///< With the journal's words.
   /// Why the newest checkpoint could not be used, if this is the one before it.
   std::string damage;
+  bool newest_is_missing = false;  ///< As after a kill between a commit's two renames.
 };
 
+enum class Reading { whole, without_journal };
+
 /// Nothing if the directory has no checkpoint. Throws InputError if it has none that is sound.
-std::optional<LoadedCheckpoint> load_checkpoint(const Path& directory);
+std::optional<LoadedCheckpoint> load_checkpoint(const Path& directory, Reading reading = Reading::whole);
 /// The same for a run that another process may be writing. Throws InputError if there is no run.
-LoadedCheckpoint read_run(const Path& directory);
+LoadedCheckpoint read_run(const Path& directory, Reading reading = Reading::whole);
 
 /// The generation of the journal that a checkpoint needs. 0 if it is missing or damaged, or needs none.
 u64 journal_generation_in(const Path& checkpoint);

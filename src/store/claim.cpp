@@ -5,13 +5,12 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <fstream>
 #include <random>
 #include <sstream>
 
-#include "cluster/launcher.hpp"
+#include "base/clock.hpp"
+#include "base/host.hpp"
 #include "furrow/error.hpp"
-#include "run/clock.hpp"
 
 namespace furrow {
 namespace {
@@ -22,12 +21,6 @@ constexpr Seconds watch_interval{0.05};
 constexpr double stale_seconds = 6;
 /// Rank 0 can outlive a killed mpirun by a second or two, so only renewals after this long refuse a newcomer.
 constexpr double afterlife_seconds = 3;
-
-std::string first_line(const Path& path) {
-  std::string line;
-  std::getline(std::ifstream(path), line);
-  return line;
-}
 
 /// Process ids mean the same on two hosts only if this does. Host names do not tell containers apart.
 std::string pid_space() {

@@ -1,7 +1,6 @@
 #include "store/run_directory.hpp"
 
 #include <fcntl.h>
-#include <spdlog/spdlog.h>
 #include <unistd.h>
 
 #include <set>
@@ -24,7 +23,8 @@ Path created(const Path& path) {
 
 }  // namespace
 
-RunDirectory::RunDirectory(const Path& path) : path_(created(path)), claim_(path_) {
+RunDirectory::RunDirectory(const Path& path, Log log)
+    : path_(created(path)), log_(std::move(log)), claim_(path_) {
   // A writer that lost its claim in the middle of a commit can then not finish it.
   for (const std::string& name : names_in(path_, Replacement::temporary_prefix)) fs::remove_all(path_ / name);
 }
@@ -34,7 +34,7 @@ std::optional<Checkpoint> RunDirectory::load() {
   if (!loaded) return std::nullopt;
   newest_is_sound_ = loaded->damage.empty();
   if (!newest_is_sound_)
-    spdlog::warn("{}: {}; falling back to the checkpoint before", path_.string(), loaded->damage);
+    log_.warn("{}: {}; falling back to the checkpoint before", path_.string(), loaded->damage);
   const JournalMark& mark = loaded->checkpoint.journal;
   newest_generation_ = mark.generation;
   previous_generation_ = journal_generation_in(path_ / previous_checkpoint_name);
@@ -53,7 +53,7 @@ void RunDirectory::set_aside() {
   journal_ = {};
   newest_generation_ = previous_generation_ = 0;
   newest_is_sound_ = false;
-  spdlog::info("the run that was in {} is now in {}", path_.string(), aside.string());
+  log_.info("the run that was in {} is now in {}", path_.string(), aside.string());
 }
 
 void RunDirectory::replace_last_check(const Json& job) {
@@ -66,7 +66,7 @@ void RunDirectory::replace_last_check(const Json& job) {
 
 void RunDirectory::keep_copy() {
   claim_.check();
-  spdlog::info("the run that was in {} is now in {}", path_.string(), copy_run_aside(path_).string());
+  log_.info("the run that was in {} is now in {}", path_.string(), copy_run_aside(path_).string());
 }
 
 void RunDirectory::refuse_foreign_files(const std::vector<std::string>& names) const {
@@ -88,7 +88,7 @@ void RunDirectory::store_inputs(const Json& config, const Options::Files& files)
     if (fs::exists(path_ / name)) {
       const Path kept = next_numbered(path_ / name);
       rename_file(path_ / name, kept);
-      spdlog::warn("{} was not this run's input, and is now {}", (path_ / name).string(), kept.string());
+      log_.warn("{} was not this run's input, and is now {}", (path_ / name).string(), kept.string());
     }
     add_to(copies, name).write(file.bytes);
   }
@@ -99,18 +99,13 @@ void RunDirectory::store_config(const Json& config) {
   const Path path = path_ / config_name;
   if (!fs::exists(path) || fs::is_empty(path)) return write(config_name, file_text(config));
   if (Json::parse(read_file(path), nullptr, false, true) != config)
-    spdlog::warn(
-        "{} has been edited, but the run keeps its own options; --config starts a run from such a file",
-        path.string());
+    log_.warn("{} has been edited, but the run keeps its own options; --config starts a run from such a file",
+              path.string());
 }
 
-void RunDirectory::replace_config(const Json& before, const Json& after) {
+void RunDirectory::remove_config(const Json& config) {
   const Path path = path_ / config_name;
-  if (before == after || !fs::exists(path) || Json::parse(read_file(path), nullptr, false, true) != before)
-    return;
-  Batch batch;
-  add_to(batch, config_name).write(file_text(after));
-  publish(batch);
+  if (fs::exists(path) && Json::parse(read_file(path), nullptr, false, true) == config) remove(config_name);
 }
 
 void RunDirectory::open_journal() {

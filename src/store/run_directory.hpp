@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "base/log.hpp"
 #include "furrow/options.hpp"
 #include "store/claim.hpp"
 #include "store/run_files.hpp"
@@ -12,9 +13,10 @@ namespace furrow {
 class RunDirectory {
  public:
   /// Creates the directory and claims it.
-  explicit RunDirectory(const Path& path);
+  RunDirectory(const Path& path, Log log);
 
   [[nodiscard]] const Path& path() const { return path_; }
+  [[nodiscard]] const Log& log() const { return log_; }
 
   /// The newest sound checkpoint.
   std::optional<Checkpoint> load();
@@ -36,8 +38,8 @@ class RunDirectory {
   void store_inputs(const Json& config, const Options::Files& files);
   /// job.json, unless it is here.
   void store_config(const Json& config);
-  /// Makes job.json `after`, unless the user has edited it from `before`.
-  void replace_config(const Json& before, const Json& after);
+  /// Removes job.json, unless the user has edited it from `config`.
+  void remove_config(const Json& config);
 
   /// Appends the snapshot to the journal, then replaces the checkpoint. It sets the journal's mark itself.
   void commit(Checkpoint checkpoint);
@@ -60,6 +62,7 @@ class RunDirectory {
   void remove_leftovers();
 
   Path path_;
+  Log log_;
   Claim claim_;
   std::optional<File> journal_file_;
   JournalMark journal_;  // Its committed part.

@@ -20,12 +20,13 @@ std::string stored_input_path(std::string_view option, const Path& original) {
 }
 
 std::string shard_directory_name(Shard shard) {
-  return fmt::format("shard-{}-of-{}", shard.index, shard.count);
+  return fmt::format("{}-{}-of-{}", shard.kind(), shard.index, shard.count);
 }
 
 std::vector<Path> shard_directories(const Path& directory) {
   if (!fs::is_directory(directory)) return {};
   std::vector<std::string> names = names_in(directory, "shard-");
+  for (std::string& name : names_in(directory, "part-")) names.push_back(std::move(name));
   std::sort(names.begin(), names.end(), [](const std::string& a, const std::string& b) {
     return a.size() != b.size() ? a.size() < b.size() : a < b;
   });

@@ -18,9 +18,9 @@ std::string partial_name(std::string_view name);
 /// Where the copy of an option's file lies, relative to the run directory.
 std::string stored_input_path(std::string_view option, const Path& original);
 
-/// "shard-I-of-N".
+/// "shard-I-of-N" or "part-I-of-N".
 std::string shard_directory_name(Shard shard);
-/// The shards' directories in `directory`, in the order of their numbers.
+/// The directories of the shards and the parts in `directory`, in the order of their numbers.
 std::vector<Path> shard_directories(const Path& directory);
 
 std::vector<std::string> names_in(const Path& directory, std::string_view prefix);

@@ -24,6 +24,14 @@ struct ncclComm {
 
 namespace {
 
+/// Starts a non-blocking call, whose last argument is its request, and waits for it.
+template <class Function, class... Arguments>
+void complete(const char* name, Function function, Arguments... arguments) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  furrow::mpi::call(name, function, arguments..., &request);
+  furrow::mpi::wait(request, name, 0, [] {});
+}
+
 using namespace stand_in;
 namespace mpi = furrow::mpi;
 
@@ -45,11 +53,11 @@ thread_local std::optional<Haste> haste;
 long long nanoseconds_in(const timespec& time) { return time.tv_sec * nanoseconds_per_second + time.tv_nsec; }
 
 void join(ncclComm& communicator, int size, const ncclUniqueId& id) {
-  mpi::complete("MPI_Comm_idup", MPI_Comm_idup, MPI_COMM_WORLD, &communicator.ranks);
+  complete("MPI_Comm_idup", MPI_Comm_idup, MPI_COMM_WORLD, &communicator.ranks);
   const Member own{communicator.device, std::hash<std::string>()(setting("NCCL_HOSTID")), id};
   std::vector<Member> members(static_cast<std::size_t>(size));
-  mpi::complete("MPI_Iallgather", MPI_Iallgather, &own, int{sizeof own}, MPI_BYTE, members.data(),
-                int{sizeof own}, MPI_BYTE, communicator.ranks);
+  complete("MPI_Iallgather", MPI_Iallgather, &own, int{sizeof own}, MPI_BYTE, members.data(), int{sizeof own},
+           MPI_BYTE, communicator.ranks);
   for (auto member = members.begin(); member != members.end(); ++member) {
     if (std::memcmp(&member->id, &id, sizeof id) != 0) fail("ncclCommInitRankConfig: the ranks' ids differ");
     if (std::any_of(members.begin(), member, [&](const Member& other) {
@@ -125,8 +133,8 @@ ncclResult_t ncclAllReduce(const void* own, void* sum, std::size_t count, ncclDa
   void* words = require_device_bytes(call, sum, size);
   run_on(call, stream, [&] { std::memmove(words, require_device_bytes(call, own, size), size); });
   if (communicator->ranks != MPI_COMM_NULL) {
-    mpi::complete("MPI_Iallreduce", MPI_Iallreduce, MPI_IN_PLACE, words, mpi::count_of(count), MPI_UINT64_T,
-                  MPI_SUM, communicator->ranks);
+    complete("MPI_Iallreduce", MPI_Iallreduce, MPI_IN_PLACE, words, mpi::count_of(count), MPI_UINT64_T,
+             MPI_SUM, communicator->ranks);
   }
   if (const std::string path = setting("STAND_IN_STALL"); ++communicator->sums == 2 && !path.empty())
     stall_while_file_exists(stream, path);

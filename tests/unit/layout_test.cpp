@@ -5,8 +5,8 @@
 #include <random>
 
 #include "device/executor.hpp"
-#include "run/parameters.hpp"
-#include "run/tally_list.hpp"
+#include "work/parameters.hpp"
+#include "work/tally_list.hpp"
 
 namespace {
 

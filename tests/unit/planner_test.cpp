@@ -1,11 +1,11 @@
 // The real planner and ledger, with simulated workers and a simulated clock.
-#include "run/planner.hpp"
+#include "work/planner.hpp"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "run/ledger.hpp"
+#include "work/ledger.hpp"
 
 namespace {
 

@@ -1,11 +1,11 @@
-#include "run/range_set.hpp"
+#include "work/range_set.hpp"
 
 #include <gtest/gtest.h>
 
 #include <bitset>
 #include <random>
 
-#include "run/best_records.hpp"
+#include "work/best_records.hpp"
 
 namespace {
 

@@ -46,6 +46,10 @@ class AssetsSolver final : public Solver {
     const AssetRow& row = rows_[place];
     return row.exercise.units_before_pricing() + row.units.count_for(row.samples);
   }
+  [[nodiscard]] u64 full_units(u32 place) const override {
+    const AssetRow& row = rows_[place];
+    return row.exercise.units_before_pricing() + row.units.full_for(row.samples);
+  }
   [[nodiscard]] u32 words(u32 place) const override {
     const AssetRow& row = rows_[place];
     return static_cast<u32>(row.knot_word(method_.layout(), row.exercise.knots));
@@ -88,7 +92,7 @@ class AssetsSolver final : public Solver {
     if (done < row.exercise.fit_units()) return done + ExercisePlan::knot_units;
     const u64 before = row.exercise.units_before_pricing();
     if (done < before) return before;
-    if (!method_.target_error) return units(place);
+    if (!method_.target_error) return all_units;
     if (done > before && is_done(place, own, tally)) return done;
     return before + next_stage_end(method_, row.units.first_samples, done - before);
   }
@@ -150,15 +154,14 @@ class AssetsSolver final : public Solver {
     return {own, method_, rows_[place], notes_[place], tally};
   }
 
-  /// More paths do not narrow the gap between the bounds. Where that alone misses the target, they stop once
-  /// their noise is small beside it.
+  /// More paths do not narrow the gap between the bounds, so they stop once their noise is small beside it.
+  /// That does not depend on the target, or a tighter one could stop sooner.
   [[nodiscard]] bool is_done(u32 place, const Case& own, const u64* tally) const {
     const Figures found = figures(place, own, tally);
     const std::optional<Estimate> so_far = estimate(place, own, tally);
     if (!so_far) return false;
     const double half_gap = found.gap().value_or(0) / 2;
-    return !so_far->misses_target || (half_gap > method_.target_error &&
-                                      found.of_paths().value_or(*so_far).price.std_error < half_gap / 4);
+    return !so_far->misses_target || found.of_paths().value_or(*so_far).price.std_error < half_gap / 4;
   }
 
   Method method_;

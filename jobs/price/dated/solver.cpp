@@ -69,6 +69,9 @@ class DatedSolver final : public Solver {
   [[nodiscard]] u64 units(u32 place) const override {
     return rows_[place].units.count_for(rows_[place].samples);
   }
+  [[nodiscard]] u64 full_units(u32 place) const override {
+    return rows_[place].units.full_for(rows_[place].samples);
+  }
   [[nodiscard]] u32 words(u32 place) const override {
     return static_cast<u32>(method_of(place).layout().words()) * (rows_[place].check == Grid::price ? 1 : 2);
   }

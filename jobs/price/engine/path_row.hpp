@@ -32,6 +32,8 @@ struct Units {
   [[nodiscard]] FURROW_INLINE u64 samples_before(u64 unit) const {
     return first_samples * (unit <= first_units ? unit : first_units + (unit - first_units) * longer);
   }
+  /// Without a last one that is short.
+  [[nodiscard]] u64 full_for(u64 samples) const { return count_for(samples + 1) - 1; }
   [[nodiscard]] u64 count_for(u64 samples) const {
     const u64 units = blocks_for(samples, first_samples);
     return units <= first_units ? units : first_units + blocks_for(units - first_units, longer);

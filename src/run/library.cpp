@@ -1,0 +1,62 @@
+// furrow/run.hpp: each call gets a cluster, and gives its failure the public type.
+#include "run/calls.hpp"
+#include "store/run_files.hpp"
+
+namespace furrow {
+namespace {
+
+template <class Call>
+auto on_ranks(const Request& request, std::optional<Communicator> ranks, const Call& call) {
+  const Clock::time_point started = Clock::now();
+  Cluster cluster(ranks);
+  try {
+    Context context(cluster, request, started);
+    return call(context);
+  } catch (const SharedFailure& failure) {
+    if (failure.is_of_input()) throw InputError(failure.what());
+    throw std::runtime_error(failure.what());
+  } catch (const std::exception& error) {
+    if (cluster.size() == 1) throw;
+    cluster.abandon(error.what());
+  }
+}
+
+template <class Call>
+auto alone(const Request& request, const Call& call) {
+  if (request.communicator) throw InputError("one process makes this call, with no communicator");
+  return on_ranks(request, {},
+                  [&](Context& context) { return as_user_input([&] { return call(context); }); });
+}
+
+}  // namespace
+
+Outcome run(const JobType& job, const Request& request) {
+  return on_ranks(request, request.communicator,
+                  [&](Context& context) { return run_request(context, {job}, {}); });
+}
+
+Outcome resume(const std::vector<JobType>& jobs, const std::string& directory, const Request& request) {
+  return on_ranks(request, request.communicator,
+                  [&](Context& context) { return run_request(context, jobs, directory); });
+}
+
+std::vector<std::string> split(const std::vector<JobType>& jobs, const std::string& directory, u64 count,
+                               const Request& request) {
+  return alone(request, [&](Context& context) { return split_run(context, jobs, directory, count); });
+}
+
+Outcome merge(const std::vector<JobType>& jobs, const std::vector<std::string>& directories,
+              const Request& request) {
+  return alone(request, [&](Context& context) { return merge_runs(context, jobs, directories); });
+}
+
+std::string status(const std::vector<JobType>& jobs, const std::string& directory) {
+  return file_text(as_user_input([&] { return status_of_directory(jobs, directory); }));
+}
+
+std::string report(const std::vector<JobType>& jobs, const std::string& directory, const Request& request) {
+  alone(request, [&](Context& context) { redraw_report(context, jobs, directory); });
+  return Path(directory) / report_name;
+}
+
+}  // namespace furrow
