@@ -80,7 +80,9 @@ def test_the_stored_work_follows_the_sum_of_the_widths():
     directory = compute(Chain(groups=1000, wide_every=500).job, "--cpu")
     words = 2 * 3000 + 998 * 13
     assert summary(directory)["result"] == {"groups": "1000", "words": str(words)}
-    assert words < sum(path.stat().st_size for path in directory.glob("furrow.records.*")) / 8 < words + 1100
+    # Each group also has its number and the end of its last stage.
+    stored = sum(path.stat().st_size for path in directory.glob("furrow.records.*")) / 8
+    assert words + 2000 < stored < words + 2100
 
 
 @pytest.mark.parametrize("ranks", [1, 3])

@@ -73,7 +73,8 @@ def test_an_edited_book_is_refused_in_the_old_runs_directory():
     before = answer("run")
     book.write_text(book.read_text().replace("60,65", "61,65"))
     assert "content hash of --book" in refusal("price --paths 1000 --book book.csv --out run", ranks=2)
-    assert "--paths is 1000 there and 2000 here" in refusal("price --paths 2000 --book book.csv --out run")
+    assert "content hash of --book" in refusal("price --paths 2000 --book book.csv --out run")
+    assert "--seed is 1 there and 2 here" in refusal("price --paths 1000 --seed 2 --book book.csv --out run")
     assert answer("run") == before
 
 
@@ -201,4 +202,4 @@ def test_a_cpu_rank_stays_under_100_mb(job):
 
 
 def test_an_option_that_a_command_does_not_take_is_named():
-    assert "--paths" in refusal("resume run --paths 1e9")
+    assert "--seed" in refusal("resume run --seed 2")

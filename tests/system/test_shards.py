@@ -49,11 +49,11 @@ def test_a_part_that_another_contains_is_skipped():
     assert answer("merged") == answer(compute(*BOOK))
 
 
-def test_a_partial_overlap_is_refused():
+def test_shards_that_overlap_in_part_merge_to_the_whole_run():
     shards(BOOK, 2, [0])
-    shards(BOOK, 3, [1])
-    assert "overlap in part" in refusal("merge run --out merged")
-    assert not Path("merged").exists()
+    shards(BOOK, 3, [1, 2])
+    assert "must be computed again" in run("merge run --out merged").log
+    assert answer("merged") == answer(compute(*BOOK))
 
 
 def test_a_different_job_is_refused():
