@@ -22,7 +22,7 @@ struct Asset {
   VolCurve vol{};
   std::shared_ptr<const Surface> surface{};  ///< That its vol comes from.
   std::vector<Point> cash{};                 ///< Dividends from today to maturity, ascending, and none 0.
-  bool is_cash_quoted = false;               ///< Whether those come from the market's file.
+  bool is_cash_quoted = false;               ///< Whether those, or later_cash, come from the market's file.
   /// On a surface, the dividends after maturity. They move the forwards of its later quotes, and nothing
   /// else.
   std::vector<Point> later_cash{};

@@ -204,7 +204,8 @@ def test_a_regression_that_is_killed_in_each_stage_ends_in_the_same_bytes(ranks)
 
 
 @pytest.mark.parametrize("model", ["black-scholes", "local-vol"])
-def test_between_a_surfaces_maturities_the_risk_and_the_ladder_are_those_of_a_moved_market(model):
+@pytest.mark.parametrize("ex_dates", [(0.6, 0.9), (0.9,)], ids=["cash_on_both_sides", "cash_after_maturity"])
+def test_between_a_surfaces_maturities_the_risk_and_the_ladder_are_those_of_a_moved_market(model, ex_dates):
     smiles = {0.5: (0.313, 0.245, 0.2), 1: (0.295, 0.246, 0.204)}
     fixed = [{"underlying": "X", "quote": "spot", "value": 100}] + [
         {"underlying": "X", "quote": "vol", "maturity": years, "strike": strike, "value": vol}
@@ -212,7 +213,7 @@ def test_between_a_surfaces_maturities_the_risk_and_the_ladder_are_those_of_a_mo
         for strike, vol in zip((80, 100, 130), vols, strict=True)
     ]
     quotes = {("rate", 0.5): 0.04, ("rate", 0.8): 0.04, ("rate", 1): 0.04}
-    quotes |= {("cash_dividend", 0.6): 2, ("cash_dividend", 0.9): 2}
+    quotes |= {("cash_dividend", years): 2 for years in ex_dates}
     option = {
         "underlying": "X",
         "model": model,
@@ -244,7 +245,7 @@ def test_between_a_surfaces_maturities_the_risk_and_the_ladder_are_those_of_a_mo
             abs(float(line["value"]) - (up - down) / (2 * move))
             <= 4.5 * float(line["std_error"]) + 5e-5 / move
         ), line
-    richer = quotes | {("cash_dividend", 0.6): 2.5, ("cash_dividend", 0.9): 2.5}
+    richer = quotes | {("cash_dividend", years): 2.5 for years in ex_dates}
     assert float(read_csv(directory / "scenarios.csv")[0]["price"]) == value(richer)
 
 

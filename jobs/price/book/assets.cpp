@@ -111,6 +111,7 @@ void read_surfaces(const Row& row, const Underlyings& underlyings, SurfaceChecks
     }
     if (!asset.surface) {
       asset.later_cash.clear();
+      if (asset.cash.empty()) asset.is_cash_quoted = false;
       continue;
     }
     if (contract.model.is<Merton>())

@@ -171,7 +171,7 @@ void Curves::read_cash(std::size_t place, Asset& asset) const {
       asset.cash.push_back({time, dividend.value});
     }
   }
-  asset.is_cash_quoted = !is_own && !asset.cash.empty();
+  asset.is_cash_quoted = !is_own && !(asset.cash.empty() && asset.later_cash.empty());
 
   const bool takes_all = !asset.cash.empty() && asset.cash.front().time == 0 &&
                          asset.spot - asset.cash.front().value < smallest_price;
