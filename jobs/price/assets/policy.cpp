@@ -24,13 +24,22 @@ Coefficients fitted(const u64* sums, const Coefficients& prior) {
     products(place, place) += pull;
     right.at(place) += pull * prior.at(place);
   }
-  const Matrix inverse = products.lower_root().lower_inverse().gram();
-  Coefficients found{};
+  // The root's equations forwards, and then its transpose's backwards.
+  const Matrix root = products.lower_root();
+  const auto divided = [&](std::size_t row) {
+    return root(row, row) == 0 ? 0 : right.at(row) / root(row, row);
+  };
   for (std::size_t row = 0; row < basis_size; ++row) {
-    for (std::size_t column = 0; column < basis_size; ++column)
-      found.at(row) += inverse(row, column) * right.at(column);
+    for (std::size_t column = 0; column < row; ++column)
+      right.at(row) -= root(row, column) * right.at(column);
+    right.at(row) = divided(row);
   }
-  return found;
+  for (std::size_t row = basis_size; row-- > 0;) {
+    right.at(row) = divided(row);
+    for (std::size_t column = 0; column < row; ++column)
+      right.at(column) -= root(row, column) * right.at(row);
+  }
+  return right;
 }
 
 }  // namespace
