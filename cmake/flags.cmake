@@ -11,6 +11,11 @@ target_compile_options(furrow_headers INTERFACE
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffp-contract=off$<COMMA>-fno-math-errno$<COMMA>-fno-trapping-math>"
   $<$<CONFIG:>:-O3>)
 
+# The Python module links the same objects as the program. No other library replaces a function of theirs, so the
+# compiler may still inline it.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wconversion;-Wno-missing-field-initializers>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)  # GCC 12 raises it falsely inside std::string.
