@@ -4,6 +4,8 @@
 
 #include "furrow/python_math.hpp"
 
+#define FURROW_RARELY(condition) __builtin_expect(condition, 0)
+
 namespace furrow::python {
 
 // Integers, which wrap
