@@ -115,15 +115,22 @@ Options::Given options_in(const Json& config, const std::string& job, const std:
   return given;
 }
 
-Options::Given stored_options(const Json& config, const JobType& job, const Path& directory) {
-  for (const Option& option : job.options) {
-    if (option.kind != Option::Kind::file || !option.copied || !config.contains(option.name)) continue;
-    if (const std::string path = text_in(config.at(option.name));
-        path != stored_input_path(option.name, path))
+Options::Given stored_options(const Json& config, const JobType& job, const Path& directory, bool is_part) {
+  Options::Given given = options_in(config, job.name, job.options, directory, directory);
+  for (const auto& [name, values] : given) {
+    const Option& option = *option_named(name, job.options);
+    if (option.kind != Option::Kind::file || !(option.copied || is_part)) continue;
+    const Path path = values.front();
+    // What is missing is reported when it is read. A link to the user's own file must not be followed.
+    const bool is_foreign = std::filesystem::is_symlink(path.parent_path()) ||
+                            (std::filesystem::exists(std::filesystem::symlink_status(path)) &&
+                             !std::filesystem::is_regular_file(std::filesystem::symlink_status(path)));
+    if (path != directory / stored_input_path(name, path) || (is_part && is_foreign)) {
       throw InputError(
-          fmt::format("{}: its {} is not in {}", directory.string(), flag_for(option), inputs_name));
+          fmt::format("{}: its {} is not a file in {}", directory.string(), flag_for(option), inputs_name));
+    }
   }
-  return options_in(config, job.name, job.options, directory, directory);
+  return given;
 }
 
 Options::Given options_in(const Fields& typed, const JobType* job) {

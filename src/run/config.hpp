@@ -17,7 +17,8 @@ std::vector<Option> all_options(const JobType& job);
 Options::Given options_in(const Json& config, const std::string& job, const std::vector<Option>& options,
                           const std::string& source, const Path& base);
 /// The same for a stored run's, which may be a stranger's: it can give no run option, and no file outside it.
-Options::Given stored_options(const Json& config, const JobType& job, const Path& directory);
+/// Only a run that is no part may name an input that is too large to copy.
+Options::Given stored_options(const Json& config, const JobType& job, const Path& directory, bool is_part);
 /// The same for Request::options. With no job, it takes the run options and passes over the rest.
 Options::Given options_in(const Fields& typed, const JobType* job);
 

@@ -40,20 +40,24 @@ std::vector<GroupCarry> carries_between(const Task& smaller, const Task& larger)
 
 class Subtraction final : public RoundKeeper {
  public:
-  explicit Subtraction(StoredWork& work) : work_(work) {}
+  Subtraction(StoredWork& work, bool takes_records) : work_(work), takes_records_(takes_records) {}
 
-  Orders orders() override { return {INFINITY, Record{}}; }
+  Orders orders() override { return {INFINITY, takes_records_ ? last_record : Record{}}; }
 
   NextStages enter(const RoundTotal& round, std::span<const WorkReport> /*reports*/) override {
     round.tallies.for_each([&](u64 group, std::span<const u64> tally) {
       subtract_words(tally,
                      std::ranges::lower_bound(work_.groups, group, {}, &GroupWork::group)->tally.data());
     });
+    if (!takes_records_ || round.records.empty()) return {};
+    const std::set<Record> emitted(round.records.begin(), round.records.end());
+    std::erase_if(work_.records, [&](const Record& record) { return emitted.contains(record); });
     return {};
   }
 
  private:
   StoredWork& work_;
+  bool takes_records_;
 };
 
 Context without_stop(Context context) {
@@ -161,13 +165,18 @@ void Growing::carry_over(StoredWork& work) {
           group, own.tally.data(), lesser(own.stage_end, layout.units_of(group).size())));
     });
   });
-  Subtraction subtraction(work);
+  // A record that the job can check is true at any size. Any other may be a short unit's best.
+  const bool takes_records = !smaller_.job->record_check();
+  Subtraction subtraction(work, takes_records);
   for (const RangeSet& units : sets_from_root(cluster, changed)) {
     if (!loop_) loop_.emplace(context_, layout, workers_, warm_up_units(layout, units, {}));
     loop_->share_parameters(parameters);
     loop_->run(units, {}, cluster.is_root() ? &subtraction : nullptr);
   }
-  cluster.on_root([&] { carry_.renumber(work, *larger_.job); });
+  cluster.on_root([&] {
+    carry_.renumber(work, *larger_.job);
+    if (takes_records && work.groups.empty()) work.records.clear();
+  });
 }
 
 std::optional<Checkpoint> grow_run(const Context& context, RunDirectory* directory,

@@ -28,7 +28,7 @@ std::string describe_difference(const Definition& stored, const Definition& aske
     differences.emplace_back("the program's sources or its version have changed");
   } else {
     compare("the job's version", there.at("version"), here.at("version"));
-    if (there.value("sources", "") != here.value("sources", ""))
+    if (there.value("sources", Json()) != here.value("sources", Json()))
       differences.push_back(describe_edits(stored.sources, asked.sources));
   }
 

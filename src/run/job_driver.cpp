@@ -40,6 +40,7 @@ struct JobDriver {
         if (fresh && by_directory) found = read_run(path, Reading::without_journal).checkpoint;
       });
       if (found && by_directory) task->definition.shard = found->definition.shard;
+      if (task->definition.shard.is_part) task->copy_every_input();
       // A part that starts over keeps its share, which only its checkpoint has.
       if (fresh && !task->definition.shard.is_part) found.reset();
       if (found) Json::to_cbor({found->definition.job, found->definition.segments}, encoded);
@@ -54,7 +55,7 @@ struct JobDriver {
       Task& same = smaller ? *smaller : *task;
       if (stored.job == same.definition.job) {
         same.lay_out(pair.at(1));
-        if (found) same.definition.scope = found->definition.scope;
+        if (found) same.take_scope(found->definition.scope);
       } else if (fresh) {
         throw InputError("a part can start over only as the job that it is; split another run for a new one");
       }

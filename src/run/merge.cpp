@@ -5,6 +5,7 @@
 #include "run/format_1.hpp"
 #include "run/growing.hpp"
 #include "run/migration.hpp"
+#include "run/missing_parts.hpp"
 #include "run/older_version.hpp"
 #include "run/opening.hpp"
 #include "run/part_checks.hpp"
@@ -21,28 +22,29 @@ struct Gathered {
   std::vector<PartWork> works;
   std::vector<std::string> names;
   std::vector<Json> histories;
-  std::vector<std::string> unconverted;  ///< The parts of which some work was dropped.
+  std::vector<std::string> unconverted;  ///< The parts of an earlier furrow of which some work was dropped.
+  std::vector<std::string> unfitting;    ///< Those of another size of which some was.
+  RangeSet carried;  ///< What the smaller jobs had done, with the short units that must now be done again.
+
+  [[nodiscard]] bool drops_work_of(const std::string& name) const {
+    return std::ranges::count(unconverted, name) + std::ranges::count(unfitting, name) > 0;
+  }
 
   /// An older version's is converted in memory, and its directory stays as it is.
   PartWork& add(Part& part, const Task& task) {
-    const bool is_older_version = needs_migration(part.definition(), task);
     std::optional<Converted> converted;
-    try {
-      if (is_older_version) converted = convert(part.checkpoint, task);
+    naming_part(part.directory, [&] {
+      if (needs_migration(part.definition(), task)) converted = convert(part.checkpoint, task);
       const Checkpoint& current = converted ? converted->checkpoint : part.checkpoint;
       const Json notes = current.history.value("notes", Json::object());
       const Shape& shape = task.layout.shape();
       const bool is_exact = shape.same_on_all_devices && !shape.health_check &&
                             !notes.contains("converted") &&
                             !(notes.contains("format 1") && !task.definition.sources.is_null());
-      History(Json(), 0).absorb(current.history);
-      works.push_back({work_in(current.progress, task.layout), part.definition().shard != Shard{}, is_exact});
+      works.push_back(
+          {work_in(current.progress, task.layout), !part.definition().shard.is_whole(), is_exact});
       histories.push_back(current.history);
-    } catch (const Misfit&) {
-      throw InputError(fmt::format("{} is damaged: its tallies do not fit its job", part.directory.string()));
-    } catch (const Json::exception&) {
-      throw InputError(fmt::format("{} is damaged: its history cannot be read", part.directory.string()));
-    }
+    });
     names.push_back(part.directory);
     if (converted && converted->dropped > 0) unconverted.push_back(part.directory);
     part.checkpoint.progress.journal = {};
@@ -57,7 +59,9 @@ Gathered gather(Context& context, const std::vector<SizeClass>& classes) {
   for (const SizeClass& smaller : std::span(classes).subspan(1)) {
     context.options.devices.cpu_only = true;
     context.find_devices();
-    Growing growing(context, smaller.task, largest.task, smaller.probe);
+    Growing growing = naming_part(smaller.parts.front()->directory, [&] {
+      return Growing(context, smaller.task, largest.task, smaller.probe);
+    });
     if (largest.probe != 0 && growing.larger_probe() != largest.probe) {
       throw InputError(fmt::format("this program computes other tallies than {} holds. {}",
                                    largest.parts.front()->directory.string(), likely_causes));
@@ -65,14 +69,20 @@ Gathered gather(Context& context, const std::vector<SizeClass>& classes) {
     std::vector<std::string> names;
     for (Part* part : smaller.parts) {
       StoredWork& work = gathered.add(*part, *smaller.task).work;
-      if (growing.carry().groups_lost(work) > 0)
-        context.log.warn("some work of {} does not fit the others', and is computed again",
-                         part->directory.string());
+      if (growing.carry().groups_lost(work) > 0) {
+        gathered.unfitting.push_back(part->directory);
+      } else if (!largest.task->layout.shape().staged) {
+        gathered.carried = gathered.carried | growing.carry().moved(work.done(smaller.task->layout));
+      }
       growing.carry_over(work);
       names.push_back(part->directory);
     }
     if (smaller.task->size() != largest.task->size())
       context.log.info("growing {} to {}", listed(names), describe_size(largest.task->size()));
+  }
+  if (!gathered.unfitting.empty()) {
+    context.log.warn("some work of {} does not fit the others', and is computed again",
+                     listed(gathered.unfitting));
   }
   return gathered;
 }
@@ -114,7 +124,8 @@ struct Merge {
   void check_held(Part held, bool is_named) {
     const SizeClass largest = classes_of(parts, jobs).front();
     std::shared_ptr<Task> task = largest.task;
-    if (differs_in_size_alone(held.definition(), *task)) {
+    const bool has_other_size = differs_in_size_alone(held.definition(), *task);
+    if (has_other_size) {
       const std::shared_ptr<Task> own = task->at_size(task->size_in(held.definition().job.at("options")));
       if (is_named || growth_between(*own, *task)) task = own;
     }
@@ -124,11 +135,11 @@ struct Merge {
     std::vector<std::string> names;
     for (const Part* part : largest.parts) names.push_back(part->directory);
     throw InputError(fmt::format(
-        "{} holds a different job than {}: {}. Choose another --out, or set it aside with --fresh",
-        out.string(), listed(names), difference));
+        "{} holds a different job than {}: {}. {} another --out, or set it aside with --fresh", out.string(),
+        listed(names), difference, has_other_size ? "Name it as a part too, choose" : "Choose"));
   }
 
-  Checkpoint join(const Gathered& gathered, const SizeClass& largest) const {
+  Checkpoint join(const Gathered& gathered, const SizeClass& largest, const MissingParts& missing) const {
     const Task& task = *largest.task;
     const Combined combined = combine(gathered.works, task.layout);
     History history(Json(), 0);
@@ -142,7 +153,7 @@ struct Merge {
     Checkpoint merged{
         task.definition, history.stored(), snapshot_of(combined.work, task.layout), {}, largest.probe};
     if (merged.progress.done.size() == task.layout.units()) return merged;
-    merged.history["merged"] = finished_shares(parts);
+    merged.history["merged"] = missing.stored();
     return merged;
   }
 
@@ -153,11 +164,13 @@ struct Merge {
     if (!has_checkpoint(out)) return make_way_for_outputs(*directory, task, nullptr);
     if (!builds_on_out) throw InputError(fmt::format("a run has just begun in {}", out.string()));
     const Checkpoint& held = parts.back().checkpoint;
-    if (held.definition.job == task.definition.job) return make_way_for_outputs(*directory, task, &held);
+    if (held.definition.config == task.definition.config && held.definition.job == task.definition.job &&
+        !drops_work)
+      return make_way_for_outputs(*directory, task, &held);
     clear_for_successor(*directory, held, task, drops_work);
   }
 
-  /// Returns whether all that is left is to compute again what the parts' overlaps have cost.
+  /// Returns whether all that is left is to compute again what overlaps and growth have cost.
   bool run(Outcome& outcome) {
     if (builds_on_out && finished_summary(out) && replaces_check()) {
       directory->replace_last_check(parts.back().definition().job);
@@ -177,23 +190,24 @@ struct Merge {
       return false;
     }
 
-    RunState state(task, out, join(gathered, classes.front()));
-    make_way(task, std::ranges::count(gathered.unconverted, out.string()) > 0);
-    RangeSet covered;
+    RangeSet covered = gathered.carried;
     for (const PartWork& part : gathered.works) covered = covered | part.work.done(task.layout);
+    const MissingParts missing(parts, task, covered);
+    RunState state(task, out, join(gathered, classes.front(), missing));
+    make_way(task, gathered.drops_work_of(out));
     if (covered.size() < task.layout.units()) {
-      name_missing_parts(parts, task.layout, covered, context.log);
+      missing.warn(context.log);
       if (!gathered.unconverted.empty()) {
         context.log.warn(
             "an earlier furrow left work in {} that cannot be converted, so it is computed again when the "
-            "merged "
-            "run is resumed",
+            "merged run is resumed",
             listed(gathered.unconverted));
       }
     }
     const u64 rework = state.units_left() - (task.layout.units() - covered.size());
     if (rework > 0)
-      context.log.info("the parts overlap, so {} must be computed again", counted(rework, "unit"));
+      context.log.info("the parts overlap{}, so {} must be computed again",
+                       classes.size() > 1 ? " or have grown" : "", counted(rework, "unit"));
     Committer committer(state, *directory);
     outcome = outcome_of(context, [&] {
       return as_user_input([&] { return conclude(context, state, &committer, nullptr); });

@@ -11,8 +11,14 @@ namespace {
 /// Of the run in the directory, or of its first shard.
 std::optional<Json> identity_in(const Path& directory) {
   const std::vector<Path> shards = shard_directories(directory);
-  const std::optional<Json> summary = read_summary(shards.empty() ? directory : shards.front());
-  return summary ? std::optional(summary->at("job")) : std::nullopt;
+  const Path& run = shards.empty() ? directory : shards.front();
+  if (const std::optional<Json> summary = read_summary(run)) return summary->at("job");
+  // A run has no summary while it grows.
+  try {
+    return read_run(run, Reading::without_journal).checkpoint.definition.job;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
 }
 
 /// A default that an older version stored stands for two of today's jobs, and the other may have its run.

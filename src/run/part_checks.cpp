@@ -4,12 +4,27 @@
 #include <spdlog/fmt/ranges.h>
 
 #include "furrow/parallel.hpp"
+#include "run/outputs.hpp"
 
 namespace furrow {
 namespace {
 
-std::string describe_record(const Record& record) {
-  return fmt::format("the record {}", fmt::join(record.items, " "));
+/// In the job's own columns, if its rows are its records.
+std::string describe_record(const Record& record, const Task& task) {
+  const std::vector<u64> blank(task.layout.words());
+  const auto first_rows = [&](std::span<const Record> records) {
+    return first_rows_of(*task.job, task.layout.totals(blank, records), 1);
+  };
+  std::vector<std::string> cells;
+  if (first_rows({}).empty()) {
+    const std::vector<std::string> columns = task.job->columns();
+    for (const std::vector<Value>& row : first_rows({&record, 1})) {
+      for (std::size_t place = 0; place < lesser(row.size(), columns.size()); ++place)
+        cells.push_back(fmt::format("{} {}", columns[place], text_of(row[place])));
+    }
+  }
+  return cells.empty() ? fmt::format("the record {}", fmt::join(record.items, " "))
+                       : fmt::format("{}", fmt::join(cells, ", "));
 }
 
 /// The units that several parts have done.
@@ -48,8 +63,8 @@ void check_records(std::span<const PartWork> parts, std::span<const std::string>
   check_all([&](std::size_t part, const Record& record) {
     if (unit_of(record)) return;
     throw InputError(
-        fmt::format("{} lists a false match, {}. Leave it out, and have its share computed again",
-                    names[part], describe_record(record)));
+        fmt::format("{} lists a false match ({}). Leave it out, and have its share computed again",
+                    names[part], describe_record(record, task)));
   });
   if (overlap.empty()) return;
   check_all([&](std::size_t part, const Record& record) {
@@ -61,8 +76,8 @@ void check_records(std::span<const PartWork> parts, std::span<const std::string>
           !lacks(parts[other].work, record, layout.shape().max_records))
         continue;
       throw InputError(fmt::format(
-          "{0} and {1} disagree: {0} lists a true match, {2}, which {1} has missed. Leave {1} out",
-          names[part], names[other], describe_record(record)));
+          "{0} and {1} disagree: {0} lists a true match ({2}), which {1} has missed. Leave {1} out",
+          names[part], names[other], describe_record(record, task)));
     }
   });
 }
@@ -74,8 +89,7 @@ void check_parts(std::span<const PartWork> parts, std::span<const std::string> n
   if (const std::optional<Disagreement> found = find_disagreement(parts)) {
     throw InputError(
         fmt::format("{} and {} disagree: they have other tallies for the same units of {} {}. One is wrong; "
-                    "leave both out, "
-                    "or the one that you doubt",
+                    "leave both out, or the one that you doubt",
                     names[found->first], names[found->second],
                     task.layout.shape().groups_are_rows ? "row" : "group", found->group + 1));
   }

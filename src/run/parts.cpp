@@ -22,7 +22,10 @@ Part read_part(const Path& directory) {
 std::string parts_of(const Definition& definition, const std::vector<Part>& parts) {
   std::vector<std::string> names;
   for (const Part& part : parts) {
-    if (describe_difference(part.definition(), definition).empty()) names.push_back(part.directory);
+    if (naming_part(part.directory, [&] {
+          return describe_difference(part.definition(), definition);
+        }).empty())
+      names.push_back(part.directory);
   }
   return listed(names);
 }
@@ -48,7 +51,7 @@ SizeClass& class_of(const Part& part, std::vector<SizeClass>& classes) {
   });
   if (found != classes.end()) return *found;
   std::shared_ptr<Task> task = model->at_size(size);
-  if (own.job == task->definition.job) task->lay_out(own.segments);
+  if (nlohmann::json(own.job) == nlohmann::json(task->definition.job)) task->lay_out(own.segments);
   return classes.emplace_back(SizeClass{std::move(task)});
 }
 
@@ -64,9 +67,9 @@ void check_probe(SizeClass& own, const Part& part) {
 }
 
 double share_done_in(const SizeClass& own) {
-  double units = 0;
-  for (const Part* part : own.parts) units += static_cast<double>(part->checkpoint.progress.done.size());
-  return units / static_cast<double>(own.task->layout.units());
+  RangeSet done;
+  for (const Part* part : own.parts) done = done | part->checkpoint.progress.done;
+  return static_cast<double>(done.size()) / static_cast<double>(own.task->layout.units());
 }
 
 void put_largest_first(std::vector<SizeClass>& classes) {
@@ -87,6 +90,23 @@ void put_largest_first(std::vector<SizeClass>& classes) {
 }
 
 }  // namespace
+
+void rethrow_naming(const Path& directory) {
+  const auto damaged = [&](std::string_view how) {
+    return InputError(
+        fmt::format("{} is damaged: {}. Get another copy of it, or leave it out", directory.string(), how));
+  };
+  try {
+    throw;
+  } catch (const InputError& error) {
+    if (std::string_view(error.what()).find(directory.string()) != std::string_view::npos) throw;
+    throw InputError(fmt::format("{}: {}", directory.string(), error.what()));
+  } catch (const Json::exception&) {
+    throw damaged("it lacks what a run holds");
+  } catch (const std::logic_error&) {
+    throw damaged("its work does not fit its job");
+  }
+}
 
 std::vector<Part> read_parts(const std::vector<std::string>& named) {
   std::vector<Part> parts;
@@ -118,17 +138,19 @@ void keep_newest_job(std::vector<Part>& parts, const std::vector<JobType>& jobs,
 
 std::vector<SizeClass> classes_of(std::vector<Part>& parts, const std::vector<JobType>& jobs) {
   const Part& model = model_among(parts, jobs);
-  std::vector<SizeClass> classes = {{stored_task(jobs, model.directory, model.definition())}};
+  std::vector<SizeClass> classes = {
+      {naming_part(model.directory, [&] { return stored_task(jobs, model.directory, model.definition()); })}};
   Task& models_task = *classes.front().task;
   if (models_task.layout.shape().survey) throw InputError("a survey of devices has no parts to merge");
   models_task.definition.shard = {};
   models_task.definition.scope.reset();
 
   for (Part& part : parts) {
-    SizeClass& own = class_of(part, classes);
-    upgrade(part.checkpoint, *own.task, part.directory);
-    const std::string difference =
-        describe_difference(renamed(part.definition(), *own.task), own.task->definition);
+    SizeClass& own = *naming_part(part.directory, [&] { return &class_of(part, classes); });
+    const std::string difference = naming_part(part.directory, [&] {
+      upgrade(part.checkpoint, *own.task, part.directory);
+      return describe_difference(renamed(part.definition(), *own.task), own.task->definition);
+    });
     if (!difference.empty()) {
       throw InputError(
           &part == &model
@@ -141,44 +163,11 @@ std::vector<SizeClass> classes_of(std::vector<Part>& parts, const std::vector<Jo
     own.parts.push_back(&part);
     check_probe(own, part);
   }
+  std::erase_if(classes, [](const SizeClass& own) { return own.parts.empty(); });
   put_largest_first(classes);
+  // The merged run must outlast the parts.
+  if (model.definition().shard.is_part) classes.front().task->copy_every_input();
   return classes;
-}
-
-std::set<std::string> finished_shares(const std::vector<Part>& parts) {
-  std::set<std::string> names;
-  for (const Part& part : parts) {
-    for (const Json& name : part.checkpoint.history.value("merged", Json::array()))
-      names.insert(text_in(name));
-    const Definition& own = part.definition();
-    const bool is_finished = own.scope ? (*own.scope - part.checkpoint.progress.done).empty()
-                                       : finished_summary(part.directory).has_value();
-    if (!own.shard.is_whole() && is_finished) names.insert(shard_directory_name(own.shard));
-  }
-  return names;
-}
-
-void name_missing_parts(const std::vector<Part>& parts, const Layout& layout, const RangeSet& done,
-                        const Log& log) {
-  const std::set<std::string> finished = finished_shares(parts);
-  std::set<std::string> present;
-  Shard family;
-  for (const Part& part : parts) {
-    const Shard shard = part.definition().shard;
-    present.insert(shard_directory_name(shard));
-    if (family.is_whole() || shard.count > family.count) family = shard;
-  }
-  std::vector<std::string> missing;
-  std::vector<std::string> unfinished;
-  for (family.index = 0; !family.is_whole() && family.index < family.count; ++family.index) {
-    const std::string name = shard_directory_name(family);
-    if (finished.contains(name) || (!family.is_part && done.contains(layout.part(family)))) continue;
-    (present.contains(name) ? unfinished : missing).push_back(name);
-  }
-  if (family.is_part && !present.contains(shard_directory_name({})))
-    log.warn("missing: the run that was split, which has the work from before; name its directory too");
-  if (!missing.empty()) log.warn("missing: {}", listed(missing));
-  if (!unfinished.empty()) log.warn("unfinished: {}", listed(unfinished));
 }
 
 }  // namespace furrow

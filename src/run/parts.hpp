@@ -13,6 +13,17 @@ struct Part {
   [[nodiscard]] const Definition& definition() const { return checkpoint.definition; }
 };
 
+/// Only while an exception is being handled.
+[[noreturn]] void rethrow_naming(const Path& directory);
+
+/// Runs `step`, which reads what a part holds. Whatever is wrong with that is an InputError with its name.
+template <class Step>
+auto naming_part(const Path& directory, const Step& step) try {
+  return step();
+} catch (const std::exception&) {
+  rethrow_naming(directory);
+}
+
 /// The runs in the named directories and in their shards and parts. Throws InputError for a damaged one.
 std::vector<Part> read_parts(const std::vector<std::string>& named);
 
@@ -29,12 +40,5 @@ struct SizeClass {
 /// The first class contains all the others. Throws InputError, with the names of the parts, unless all are of
 /// one job and computed it alike.
 std::vector<SizeClass> classes_of(std::vector<Part>& parts, const std::vector<JobType>& jobs);
-
-/// The names of the finished shards and parts that the runs are, or hold from earlier merges.
-std::set<std::string> finished_shares(const std::vector<Part>& parts);
-
-/// Warns of the shards and parts that a merge, which has `done` these units, still needs.
-void name_missing_parts(const std::vector<Part>& parts, const Layout& layout, const RangeSet& done,
-                        const Log& log);
 
 }  // namespace furrow

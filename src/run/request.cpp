@@ -42,9 +42,9 @@ RootsReading read_stored_options(const Context& context, const std::vector<JobTy
   const Definition stored = read_run(directory, Reading::without_journal).checkpoint.definition;
   const JobType& job = job_of(stored.config, jobs, directory);
   // The checkpoint refuses any job option that a --config would change.
-  Options::Given given =
-      overlay(options_from_config(context.request, job),
-              stored_options(named_options(stored, job.older_versions), job, directory), job);
+  Options::Given given = overlay(
+      options_from_config(context.request, job),
+      stored_options(named_options(stored, job.older_versions), job, directory, stored.shard.is_part), job);
   given.erase("shard");
   given["out"] = {named};
   return {job.name, given};

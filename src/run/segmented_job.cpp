@@ -40,11 +40,14 @@ class SegmentedJob final : public Job {
   }
 
   [[nodiscard]] RecordCheck record_check() const override {
-    if (!whole_->record_check()) return {};
+    const RecordCheck whole = whole_->record_check();
+    if (!whole) return {};
     std::vector<RecordCheck> checks;
     checks.reserve(segments_.size());
     for (const auto& segment : segments_) checks.push_back(segment->record_check());
-    return [checks, groups = layout_.groups()](const Record& record) -> std::optional<Unit> {
+    return [whole, checks, groups = layout_.groups()](const Record& record) -> std::optional<Unit> {
+      // The segments of a stranger's part may be of any job.
+      if (!whole(record)) return std::nullopt;
       for (std::size_t segment = 0; segment < checks.size(); ++segment) {
         if (const std::optional<Unit> unit = checks[segment](record))
           return Unit{segment * groups + unit->group, unit->index};

@@ -1,5 +1,6 @@
 // Shares what a run has left among directories that need no contact. The run itself is only read.
 #include "base/side_by_side.hpp"
+#include "furrow/hash.hpp"
 #include "run/calls.hpp"
 #include "run/format_1.hpp"
 #include "run/migration.hpp"
@@ -13,24 +14,23 @@ namespace {
 
 constexpr u64 most_parts = 100'000;
 
-/// Each gets a copy of every input, even of one that the run only names.
-Definition definition_of_part(const Task& task, Shard shard, RangeSet scope) {
-  Definition definition = task.definition;
-  for (const auto& [option, file] : *task.files) {
-    if (definition.config.contains(option)) definition.config[option] = stored_input_path(option, file.name);
-  }
-  definition.shard = shard;
-  definition.scope = std::move(scope);
-  return definition;
+/// The first of the parts that share `left`.
+Shard first_part(const Checkpoint& stored, const RangeSet& left, u64 count) {
+  Hash hash;
+  for (const Range& range : left.ranges()) hash.add(range.begin).add(range.end);
+  const Shard::Source source =
+      stored.definition.shard.is_whole() ? Shard::Source::whole : Shard::Source::share;
+  return {0, count, true, hash.value(), stored.progress.done.empty() ? Shard::Source::none : source};
 }
 
-/// A part that has stages needs the tallies so far of the groups that it goes on with.
+/// A part that has stages needs the tallies so far of the groups that it goes on with, and their records.
 StoredWork work_for_part(const StoredWork& work, const Layout& layout, const RangeSet& scope) {
   StoredWork own;
   if (!layout.shape().staged) return own;
   layout.groups_of(scope).for_each([&](u64 group) {
     if (const GroupWork* begun = work.find(group)) own.groups.push_back(*begun);
   });
+  if (!own.groups.empty()) own.records = work.records;
   return own;
 }
 
@@ -88,8 +88,13 @@ std::vector<std::string> split_run(const Context& context, const std::vector<Job
                                            : counted(left.size(), "unit"));
   }
   std::vector<std::string> paths;
-  const auto definition_at = [&](u64 index) {
-    return definition_of_part(*task, {index, count, true}, scopes[index]);
+  task->copy_every_input();
+  const auto definition_at = [&, first = first_part(stored, left, count)](u64 index) {
+    Definition definition = task->definition;
+    definition.shard = first;
+    definition.shard.index = index;
+    definition.scope = scopes[index];
+    return definition;
   };
   for (u64 index = 0; index < count; ++index) {
     paths.push_back(Path(*context.options.out) / shard_directory_name({index, count, true}));

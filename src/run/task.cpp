@@ -86,6 +86,19 @@ std::set<std::string> size_names(const JobType& type) {
 Task::Task(const JobType& of_type, const Options::Given& given, std::shared_ptr<Options::Files> inputs)
     : type(of_type), files(std::move(inputs)), layout(define(*this, given)) {}
 
+void Task::take_scope(std::optional<RangeSet> scope) {
+  if (scope && !scope->empty() &&
+      (scope->ranges().back().end > layout.units() || layout.parts_of(*scope, 1).front() != *scope))
+    throw Misfit();
+  definition.scope = std::move(scope);
+}
+
+void Task::copy_every_input() {
+  for (const auto& [option, file] : *files) {
+    if (definition.config.contains(option)) definition.config[option] = stored_input_path(option, file.name);
+  }
+}
+
 Json Task::size_in(const Json& options) const {
   Json size = Json::object();
   for (const std::string& name : size_names(type)) {
@@ -112,6 +125,10 @@ std::shared_ptr<Task> Task::at_size(const Json& size) const {
 
 void Task::lay_out(const Json& segments) {
   if (segments == definition.segments) return;
+  if (segments.size() > most_segments) {
+    throw InputError(fmt::format("a run can grow by {} pieces at most; start this size with another --out",
+                                 most_segments));
+  }
   std::vector<std::shared_ptr<const Job>> jobs;
   for (const Json& size : segments) jobs.push_back(at_size(size)->plain);
   job = jobs.empty() ? plain : segmented_job(plain, std::move(jobs));
@@ -132,12 +149,13 @@ void Task::lay_out_survey(std::size_t devices) {
 std::shared_ptr<Task> stored_task(const std::vector<JobType>& jobs, const Path& directory,
                                   const Definition& stored) {
   const JobType& type = job_of(stored.config, jobs, directory);
-  const Options::Given given = stored_options(named_options(stored, type.older_versions), type, directory);
+  const Options::Given given =
+      stored_options(named_options(stored, type.older_versions), type, directory, stored.shard.is_part);
   auto task = std::make_shared<Task>(type, given, std::make_shared<Options::Files>(read_inputs(given, type)));
   task->definition.shard = stored.shard;
   if (stored.job == task->definition.job) {
     task->lay_out(stored.segments);
-    task->definition.scope = stored.scope;
+    task->take_scope(stored.scope);
   }
   return task;
 }

@@ -25,6 +25,11 @@ struct Task {
   [[nodiscard]] RangeSet scope() const {
     return definition.scope.value_or(RangeSet(layout.part(definition.shard)));
   }
+  /// Takes Definition::scope, after lay_out. Throws Misfit.
+  void take_scope(std::optional<RangeSet> scope);
+
+  /// Makes the run keep a copy even of an input that it would only name, as a part must.
+  void copy_every_input();
 
   /// Those of `options`, which are an identity's or a job.json, that say how large such a job is.
   [[nodiscard]] Json size_in(const Json& options) const;

@@ -2,9 +2,11 @@
 
 #include <spdlog/fmt/fmt.h>
 
+#include <array>
 #include <bit>
 
 #include "furrow/error.hpp"
+#include "store/cbor_limits.hpp"
 #include "store/checksum.hpp"
 #include "store/run_files.hpp"
 
@@ -14,6 +16,8 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "words are stored as they lie in memory");
 
 constexpr std::string_view magic = "furrow checkpoint\n";
+/// Of Shard::Source.
+constexpr std::array<std::string_view, 3> source_names = {"none", "whole", "share"};
 
 struct Damage : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -34,6 +38,9 @@ Json binary_of(const std::vector<Word>& words) {
 
 std::string read_stored(const Path& path, u64 most) {
   if (!std::filesystem::exists(path)) throw Damage(fmt::format("{} is missing", path.filename().string()));
+  // A pipe or a device might never end.
+  if (!std::filesystem::is_regular_file(path))
+    throw Damage(fmt::format("{} is not a file", path.filename().string()));
   return read_file(path, most);
 }
 
@@ -44,8 +51,10 @@ Json checked_content(const Path& path) {
   if (!body.starts_with(magic) || words_in<u32>(file.substr(body.size())).at(0) != extend_checksum(0, body)) {
     throw Damage(fmt::format("{} is damaged: its checksum is wrong", path.filename().string()));
   }
+  if (!is_plain_cbor(body.substr(magic.size())))
+    throw Damage(fmt::format("{} is damaged: its content is malformed", path.filename().string()));
   Json content = Json::from_cbor(body.substr(magic.size()));
-  if (content.at("format") > checkpoint_format) {
+  if (content.at("format").get<int>() > checkpoint_format) {
     throw InputError(fmt::format("{} has format {}, and this furrow reads up to {}; use a newer furrow",
                                  path.string(), content.at("format").dump(), checkpoint_format));
   }
@@ -64,18 +73,56 @@ std::vector<u64> read_journal(const Path& directory, const JournalMark& mark) {
 
 RangeSet set_in(const Json& words) { return RangeSet(words_in<Range>(words.get_binary())); }
 
+void require(bool is_possible) {
+  if (!is_possible) throw std::invalid_argument("a checkpoint's content");
+}
+
+const Json& identity_in(const Json& content) {
+  const Json& job = content.at("job");
+  require(job.at("name").is_string() && job.at("options").is_object() && job.at("inputs").is_object() &&
+          job.at("version").is_primitive());
+  return job;
+}
+
+/// With all that later attempts and merges add to.
+const Json& history_in(const Json& content) {
+  const Json& history = content.at("history");
+  const auto is_attempt = [](const Json& attempt) {
+    return attempt.at("started").is_string() && attempt.at("outcome").is_string() &&
+           attempt.at("ranks").is_number() && attempt.at("devices").is_string() &&
+           attempt.at("units").is_string() && attempt.at("compute_seconds").is_number();
+  };
+  const Json& attempts = history.at("attempts");
+  const Json& kinds = history.at("device_kinds");
+  require(history.at("compute_seconds").is_number() && history.at("attempt_count").is_number() &&
+          attempts.is_array() && std::all_of(attempts.begin(), attempts.end(), is_attempt) &&
+          kinds.is_array() && std::all_of(kinds.begin(), kinds.end(), std::mem_fn(&Json::is_string)) &&
+          history.value("notes", Json::object()).is_object());
+  return history;
+}
+
+Shard shard_in(const Json& content) {
+  Shard shard{content.at("shard").at(0), content.at("shard").at(1), content.contains("part")};
+  require(shard.index < shard.count && shard.count <= most_shards);
+  if (!shard.is_part) return shard;
+  shard.split = content.at("part").at("split");
+  const auto source = std::ranges::find(source_names, content.at("part").at("source").get<std::string>());
+  require(source != source_names.end());
+  shard.source = static_cast<Shard::Source>(source - source_names.begin());
+  return shard;
+}
+
 Definition definition_in(const Json& content) {
-  const Json& shard = content.at("shard");
-  Definition definition{content.at("job"),
+  Definition definition{identity_in(content),
                         content.at("config"),
-                        {shard.at(0), shard.at(1), content.value("is_part", false)},
+                        shard_in(content),
                         content.value("sources", Json()),
                         words_in<double>(content.value("basis", Json::binary({})).get_binary()),
                         content.value("segments", Json::array()),
                         content.value("units", count_in(content.at("job").at("units")))};
   if (content.contains("scope")) definition.scope = set_in(content.at("scope"));
-  if (definition.shard.index >= definition.shard.count || definition.shard.count > most_shards)
-    throw std::invalid_argument("shard");
+  require(definition.config.is_object() && definition.segments.is_array() &&
+          (definition.scope || !definition.shard.is_part));
   return definition;
 }
 
@@ -89,7 +136,7 @@ Checkpoint read_checkpoint(const Path& path, Reading reading) try {
   for (const Json& set : content.value("surplus", Json::array())) progress.surplus.push_back(set_in(set));
   if (reading == Reading::whole) progress.journal = read_journal(path.parent_path(), journal);
   return {.definition = definition_in(content),
-          .history = content.at("history"),
+          .history = history_in(content),
           .progress = std::move(progress),
           .journal = journal,
           .probe = content.value("probe", u64{0}),
@@ -97,7 +144,7 @@ Checkpoint read_checkpoint(const Path& path, Reading reading) try {
 } catch (const Json::exception&) {
   throw Damage(fmt::format("{} is damaged: it lacks what a checkpoint holds", path.filename().string()));
 } catch (const std::logic_error&) {
-  throw Damage(fmt::format("{} is damaged: a number in it is impossible", path.filename().string()));
+  throw Damage(fmt::format("{} is damaged: a value in it is impossible", path.filename().string()));
 }
 
 }  // namespace
@@ -120,7 +167,6 @@ std::string encode(const Checkpoint& checkpoint) {
                   {"job", definition.job},
                   {"config", definition.config},
                   {"shard", {definition.shard.index, definition.shard.count}},
-                  {"is_part", definition.shard.is_part},
                   {"segments", definition.segments},
                   {"units", definition.units},
                   {"sources", definition.sources},
@@ -135,6 +181,10 @@ std::string encode(const Checkpoint& checkpoint) {
                     {"bytes", mark.bytes},
                     {"checksum", mark.checksum},
                     {"has_stages", checkpoint.progress.journal_has_stages}}}};
+  if (const Shard& shard = definition.shard; shard.is_part) {
+    content["part"] = {{"split", shard.split},
+                       {"source", source_names.at(static_cast<std::size_t>(shard.source))}};
+  }
   if (definition.scope) content["scope"] = binary_of(definition.scope->ranges());
   std::string file(magic);
   Json::to_cbor(content, file);
@@ -166,9 +216,9 @@ LoadedCheckpoint read_run(const Path& directory, Reading reading) {
     // A live writer can move the files between two reads, so only a fault that stays is believed.
     for (int tries_left = 3;; --tries_left) {
       try {
-        if (std::optional<LoadedCheckpoint> loaded = load_checkpoint(directory, reading))
-          return std::move(*loaded);
-        break;
+        std::optional<LoadedCheckpoint> loaded = load_checkpoint(directory, reading);
+        if (!loaded) break;
+        if (loaded->damage.empty() || tries_left == 0) return std::move(*loaded);
       } catch (const std::runtime_error&) {
         if (tries_left == 0) throw;
       }

@@ -12,6 +12,8 @@ namespace furrow {
 
 inline constexpr int checkpoint_format = 2;
 inline constexpr u64 most_shards = 1'000'000;
+/// Each is a job in memory. A wider area adds four at most.
+inline constexpr u64 most_segments = 1000;
 
 inline constexpr std::string_view checkpoint_name = "furrow.checkpoint";
 inline constexpr std::string_view previous_checkpoint_name = "furrow.checkpoint.prev";

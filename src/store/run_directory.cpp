@@ -21,12 +21,18 @@ Path created(const Path& path) {
   return path;
 }
 
+void remove_temporaries(const Path& folder) {
+  for (const std::string& name : names_in(folder, Replacement::temporary_prefix))
+    fs::remove_all(folder / name);
+}
+
 }  // namespace
 
 RunDirectory::RunDirectory(const Path& path, Log log)
     : path_(created(path)), log_(std::move(log)), claim_(path_) {
   // A writer that lost its claim in the middle of a commit can then not finish it.
-  for (const std::string& name : names_in(path_, Replacement::temporary_prefix)) fs::remove_all(path_ / name);
+  remove_temporaries(path_);
+  if (fs::is_directory(fs::symlink_status(path_ / inputs_name))) remove_temporaries(path_ / inputs_name);
 }
 
 std::optional<Checkpoint> RunDirectory::load() {
@@ -66,7 +72,7 @@ void RunDirectory::replace_last_check(const Json& job) {
 
 void RunDirectory::keep_copy() {
   claim_.check();
-  log_.info("the run that was in {} is now in {}", path_.string(), copy_run_aside(path_).string());
+  log_.info("a copy of the run as it was is in {}", copy_run_aside(path_).string());
 }
 
 void RunDirectory::refuse_foreign_files(const std::vector<std::string>& names) const {

@@ -22,14 +22,18 @@ u64 Carry::same_units_of(const GroupWork& work) const {
   return smaller_.shape().staged && work.stage_end == 0 ? 0 : groups_[work.group].same_units;
 }
 
+bool Carry::is_lost(const GroupWork& work) const { return same_units_of(work) == 0 && work.done.size() > 1; }
+
 u64 Carry::groups_lost(const StoredWork& work) const {
-  return static_cast<u64>(std::ranges::count_if(
-      work.groups, [&](const GroupWork& own) { return same_units_of(own) == 0 && own.done.size() > 1; }));
+  return static_cast<u64>(
+      std::ranges::count_if(work.groups, [&](const GroupWork& own) { return is_lost(own); }));
 }
 
 std::vector<RangeSet> Carry::cut(StoredWork& work) const {
-  std::erase_if(work.groups,
-                [&](const GroupWork& own) { return own.done.ranges().front().begin >= same_units_of(own); });
+  // Only computing a unit again tells which records are its.
+  std::erase_if(work.groups, [&](const GroupWork& own) {
+    return is_lost(own) || (work.records.empty() && own.done.ranges().front().begin >= same_units_of(own));
+  });
   std::vector<GroupWork> excess;
   for (GroupWork& own : work.groups) {
     const RangeSet same(Range{0, same_units_of(own)});
@@ -47,6 +51,7 @@ std::vector<RangeSet> Carry::cut(StoredWork& work) const {
 }
 
 void Carry::renumber(StoredWork& work, const Job& larger) const {
+  std::erase_if(work.groups, [](const GroupWork& own) { return own.done.empty(); });
   for (GroupWork& own : work.groups) own.group = groups_[own.group].group;
   std::ranges::sort(work.groups, {}, &GroupWork::group);
   if (!larger_.shape().staged) return;
@@ -59,7 +64,8 @@ RangeSet Carry::moved(const RangeSet& units) const {
   smaller_.groups_of(units).for_each([&](u64 group) {
     const Range there = larger_.units_of(groups_[group].group);
     if (larger_.shape().staged) return ranges.push_back(there);
-    units.within(smaller_.units_of(group)).append_to(ranges, there.begin);
+    (units.within(smaller_.units_of(group)) & RangeSet(Range{0, there.size()}))
+        .append_to(ranges, there.begin);
   });
   return RangeSet(std::move(ranges));
 }

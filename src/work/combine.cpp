@@ -50,7 +50,8 @@ Choice choose_in_order(std::span<const Holder> holders, bool may_subtract) {
 
 std::vector<Holder> choose(std::span<Holder> holders, std::span<const PartWork> parts, const Shape& shape) {
   std::ranges::stable_sort(holders, std::greater(), [](const Holder& holder) {
-    return std::pair(holder.work->is_past_last_stage, holder.work->done.size());
+    const u64 done = holder.work->done.size();
+    return std::pair(holder.work->is_past_last_stage, done - lesser(done, holder.work->surplus_size()));
   });
   // Each part that works on a staged group starts from its first unit, so the furthest has the most.
   if (shape.staged || holders.size() == 1) return {holders.front()};

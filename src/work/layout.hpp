@@ -11,6 +11,9 @@ struct Shard {
   u64 index = 0;
   u64 count = 1;
   bool is_part = false;  ///< `split` made it, from what another run had left.
+  u64 split = 0;         ///< Of a part: the hash of the units that were shared, which its siblings have too.
+  /// What kind of run has the work from before the split. `share` is a shard or a part.
+  enum class Source { none, whole, share } source = Source::none;
 
   [[nodiscard]] const char* kind() const { return is_part ? "part" : "shard"; }
   [[nodiscard]] bool is_whole() const { return count == 1 && !is_part; }

@@ -24,8 +24,12 @@ Ledger::Ledger(const Job& job, const Layout& layout, const Snapshot& stored)
     ++journal_records_;
   });
   for_each_group_at(layout, stage_ends_.size(), [&](u64 group) {
-    if (stage_ends_[group] == 0 && !is_finished(group))
+    if (is_finished(group)) return;
+    if (stage_ends_[group] == 0)
       stage_ends_[group] = greater<u64>(1, job.stage_end(group, tally(group).data(), 0));
+    // No round would ever end such a stage.
+    const u64 first = layout.units_of(group).begin;
+    if (done_.contains({first, first + stage_end(group)})) throw Misfit();
   });
 }
 

@@ -56,7 +56,7 @@ void read_snapshot(const Snapshot& snapshot, const Layout& layout,
                    const std::function<void(const Record&)>& take_record) {
   if (!snapshot.done.empty() && snapshot.done.ranges().back().end > layout.units()) throw Misfit();
   for (const RangeSet& surplus : snapshot.surplus) {
-    if (surplus.empty() || !(surplus - snapshot.done).empty()) throw Misfit();
+    if (layout.shape().staged || surplus.empty() || !(surplus - snapshot.done).empty()) throw Misfit();
   }
   for (WordReader open(snapshot.open_groups); !open.empty();) take_group(open.next_group(layout, true));
   for (WordReader journal(snapshot.journal); !journal.empty();) {
