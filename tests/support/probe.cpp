@@ -5,6 +5,7 @@
 //   PROBE_THROW_AT=UNIT, PROBE_HANG_AT=UNIT       a launch that reaches the unit throws, or never returns
 //   PROBE_ROW_MICROSECONDS=N                      each row of the results takes so long
 //   PROBE_SKEW=N                                  each unit's sum is off by N
+//   PROBE_SKEW_BY_SIZE=1                          or by --units, so that the job cannot grow
 //   PROBE_MORE_UNITS=N                            the job has changed, and kept its version
 #include <chrono>
 #include <cstdlib>
@@ -17,6 +18,8 @@ namespace {
 using namespace furrow;
 using Seconds = std::chrono::duration<double>;
 
+constexpr u64 most_listed = 100'000;
+
 double setting(const char* name, double fallback) {
   const char* text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
   return text == nullptr ? fallback : std::stod(text);
@@ -27,8 +30,10 @@ struct Sums {
   static constexpr int tally_words = 3;
 
   u64 skew;
+  u64 listed_units;  ///< Each unit emits a record, which says whether it is the last. 0: none does.
 
-  FURROW_INLINE void operator()(Unit unit, u64* tally, const RecordSink& /*records*/) const {
+  FURROW_INLINE void operator()(Unit unit, u64* tally, const RecordSink& records) const {
+    if (listed_units > 0) records.emit({unit.group, unit.index, unit.index + 1 == listed_units ? 1U : 0U});
     tally[0] += 1;
     tally[1] += unit.index + skew;
     tally[2] += unit.index * unit.index;
@@ -41,11 +46,13 @@ class Probe final : public Job {
       : groups_(options.count("groups", 1)),
         units_(options.count("units", 1) + static_cast<u64>(setting("PROBE_MORE_UNITS", 0))),
         unit_seconds_(static_cast<double>(options.count("unit-microseconds")) / 1e6),
-        staged_(options.flag("staged")) {}
+        staged_(options.flag("staged")),
+        is_listed_(options.flag("listed")) {}
 
   [[nodiscard]] Shape shape() const override {
     return {.group_units = std::vector<u64>(groups_, units_),
             .tally_words = Sums::tally_words,
+            .max_records = is_listed_ ? most_listed : 0,
             .item_name = "units",
             .items = static_cast<double>(groups_ * units_),
             .staged = staged_};
@@ -60,7 +67,9 @@ class Probe final : public Job {
       const bool slow = std::chrono::steady_clock::now() - loaded >= Seconds(setting("PROBE_SLOW_AFTER", 0));
       const double slowdown = slow ? setting("PROBE_SLOWDOWN", 1) : 1;
       std::this_thread::sleep_for(Seconds(static_cast<double>(launch.units) * unit_seconds_ * slowdown));
-      launch_on_cpu(Sums{static_cast<u64>(setting("PROBE_SKEW", 0))}, launch);
+      const double skew =
+          setting("PROBE_SKEW", 0) + setting("PROBE_SKEW_BY_SIZE", 0) * static_cast<double>(units_);
+      launch_on_cpu(Sums{static_cast<u64>(skew), is_listed_ ? units_ : 0}, launch);
     };
   }
 
@@ -72,6 +81,7 @@ class Probe final : public Job {
   [[nodiscard]] Fields summarise(const Totals& totals) const override {
     u64 units = 0;
     for (u64 group = 0; group < groups_; ++group) units += totals.tally(group)[0];
+    if (is_listed_) return {{"units", units}, {"listed", u64{totals.records.size()}}};
     return {{"units", units}};
   }
 
@@ -89,6 +99,7 @@ class Probe final : public Job {
   u64 units_;
   double unit_seconds_;
   bool staged_;
+  bool is_listed_;
 };
 
 }  // namespace
@@ -99,9 +110,10 @@ int main(int argc, char** argv) {
                       .description = "Sleep and count",
                       .examples = {},
                       .options = {{.name = "groups", .fallback = "3"},
-                                  {.name = "units", .fallback = "10000"},
+                                  {.name = "units", .fallback = "10000", .role = Option::Role::size},
                                   {.name = "unit-microseconds", .fallback = "100"},
-                                  {.name = "staged", .kind = Option::Kind::flag}},
+                                  {.name = "staged", .kind = Option::Kind::flag},
+                                  {.name = "listed", .kind = Option::Kind::flag}},
                       .create = [](Options& options) { return std::make_unique<Probe>(options); }};
   return run_program(argc, argv, {probe});
 }

@@ -17,6 +17,8 @@ FURROW = BIN / "furrow"
 PROBE = BIN / "probe"
 FAULTS = BIN / "libfaults.so"
 TIMEOUT = 300
+# An environment without gnuplot, which takes longer than a small job.
+NO_PLOTS = {"PATH": "/nonexistent"}
 
 os.environ.update(
     OMPI_ALLOW_RUN_AS_ROOT="1",
@@ -191,6 +193,17 @@ def stop_midway(*arguments, out, **how):
     """Leaves a run that is saved after its first round."""
     run(*arguments, "--time-limit 1ms --out", Path(out), expect=75, **how)
     assert units_done(out) > 0
+
+
+def computed_units(directory):
+    """In the last attempt."""
+    return int(summary(directory)["run"]["attempts"][-1]["units"])
+
+
+def fault_at(step, directory, fault="crash"):
+    """The environment in which that write, sync or rename below the directory goes wrong."""
+    where = {"FAULT_AT": step, "FAULT_DIRECTORY": Path(directory).absolute()}
+    return NO_PLOTS | {"LD_PRELOAD": FAULTS, "FAULT": fault} | where
 
 
 def probe_results(units, groups=3):

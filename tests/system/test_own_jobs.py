@@ -11,12 +11,15 @@ from pathlib import Path
 from statistics import NormalDist
 
 import pytest
+from any_order import Job, assert_any_order_ends_alike
 from building import shell
+from forgery import Forged
 from harness import (
     DATA,
     answer,
     await_progress,
     compute,
+    computed_units,
     files_in,
     has_cuda,
     read_csv,
@@ -91,6 +94,47 @@ def test_an_example_gives_the_same_bytes_however_it_is_built_run_or_killed(progr
         run(job, device, f"--shard {shard}/2 --out parts", program=own)
     run("merge parts --out merged", program=own)
     assert answer("merged") == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "sizes"),
+    [
+        ("slab", "--albedo 0.8", ["--samples 200001", "--samples 262144", "--samples 500003"]),
+        ("collatz", "--steps 200 --max-results 3000", ["--count 30001", "--count 65536", "--count 90003"]),
+    ],
+)
+def test_an_example_ends_alike_however_it_is_grown_split_and_merged(program, name, options, sizes):
+    assert_any_order_ends_alike(Job(options, sizes, program=program(name)))
+
+
+def test_a_part_of_a_search_with_a_false_match_is_refused_by_name(program):
+    collatz = {"program": program("collatz")}
+    for shard in range(2):
+        run(f"--count 1e6 --steps 508 --shard {shard}/2 --out run", **collatz)
+    with Forged("run/shard-1-of-2") as part:
+        assert part.records() == [[626331, 0, 0, 0], [837799, 0, 0, 0]]
+        part.add_record([837801, 0, 0, 0])
+    assert "run/shard-1-of-2 lists a false match (index 837801)" in refusal(
+        "merge run --out whole", **collatz
+    )
+    assert not Path("whole").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("slab", "--samples 10500001"), ("collatz", "--count 1100001 --steps 400")]
+)
+def test_the_first_releases_examples_split_merge_and_grow(program, name, options):
+    own = {"program": program(name)}
+    shutil.copytree(next((DATA / "release-1.0").glob(f"{name}-*")), "run")
+    run("split run 2 --out parts", **own)
+    run("resume parts/part-1-of-2", **own)
+    run("merge run parts --out whole", expect=75, **own)
+    run("resume whole", options.split()[:2], **own)
+    run(options, "--out run", **own)
+    unbroken = compute(options, **own)
+    for directory in ("whole", "run"):
+        assert answer(directory) == answer(unbroken)
+        assert computed_units(directory) < computed_units(unbroken)
 
 
 def test_a_table_reaches_the_device_and_tallies_keep_their_digits(program, device):

@@ -16,6 +16,7 @@ from harness import (
     FAULTS,
     answer,
     compute,
+    computed_units,
     files_in,
     read_csv,
     refusal,
@@ -45,10 +46,6 @@ def stored(name, folder="release-1.0", to="run"):
 
 def rows_of(path):
     return {row["id"]: row for row in read_csv(path)}
-
-
-def computed_units(directory):
-    return int(summary(directory)["run"]["attempts"][-1]["units"])
 
 
 def assert_same_but_for_rounding(row, expected):

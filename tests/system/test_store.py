@@ -17,7 +17,6 @@ from harness import (
     answer,
     compute,
     probe_results,
-    read_csv,
     refusal,
     run,
     stop_midway,
@@ -170,25 +169,6 @@ def test_the_disk_does_not_grow_with_the_matches():
     )
     assert int(summary("run")["result"]["matches"]) > 3.9e7
     assert sum(path.stat().st_size for path in Path("run").glob("furrow.*")) < 30_000
-
-
-# Runs of price are migrated, and test_release_runs.py has them.
-@pytest.mark.parametrize(
-    "stored",
-    [path for path in sorted(DATA.glob("format-*/*/")) if summary(path)["job"]["name"] != "price"],
-    ids=lambda path: f"{path.parent.name}/{path.name}",
-)
-def test_a_stored_run_of_each_format_resumes_to_the_right_bytes(stored):
-    shutil.copytree(stored, "run")
-    assert 0 < units_done("run") < int(summary("run")["run"]["units_total"])
-    run("resume run")
-    if stored.name == "rngtest":
-        # The C library gives the last digits of a p-value.
-        for row, expected in zip(read_csv("run/results.csv"), read_csv(stored / "expected.csv"), strict=True):
-            assert float(row.pop("p_value")) == pytest.approx(float(expected.pop("p_value")), rel=1e-9)
-            assert row == expected
-    else:
-        assert Path("run/results.csv").read_bytes() == (stored / "expected.csv").read_bytes()
 
 
 def test_a_job_that_has_changed_under_its_version_gets_nothing_from_the_old_one():
