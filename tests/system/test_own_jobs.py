@@ -64,6 +64,23 @@ def test_collatz_finds_the_published_records(program, device):
     assert rows == [{"index": "9780657630"}]
 
 
+def test_the_prime_pairs_are_a_sieves_after_an_overlapping_merge_and_growing(program, device):
+    job = {"program": program("primes")}
+    for shard in ("0/2", "1/3", "2/3"):
+        run("--below 3000 --gaps 5 --out shards --shard", shard, device, **job)
+    run("merge shards --out whole", **job)
+    run("resume whole --below 20000", device, **job)
+
+    primes = set(range(2, 20010)) - {n for d in range(2, 142) for n in range(d * d, 20010, d)}
+    gaps = (2, 4, 6, 8, 10)
+    pairs = sorted((p, p + gap) for p in primes for gap in gaps if p < 20000 and p + gap in primes)
+    assert read_csv(Path("whole/results.csv")) == [
+        {"gap": str(gap), "tested": "20000", "pairs": str(sum(q - p == gap for p, q in pairs))}
+        for gap in gaps
+    ]
+    assert [(int(row["p"]), int(row["q"])) for row in read_csv(Path("whole/lowest.csv"))] == pairs[:1000]
+
+
 def test_a_search_reaches_the_last_index_and_no_further(program):
     directory = compute(
         "--steps 0 --start", 2**64 - 3000, "--count 3000 --max-results 2", program=program("collatz")
