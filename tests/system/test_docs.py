@@ -1,4 +1,13 @@
-"""The manual's examples work as they are written."""
+"""The manual's examples work as they are written.
+
+A fenced block's first line says what is done with it:
+
+    sh                     Each line must exit 0, or 75 with --time-limit, or as its `# exit N` says.
+    sh cuda, sh slow       The same, in a build with CUDA, or with SLOW=1.
+    csv FILE, cpp FILE     Is written, for the commands that follow.
+    text FILE              Is what the commands so far have left in that file.
+    cpp examples/FILE      Is that file of the checkout.
+"""
 
 import os
 import re
@@ -9,12 +18,34 @@ import pytest
 from building import shell
 from harness import BIN, ROOT, has_cuda, summary
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def blocks(page):
     """Each fenced block's language, the word after that, and its text."""
     return re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+
+
+def links(page):
+    """The file that each leads to, and its anchor."""
+    for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose(page)):
+        yield ((page.parent / target).resolve() if target else page), anchor
+
+
+def anchors(page):
+    """As GitHub makes them."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def allowed_exit_codes(line):
+    if stated := re.search(r"# exit (\d+)$", line):
+        return {int(stated[1])}
+    return {0, 75} if "--time-limit" in line else {0}
 
 
 @pytest.mark.parametrize(
@@ -27,25 +58,36 @@ def test_the_commands_of_a_page_run_in_their_order(page, prefix):
         "OMPI_MCA_rmaps_base_oversubscribe": "1",
     }
     for language, word, text in blocks(page):
-        if language == "csv":
+        if word == "slow" and not os.environ.get("SLOW"):
+            pytest.skip("builds further programs; set SLOW=1")
+        if language == "sh" and (word != "cuda" or has_cuda()):
+            for line in text.splitlines():
+                ended = subprocess.run(
+                    ["bash", "-c", line], env=env, capture_output=True, text=True, check=False
+                )
+                assert ended.returncode in allowed_exit_codes(line), (line, ended.stdout, ended.stderr)
+        elif language == "text" and word:
+            assert Path(word).read_text() == text
+        elif language in ("csv", "cpp") and word and not word.startswith("examples/"):
             Path(word).write_text(text)
-        for line in text.splitlines() if language == "sh" and (word != "cuda" or has_cuda()) else []:
-            ended = subprocess.run(["bash", "-c", line], env=env, capture_output=True, text=True, check=False)
-            assert ended.returncode in ((0, 75) if "--time-limit" in line else (0,)), (line, ended.stderr)
 
 
-def test_the_tutorials_code_is_the_examples():
-    shown = {
-        word: text for _, word, text in blocks(ROOT / "docs" / "tutorial.md") if word.startswith("examples/")
-    }
-    assert len(shown) == 5 and shown == {name: (ROOT / name).read_text() for name in shown}
+def test_the_manuals_code_is_the_examples():
+    shown = {word: text for page in PAGES for _, word, text in blocks(page) if word.startswith("examples/")}
+    assert shown == {name: (ROOT / name).read_text() for name in shown}
+    for example in ("slab", "collatz", "primes"):
+        assert {ROOT / name for name in shown} >= set(ROOT.glob(f"examples/{example}/*pp")) != set()
 
 
-def test_every_link_leads_to_a_page():
+def test_every_link_leads_to_a_page_and_a_heading():
     for page in PAGES:
-        prose = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
-        for target in re.findall(r"\]\(([^)#]+)", prose):
-            assert (page.parent / target).exists(), (page, target)
+        for target, anchor in links(page):
+            assert target.exists(), (page, target)
+            assert not anchor or anchor in anchors(target), (page, target, anchor)
+
+
+def test_the_readme_leads_to_every_page():
+    assert {target for target, _ in links(PAGES[0])} >= set(PAGES[1:])
 
 
 def test_the_readmes_first_command_prices_the_generated_book():
