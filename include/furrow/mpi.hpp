@@ -8,7 +8,7 @@
 namespace furrow {
 
 /// For Request::communicator. furrow works on a duplicate, so its messages never meet the caller's. It
-/// watches for silent ranks only if MPI was started with MPI_THREAD_SERIALIZED or more.
+/// watches for silent ranks only if MPI was started with MPI_THREAD_MULTIPLE.
 inline Communicator borrow(MPI_Comm communicator) { return {MPI_Comm_c2f(communicator)}; }
 
 }  // namespace furrow

@@ -81,6 +81,14 @@ struct Outcome {
 
   std::string summary{};  ///< The text of summary.json.
   std::string text{};     ///< What the command line prints.
+
+  /// The value of `result` with that name. Throws std::out_of_range, with the names that there are.
+  [[nodiscard]] const Value& at(std::string_view name) const;
+  /// The same, as its type: get<double>("pi").
+  template <class T>
+  [[nodiscard]] T get(std::string_view name) const {
+    return std::get<T>(at(name));
+  }
 };
 
 /// Starts the job, or goes on with its run, or grows that.

@@ -3,9 +3,9 @@
 
 #include "base/host.hpp"
 #include "cli/commands.hpp"
+#include "cli/mpi_session.hpp"
 #include "cli/signals.hpp"
 #include "cli/terminal.hpp"
-#include "cluster/mpi_session.hpp"
 
 namespace furrow {
 namespace {

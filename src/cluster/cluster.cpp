@@ -11,17 +11,37 @@
 #include "cluster/watchdog.hpp"
 
 namespace furrow {
+namespace {
+
+/// MPI would end the program for any of these mistakes.
+MPI_Comm usable(Communicator ranks) {
+  int has_started = 0;
+  int has_ended = 0;
+  MPI_Initialized(&has_started);
+  MPI_Finalized(&has_ended);
+  if (has_started == 0 || has_ended != 0)
+    throw InputError(
+        "the request has a communicator, but MPI is not running; call between MPI_Init and MPI_Finalize");
+  MPI_Comm communicator = MPI_Comm_f2c(static_cast<MPI_Fint>(ranks.handle));
+  if (communicator == MPI_COMM_NULL)
+    throw InputError(
+        "the request's communicator is MPI_COMM_NULL; only the ranks that are in it make the call");
+  int joins_two_groups = 0;
+  mpi::call("MPI_Comm_test_inter", MPI_Comm_test_inter, communicator, &joins_two_groups);
+  if (joins_two_groups != 0)
+    throw InputError(
+        "the request's communicator is an intercommunicator; join its groups with MPI_Intercomm_merge");
+  return communicator;
+}
+
+}  // namespace
 
 Cluster::Cluster(std::optional<Communicator> ranks, std::function<void(const Fatal&)> on_fatal)
     : ends_its_process_(on_fatal != nullptr), link_(std::make_unique<mpi::Link>()) {
   std::vector<std::string> hosts = {host_name()};
   int threading = MPI_THREAD_SINGLE;
   if (ranks) {
-    int has_started = 0;
-    MPI_Initialized(&has_started);
-    if (has_started == 0) throw InputError("the request has a communicator, but MPI has not been started");
-    MPI_Comm borrowed = MPI_Comm_f2c(static_cast<MPI_Fint>(ranks->handle));
-    if (borrowed == MPI_COMM_NULL) throw InputError("the request's communicator is MPI_COMM_NULL");
+    MPI_Comm borrowed = usable(*ranks);
     mpi::call("MPI_Comm_rank", MPI_Comm_rank, borrowed, &rank_);
     mpi::call("MPI_Comm_size", MPI_Comm_size, borrowed, &size_);
     mpi::call("MPI_Query_thread", MPI_Query_thread, &threading);
@@ -39,8 +59,10 @@ Cluster::Cluster(std::optional<Communicator> ranks, std::function<void(const Fat
       meet();
     }
   }
-  watchdog_ = std::make_unique<Watchdog>(*link_, rank_, std::move(hosts), threading >= MPI_THREAD_SERIALIZED,
-                                         std::move(on_fatal));
+  // A program that is not furrow's own may call MPI while the watchdog does, as from a callback.
+  const bool allows_threads = threading >= (ends_its_process_ ? MPI_THREAD_SERIALIZED : MPI_THREAD_MULTIPLE);
+  watchdog_ =
+      std::make_unique<Watchdog>(*link_, rank_, std::move(hosts), allows_threads, std::move(on_fatal));
 }
 
 /// MPI may start on a network that carries nothing, and the watchdog cannot watch the exchange that it needs.

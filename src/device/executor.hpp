@@ -60,9 +60,11 @@ inline u64 words_of_pieces(const Layout& layout, std::span<const Piece> pieces) 
   return pieces.back().words_before + layout.words_of(pieces.back().first.group);
 }
 
-/// More than the job keeps, so that a full buffer always tightens the cutoff.
+/// More than the job keeps, so that a full buffer always tightens the cutoff. A job that keeps none is
+/// spared the megabytes, whose mapping would be much of a small run's time.
 inline u64 launch_records(const Layout& layout) {
-  return greater<u64>(2 * layout.shape().max_records, 1 << 16);
+  const u64 kept = layout.shape().max_records;
+  return kept == 0 ? 1 << 8 : greater<u64>(2 * kept, 1 << 16);
 }
 
 /// The part of a Launch that is the same on any device.

@@ -14,7 +14,7 @@ class GpuExecutor final : public Executor, private Device {
   GpuExecutor(int gpu, const Job& job, const Layout& layout, std::span<const double> parameters,
               LaunchShape shape)
       : gpu_(gpu), layout_(layout), host_parameters_(parameters), threads_(shape.threads) {
-    // The worker's thread makes all the later calls too.
+    // The worker's thread makes all the later calls too, and frees the members.
     cuda::check(cudaSetDevice(gpu_), "cudaSetDevice");
     const auto sms = static_cast<u64>(cuda::attribute(cudaDevAttrMultiProcessorCount, gpu));
     const auto sm_threads = static_cast<u64>(cuda::attribute(cudaDevAttrMaxThreadsPerMultiProcessor, gpu));
@@ -42,9 +42,6 @@ class GpuExecutor final : public Executor, private Device {
     }
     kernel_ = job.load(*this);
   }
-
-  /// The members are freed on this thread, which would otherwise open a context on GPU 0.
-  ~GpuExecutor() override { static_cast<void>(cudaSetDevice(gpu_)); }
 
   [[nodiscard]] const ExecutorTraits& traits() const override { return traits_; }
 

@@ -6,8 +6,9 @@
 #include "device/devices.hpp"
 
 namespace furrow {
+namespace {
 
-VisibleGpus visible_gpus() {
+VisibleGpus ask_cuda_for_gpus() {
   VisibleGpus visible;
   int count = 0;
   if (const cudaError_t error = cudaGetDeviceCount(&count); error != cudaSuccess || count == 0) {
@@ -24,6 +25,14 @@ VisibleGpus visible_gpus() {
     for (const char byte : properties.uuid.bytes)
       gpu.uuid += fmt::format("{:02x}", static_cast<unsigned char>(byte));
   }
+  return visible;
+}
+
+}  // namespace
+
+/// CUDA's list is fixed once it has started, and asking for it takes milliseconds for each GPU.
+VisibleGpus visible_gpus() {
+  static const VisibleGpus visible = ask_cuda_for_gpus();
   return visible;
 }
 

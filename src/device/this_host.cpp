@@ -54,6 +54,16 @@ bool can_open_a_gpu() {
   return opened;
 }
 
+/// Linux may ask every core for its frequency before it answers.
+std::string cpu_model() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    if (line.starts_with("model name") && line.find(": ") != std::string::npos)
+      return line.substr(line.find(": ") + 2);
+  }
+  return "CPU";
+}
+
 }  // namespace
 
 InstructionSet detail::instruction_set() {
@@ -68,14 +78,7 @@ bool gpu_is_expected() {
 }
 
 std::string cpu_name() {
-  std::string model = "CPU";
-  std::ifstream info("/proc/cpuinfo");
-  for (std::string line; std::getline(info, line);) {
-    if (line.starts_with("model name") && line.find(": ") != std::string::npos) {
-      model = line.substr(line.find(": ") + 2);
-      break;
-    }
-  }
+  static const std::string model = cpu_model();
   return model + " (" +
          std::string(instruction_set_names.at(static_cast<std::size_t>(detail::instruction_set()))) + ")";
 }

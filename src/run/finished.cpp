@@ -41,8 +41,8 @@ Ending ending_from_tallies(const Context& context, const Path& directory, Json s
   Ending ending = stored_ending(context, directory, std::move(summary));
   ending.results.display = task.job->display(totals);
   ending.passed = !whole || task.job->passed(totals);
-  if (context.request.most_rows == 0) return ending;
   ending.result = task.job->summarise(totals);
+  if (context.request.most_rows == 0) return ending;
   ending.results.columns = task.job->columns();
   ending.results.rows = first_rows_of(*task.job, totals, ending.results.most_rows);
   return ending;

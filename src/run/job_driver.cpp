@@ -133,7 +133,7 @@ struct JobDriver {
     std::optional<std::string> stop;
     for (; !stop && !sets.empty(); sets.pop_back())
       stop = loop.run(std::move(sets.back()), stage_ends, attempt ? &*attempt : nullptr);
-    if (attempt) attempt->stop_clock(stop);
+    cluster.on_root([&] { attempt->stop_clock(stop); });
   }
 
   Outcome run(Phases phases) {

@@ -30,6 +30,16 @@ auto alone(const Request& request, const Call& call) {
 
 }  // namespace
 
+const Value& Outcome::at(std::string_view name) const {
+  std::string names;
+  for (const auto& [known, value] : result) {
+    if (known == name) return value;
+    names += (names.empty() ? "" : ", ") + known;
+  }
+  throw std::out_of_range(
+      fmt::format("the result has no {}; it has {}", name, names.empty() ? "nothing" : names));
+}
+
 Outcome run(const JobType& job, const Request& request) {
   return on_ranks(request, request.communicator,
                   [&](Context& context) { return run_request(context, {job}, {}); });

@@ -62,12 +62,13 @@ std::optional<Outcome> show_if_finished(const Context& context, const Path& name
   bool is_finished = summary.has_value();
   context.cluster.broadcast_value(is_finished);
   if (!is_finished) return std::nullopt;
-  context.log.warn(
-      "the stored result may be wrong, since its job cannot be made again; mend the input, and run it with "
-      "--fresh: {}",
-      printable(refusal, "\n"));
-  return outcome_of(context,
-                    [&] { return stored_ending(context, run_to_resume(context, named), summary.value()); });
+  return outcome_of(context, [&] {
+    context.log.warn(
+        "the stored result may be wrong, since its job cannot be made again; mend the input, and run it with "
+        "--fresh: {}",
+        printable(refusal, "\n"));
+    return stored_ending(context, run_to_resume(context, named), summary.value());
+  });
 }
 
 /// CUDA takes half a second to start, which a large input's reading hides. A small input is not worth it:
@@ -115,7 +116,13 @@ struct Inputs {
                       : RootsReading{jobs.front().name, options_from_config(request, jobs.front())};
     const JobType& job = job_of({{"job", reading.job}}, jobs, "rank 0");
     Fields in_memory;
-    for (const auto& [option, file] : request.files) in_memory.emplace_back(option, file.name);
+    for (const auto& [option, file] : request.files) {
+      const auto declared = std::ranges::find(job.options, option, &Option::name);
+      if (declared == job.options.end() || declared->kind != Option::Kind::file)
+        throw InputError(
+            fmt::format("the request has a file for --{}, but {} takes none by that name", option, job.name));
+      in_memory.emplace_back(option, file.name);
+    }
     reading.given = overlay(options_in(in_memory, &job), reading.given, job);
     const Options::Given given = overlay(options_in(request.options, &job), reading.given, job);
     try {

@@ -4,10 +4,11 @@
 
 namespace furrow {
 
-WorkerThread::~WorkerThread() {
+void WorkerThread::close(std::function<void()> last) {
   if (!thread_.joinable()) return;
   {
     const std::lock_guard lock(mutex_);
+    last_ = std::move(last);
     is_closing_ = true;
   }
   called_.notify_one();
@@ -29,11 +30,12 @@ void WorkerThread::serve() {
   while (true) {
     std::unique_lock lock(mutex_);
     called_.wait(lock, [&] { return next_.valid() || is_closing_; });
-    if (!next_.valid()) return;
+    if (!next_.valid()) break;
     std::packaged_task<void()> task = std::exchange(next_, {});
     lock.unlock();
     task();
   }
+  if (last_) last_();
 }
 
 }  // namespace furrow

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <functional>
 #include <future>
 #include <mutex>
 #include <thread>
@@ -11,13 +12,14 @@ namespace furrow {
 class WorkerThread {
  public:
   WorkerThread() = default;
-  /// Waits for the task under way.
-  ~WorkerThread();
+  ~WorkerThread() { close({}); }
   WorkerThread(const WorkerThread&) = delete;
   WorkerThread& operator=(const WorkerThread&) = delete;
 
   /// The task before must have ended. The future does not wait for this one when it is destroyed.
   std::future<void> start(std::packaged_task<void()> task);
+  /// Waits for the task under way, and for `last` to run after it. A thread that never started runs nothing.
+  void close(std::function<void()> last);
 
  private:
   void serve();
@@ -25,6 +27,7 @@ class WorkerThread {
   std::mutex mutex_;
   std::condition_variable called_;
   std::packaged_task<void()> next_;
+  std::function<void()> last_;
   bool is_closing_ = false;
   std::thread thread_;
 };

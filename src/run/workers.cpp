@@ -20,6 +20,11 @@ struct Workers::Member {
   std::atomic<u64> launches = 0;
   std::optional<Worker> worker{};
   WorkerThread thread{};
+
+  /// Freeing a GPU's memory sets the thread's current device, which must not happen to the caller's.
+  ~Member() {
+    thread.close([this] { worker.reset(); });
+  }
 };
 
 struct Workers::State {
@@ -35,7 +40,13 @@ Workers::Workers(const Context& context, std::shared_ptr<const Task> task)
 }
 
 Workers::~Workers() {
-  if (is_stuck_) static_cast<void>(state_.release());
+  if (!is_stuck_) return;
+  State* const state = state_.release();
+  try {
+    std::thread([state] { delete state; }).detach();
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
+    // With no thread to wait for the launch, its memory stays.
+  }
 }
 
 Parameters& Workers::parameters() { return state_->parameters; }
@@ -71,8 +82,7 @@ auto Workers::on_every_worker(double patience, Step step, const std::function<vo
   using Result = decltype(step(members[0], 0));
   const auto shared =
       std::make_shared<std::pair<Step, std::vector<std::optional<Result>>>>(std::move(step), members.size());
-  const auto run = [shared, state = state_.get()](std::size_t index) {
-    Member& member = state->members[index];
+  const auto run = [shared, state = state_.get()](Member& member, std::size_t index) {
     try {
       shared->second[index].emplace(shared->first(member, index));
     } catch (const InputError& error) {
@@ -86,9 +96,11 @@ auto Workers::on_every_worker(double patience, Step step, const std::function<vo
   std::vector<std::future<void>> futures;
   futures.reserve(members.size());
   try {
-    for (std::size_t index = 0; index < members.size(); ++index)
+    for (std::size_t index = 0; index < members.size(); ++index) {
+      Member& member = members[index];
       futures.push_back(
-          members[index].thread.start(std::packaged_task<void()>([run, index] { run(index); })));
+          member.thread.start(std::packaged_task<void()>([run, &member, index] { run(member, index); })));
+    }
     if (meanwhile) meanwhile();
   } catch (...) {
     state_->has_failed = true;

@@ -11,7 +11,7 @@
 namespace furrow {
 
 /// A launch that outlasts --watchdog makes the call throw. Its thread cannot be ended, so that thread, and
-/// all that it may yet touch, are then never freed.
+/// all that it may yet touch, are freed only if the launch does end.
 class Workers {
  public:
   Workers(const Context& context, std::shared_ptr<const Task> task);

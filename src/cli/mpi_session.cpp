@@ -1,4 +1,4 @@
-#include "cluster/mpi_session.hpp"
+#include "cli/mpi_session.hpp"
 
 #include <spdlog/fmt/fmt.h>
 
