@@ -32,6 +32,9 @@ target_link_libraries(furrow-stand-in PRIVATE gpu_stand_in)
 add_executable(chain-stand-in)
 target_link_libraries(chain-stand-in PRIVATE chain_job gpu_stand_in)
 
+add_executable(caller-stand-in)
+target_link_libraries(caller-stand-in PRIVATE caller_objects gpu_stand_in)
+
 add_executable(stand-in-misuse misuse.cpp)
 target_compile_definitions(stand-in-misuse PRIVATE $<$<BOOL:${FURROW_WITH_NCCL}>:STAND_IN_HAS_NCCL>)
 target_link_libraries(stand-in-misuse PRIVATE gpu_stand_in)

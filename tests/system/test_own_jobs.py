@@ -64,6 +64,23 @@ def test_collatz_finds_the_published_records(program, device):
     assert rows == [{"index": "9780657630"}]
 
 
+@pytest.mark.parametrize("ranks", [2, 4])
+def test_an_mpi_program_runs_two_jobs_on_half_of_its_ranks(program, ranks):
+    """Square line picking, whose mean and distribution are known in closed form."""
+    ended = run(ranks=ranks, program=program("in_process"))
+    found = {name: float(value) for name, value in (line.rsplit(" ", 1) for line in ended.out.splitlines())}
+    mean = (2 + math.sqrt(2) + 5 * math.asinh(1)) / 15
+    assert found["integrated mean"] == pytest.approx(mean, abs=2e-6)
+    limit = found["sampled mean"]
+    assert limit == pytest.approx(mean, abs=4.5 * 0.248 / 2000)
+    above = 1 - (math.pi * limit**2 - 8 * limit**3 / 3 + limit**4 / 2)
+    assert found["share above it"] == pytest.approx(above, abs=4.5 * 0.5 / 2000)
+    assert "100% done" in ended.log
+    assert [summary(directory)["run"]["attempts"][0]["ranks"] for directory in Path("runs").iterdir()] == [
+        ranks // 2
+    ] * 2
+
+
 def test_a_search_reaches_the_last_index_and_no_further(program):
     directory = compute(
         "--steps 0 --start", 2**64 - 3000, "--count 3000 --max-results 2", program=program("collatz")

@@ -13,7 +13,7 @@ class Workspace:
     def __init__(self, place, prefix, cuda):
         self.source, self.binary, self.kept = place / "my projects", place / "build", place / "kept"
         self.kept.mkdir()
-        projects = [prefix / "share/furrow/examples" / name for name in ("slab", "collatz")]
+        projects = [prefix / "share/furrow/examples" / name for name in ("slab", "collatz", "in_process")]
         projects += [SUPPORT / name for name in ("own_job", "versioned", *(["lost_code"] if cuda else []))]
         lines = ["cmake_minimum_required(VERSION 3.25)", "project(all CXX)", "find_package(furrow REQUIRED)"]
         for project in projects:
