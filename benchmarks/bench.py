@@ -10,6 +10,7 @@ import books
 import checks
 import coverage
 import desks
+import library
 import methods
 import prices
 import runner
@@ -31,6 +32,9 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     checks.gpu_stream,
     checks.gpu_rngtest,
     runner.gpu_bare,
+    library.gpu_library,
+    library.gpu_growing,
+    library.gpu_splitting,
     books.gpu_target_error,
     books.gpu_book_ranks,
     books.gpu_large_book,
@@ -44,6 +48,9 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     runner.cpu_ranks,
     runner.cpu_slow_worker,
     runner.cpu_small_job,
+    library.cpu_library,
+    library.cpu_growing,
+    library.cpu_splitting,
     coverage.coverage,
     prices.sobol_error,
     methods.time_to_error,
