@@ -50,15 +50,18 @@ struct Sighting {
 };
 
 /// Nothing if there is no claim. The file is opened afresh each time, which NFS needs.
+std::optional<std::string> text_of_claim(const Path& claim) try {
+  return read_file(claim, 1024);
+} catch (const std::system_error& error) {
+  // NFS says ESTALE of a file that another host has removed.
+  if (error.code().value() == ENOENT || error.code().value() == ESTALE) return std::nullopt;
+  throw;
+}
+
 std::optional<Sighting> look_at(const Path& claim) {
-  Sighting sighting;
-  try {
-    sighting.text = read_file(claim, 1024);
-  } catch (const std::system_error& error) {
-    // NFS says ESTALE of a file that another host has removed.
-    if (error.code().value() == ENOENT || error.code().value() == ESTALE) return std::nullopt;
-    throw;
-  }
+  std::optional<std::string> text = text_of_claim(claim);
+  if (!text) return std::nullopt;
+  Sighting sighting{std::move(*text)};
   std::string space;
   std::string start_time;
   if (std::istringstream(sighting.text) >> sighting.writer.host >> sighting.writer.pid >> space >>
@@ -146,10 +149,7 @@ void Claim::keep_renewing() {
   }
 }
 
-bool Claim::is_held() const {
-  const std::optional<Sighting> sighting = look_at(path_);
-  return sighting && sighting->text.starts_with(owner_);
-}
+bool Claim::is_held() const { return text_of_claim(path_).value_or("").starts_with(owner_); }
 
 void Claim::check() const {
   if (is_held()) return;

@@ -105,7 +105,9 @@ void sync_directory(const Path& directory) { File(directory, O_RDONLY | O_DIRECT
 void sync_together(const std::vector<std::function<void()>>& syncs) {
   std::vector<std::future<void>> running;
   running.reserve(syncs.size());
-  for (const std::function<void()>& sync : syncs) running.push_back(std::async(std::launch::async, sync));
+  // The first runs on this thread, when it is waited for.
+  for (const std::function<void()>& sync : syncs)
+    running.push_back(std::async(running.empty() ? std::launch::deferred : std::launch::async, sync));
   for (std::future<void>& sync : running) sync.get();
 }
 
