@@ -75,8 +75,9 @@ def test_the_commands_of_a_page_run_in_their_order(page, prefix):
 def test_the_manuals_code_is_the_examples():
     shown = {word: text for page in PAGES for _, word, text in blocks(page) if word.startswith("examples/")}
     assert shown == {name: (ROOT / name).read_text() for name in shown}
-    for example in ("slab", "collatz", "primes"):
-        assert {ROOT / name for name in shown} >= set(ROOT.glob(f"examples/{example}/*pp")) != set()
+    for example in ("slab", "collatz", "primes", "in_process"):
+        sources = {str(path.relative_to(ROOT)) for path in ROOT.glob(f"examples/{example}/*pp")}
+        assert sources and sources <= set(shown)
 
 
 def test_every_link_leads_to_a_page_and_a_heading():
