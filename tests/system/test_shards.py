@@ -1,6 +1,5 @@
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 from harness import DATA, PROBE, answer, compute, refusal, run, status, stop_midway, summary
