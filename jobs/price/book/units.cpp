@@ -120,7 +120,10 @@ bool is_computed_fraction(const Row& row, std::string_view column) {
 }
 
 double decimal_quotient(double number, double power_of_ten) {
-  return std::strtod(fmt::format("{:.14e}", number / power_of_ten).c_str(), nullptr);
+  double quotient = number / power_of_ten;
+  const std::string digits = fmt::format("{:.14e}", quotient);
+  std::from_chars(digits.data(), digits.data() + digits.size(), quotient);  // strtod would heed the locale.
+  return quotient;
 }
 
 std::optional<double> years_of_tenor(std::string_view text) {
