@@ -40,10 +40,13 @@ class NcclReducer final : public Reducer {
     abandoning_on_error([&] { connect(); });
   }
 
-  /// After a failure the peers may never answer, and the process is about to end.
   ~NcclReducer() override {
     static_cast<void>(cudaSetDevice(gpu_));  // This thread may have used another GPU since the last sum.
-    if (std::uncaught_exceptions() > 0 || ncclCommFinalize(communicator_) == ncclInternalError) return;
+    if (std::uncaught_exceptions() > 0) {
+      give_up();
+      return;
+    }
+    if (ncclCommFinalize(communicator_) == ncclInternalError) return;
     ncclResult_t state = ncclInProgress;
     poll_for(tear_down_seconds, [&] {
       return ncclCommGetAsyncError(communicator_, &state) != ncclSuccess || state != ncclInProgress;
@@ -60,12 +63,23 @@ class NcclReducer final : public Reducer {
   }
 
  private:
-  /// Unwinding would free GPU memory, which waits for an all-reduce that may never end.
+  /// After a failure the peers may never answer. A process that is about to end need not tidy up.
+  void give_up() {
+    if (communicator_ != nullptr && !cluster_.ends_its_process())
+      ncclCommAbort(std::exchange(communicator_, nullptr));
+  }
+
+  /// Unwinding frees GPU memory, which would wait for an all-reduce that may never end.
   void abandoning_on_error(const std::function<void()>& step) {
     try {
       step();
     } catch (const std::exception& error) {
-      cluster_.abandon(fmt::format("GPU {}: {}", gpu_, error.what()));
+      try {
+        cluster_.abandon(fmt::format("GPU {}: {}", gpu_, error.what()));
+      } catch (const ClusterError&) {
+        give_up();
+        throw;
+      }
     }
   }
 

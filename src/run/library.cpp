@@ -1,4 +1,5 @@
 // furrow/run.hpp: each call gets a cluster, and gives its failure the public type.
+#include "base/default_arithmetic.hpp"
 #include "run/calls.hpp"
 #include "store/run_files.hpp"
 
@@ -8,6 +9,7 @@ namespace {
 template <class Call>
 auto on_ranks(const Request& request, std::optional<Communicator> ranks, const Call& call) {
   const Clock::time_point started = Clock::now();
+  const DefaultArithmetic arithmetic;
   Cluster cluster(ranks);
   try {
     Context context(cluster, request, started);
@@ -61,6 +63,7 @@ Outcome merge(const std::vector<JobType>& jobs, const std::vector<std::string>& 
 }
 
 std::string status(const std::vector<JobType>& jobs, const std::string& directory) {
+  const DefaultArithmetic arithmetic;
   return file_text(as_user_input([&] { return status_of_directory(jobs, directory); }));
 }
 

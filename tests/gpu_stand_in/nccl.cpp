@@ -20,6 +20,7 @@ struct ncclComm {
   ncclResult_t state = ncclSuccess;
   const char* error = "";
   int sums = 0;
+  void* buffer = nullptr;  ///< A real one holds device memory too, so one that is left behind shows.
 };
 
 namespace {
@@ -110,6 +111,7 @@ ncclResult_t ncclGetUniqueId(ncclUniqueId* id) {
 ncclResult_t ncclCommInitRankConfig(ncclComm_t* made, int size, ncclUniqueId id, int /*rank*/,
                                     ncclConfig_t* config) {
   ncclComm& communicator = *(*made = new ncclComm{current_device("ncclCommInitRankConfig")});
+  cudaMalloc(&communicator.buffer, 1);
   if (size > 1) join(communicator, size, id);
   if (config->blocking != 0) return communicator.state;
   communicator.polls_to_connect = 3;
@@ -149,9 +151,12 @@ ncclResult_t ncclCommFinalize(ncclComm_t communicator) {
 ncclResult_t ncclCommDestroy(ncclComm_t communicator) {
   check_owner("ncclCommDestroy", "a communicator", communicator->device);
   if (communicator->ranks != MPI_COMM_NULL) mpi::call("MPI_Comm_free", MPI_Comm_free, &communicator->ranks);
+  cudaFree(communicator->buffer);
   delete communicator;
   return ncclSuccess;
 }
+
+ncclResult_t ncclCommAbort(ncclComm_t communicator) { return ncclCommDestroy(communicator); }
 
 const char* ncclGetErrorString(ncclResult_t /*result*/) { return "invalid usage"; }
 

@@ -38,8 +38,7 @@ def is_written_as(value, cell):
     return cell == ("" if value is None else json.dumps(value) if isinstance(value, bool) else str(value))
 
 
-@WAYS
-def test_every_rank_gets_the_values_that_the_command_line_writes(mpi, ranks):
+def check_values(mpi, ranks):
     Path("given.csv").write_text(
         "id,product,type,spot,strike,maturity,rate,vol,fixings,average,quantity\n"
         '"a, b",european,call,100,105,0.5,4%,25%,,,3\nc,asian,put,100,100,1,4%,25%,12,arithmetic,-2\n'
@@ -65,6 +64,19 @@ def test_every_rank_gets_the_values_that_the_command_line_writes(mpi, ranks):
     for rank in range(ranks or 1):
         assert Path(f"price-memory-{rank}-risk.csv").read_bytes() == Path("price/risk.csv").read_bytes()
     assert not Path("runs").exists()
+
+
+@WAYS
+def test_every_rank_gets_the_values_that_the_command_line_writes(mpi, ranks):
+    check_values(mpi, ranks)
+
+
+@pytest.mark.skipif(not Path("/usr/share/i18n/locales/de_DE").exists(), reason="no locales")
+def test_a_program_whose_locale_has_a_decimal_comma_gets_the_same_values(monkeypatch):
+    shell("localedef", "-i", "de_DE", "-f", "ISO-8859-1", Path.cwd() / "de_DE")
+    monkeypatch.setenv("LOCPATH", str(Path.cwd()))
+    monkeypatch.setenv("LC_ALL", "de_DE")
+    check_values("none", None)
 
 
 @WAYS
@@ -99,15 +111,24 @@ def test_a_hundred_runs_leak_nothing(mpi, ranks, monkeypatch):
     play(mpi, "leaks", ranks)
 
 
-@pytest.mark.parametrize(
-    "program", [pytest.param(CALLER, marks=pytest.mark.gpu), STAND_IN], ids=["gpu", "stand-in"]
-)
-def test_a_hundred_runs_on_a_gpu_leak_nothing(program):
-    if not program.exists():
+@pytest.fixture(params=[pytest.param(CALLER, marks=pytest.mark.gpu), STAND_IN], ids=["gpu", "stand-in"])
+def on_gpu(request):
+    if not request.param.exists():
         pytest.skip("the stand-in needs the CUDA Toolkit and GCC")
-    run("none gpu-leaks", program=program)
+    return request.param
+
+
+def test_a_hundred_runs_on_a_gpu_leak_nothing(on_gpu):
+    run("none gpu-leaks", program=on_gpu)
     assert Path("ended-0").exists()
     assert "CPU" not in summary("run-115")["run"]["devices"]
+
+
+def test_a_failed_run_gives_back_what_nccl_held(on_gpu):
+    if "without NCCL" in run("--version").out:
+        pytest.skip("built without NCCL")
+    run("none nccl-failures", program=on_gpu)
+    assert Path("ended-0").exists()
 
 
 def test_only_the_command_line_can_exit_print_or_change_the_process():

@@ -70,6 +70,7 @@ void silent_rank(const Ranks& ranks);
 // leaks.cpp
 void leaks(const Ranks& ranks);
 void gpu_leaks(const Ranks& ranks);
+void nccl_failures(const Ranks& ranks);
 std::size_t thread_count();
 /// Waits for a condition that another thread is about to bring about.
 bool comes_true(const std::function<bool()>& condition);

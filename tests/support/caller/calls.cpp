@@ -1,4 +1,5 @@
 // Calls that succeed.
+#include <cfenv>
 #include <cmath>
 #include <filesystem>
 #include <fstream>
@@ -30,6 +31,7 @@ void write_value(std::ostream& out, const Value& value) {
 /// A line for each field of the result, one for the columns, and one for each row.
 void write_outcome(const std::string& path, const Outcome& outcome) {
   std::ofstream out(path);
+  out.imbue(std::locale::classic());
   const auto write_line = [&](const char* kind, const std::vector<Value>& cells) {
     out << '[' << std::quoted(kind);
     for (const Value& cell : cells) write_value(out << ',', cell);
@@ -49,7 +51,12 @@ void write_outcomes(const Ranks& ranks, const JobType& job, const Fields& option
         way == "resumed" ? ranks.request({}) : ranks.request(options, way == "memory" ? "" : job.name);
     request.in_memory = way == "memory";
     if (ranks.rank == 0 && way != "resumed") request.files = files;
+    // The program's own arithmetic is none of the job's.
+    std::fesetround(FE_UPWARD);
+    feenableexcept(FE_INVALID | FE_DIVBYZERO);
     const Outcome outcome = way == "resumed" ? resume({job}, job.name, request) : run(job, request);
+    expect(std::fegetround() == FE_UPWARD);
+    std::fesetenv(FE_DFL_ENV);
     expect(outcome.is_complete && outcome.is_reused == (way == "reused" || way == "resumed"), way);
     expect(outcome.can_resume == (way != "memory") && outcome.directory == (way == "memory" ? "" : job.name),
            way);

@@ -74,6 +74,16 @@ void expect_no_leak(const Ranks& ranks, bool on_gpu, const std::function<std::si
   expect(free_bytes() >= free, std::to_string(free - free_bytes()) + " bytes more of the device");
 }
 
+std::size_t free_gpu_bytes() {
+  std::size_t free = 0;
+#ifdef FURROW_WITH_CUDA
+  std::size_t total = 0;
+  expect(cudaSetDevice(0) == cudaSuccess && cudaMemGetInfo(&free, &total) == cudaSuccess);
+#endif
+  expect(free > 0);
+  return free;
+}
+
 int made_communicators = 0;
 int freed_communicators = 0;
 
@@ -110,16 +120,18 @@ void leaks(const Ranks& ranks) {
   expect(freed_communicators == made_communicators && (ranks.size == 1 || made_communicators >= 100));
 }
 
-void gpu_leaks(const Ranks& ranks) {
-  expect_no_leak(ranks, true, [] {
-    std::size_t free = 0;
-#ifdef FURROW_WITH_CUDA
-    std::size_t total = 0;
-    expect(cudaSetDevice(0) == cudaSuccess && cudaMemGetInfo(&free, &total) == cudaSuccess);
-#endif
-    expect(free > 0);
-    return free;
-  });
+void gpu_leaks(const Ranks& ranks) { expect_no_leak(ranks, true, free_gpu_bytes); }
+
+/// The first failure fills NCCL's own pools.
+void nccl_failures(const Ranks& /*ranks*/) {
+  Request request{.options = {{"samples", 1e5}, {"gpu-ids", 0}, {"reduce", "nccl"}}, .in_memory = true};
+  request.on_progress = [](const Progress& /*progress*/) { throw std::domain_error("enough"); };
+  expect_failure<std::runtime_error>([&] { run(jobs::pi_job(), request); }, "enough");
+  const std::size_t free = free_gpu_bytes();
+  expect_failure<std::runtime_error>([&] { run(jobs::pi_job(), request); }, "enough");
+  expect(free_gpu_bytes() >= free);
+  request.on_progress = {};
+  expect(std::abs(run(jobs::pi_job(), request).get<double>("pi") - std::numbers::pi) < 0.03);
 }
 
 }  // namespace furrow::caller

@@ -57,6 +57,7 @@ void play(const std::string& name, const Ranks& ranks) {
                                                                    {"leaks", leaks}};
   // CUDA's start is not furrow's to answer for.
   if (name == "gpu-leaks") return gpu_leaks(ranks);
+  if (name == "nccl-failures") return nccl_failures(ranks);
   const std::string before = process_settings();
   scenarios.at(name)(ranks);
   expect(process_settings() == before);
@@ -81,7 +82,9 @@ int main(int argc, char** argv) try {
   if (words[0] == "single") MPI_Init(&argc, &argv);
   if (words[0] == "multiple") MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &threading);
   const Ranks world = has_mpi ? Ranks(MPI_COMM_WORLD) : Ranks();
-  std::signal(SIGXFSZ, SIG_IGN);  // NOLINT(cert-err33-c)
+  if (std::getenv("LOCPATH") != nullptr)
+    std::locale::global(std::locale(""));  // NOLINT(concurrency-mt-unsafe)
+  std::signal(SIGXFSZ, SIG_IGN);           // NOLINT(cert-err33-c)
   for (const std::string& name : std::span(words).subspan(1)) play(name, world);
 
   int has_started = 0;
