@@ -42,13 +42,21 @@ class SteadyPaths {
       });
       logs_[column] = fma(terms_[column].drift, years, logs_[column]);
     };
-    for_assets<capacity>(assets_, [&](int column) {
-      if (column % 2 != 0) return;
-      if (column + 1 == width || column + 1 == static_cast<int>(assets_))
-        return spread(column, sampler.normals());
+    const auto spread_pair = [&](int column) {
       const Array<Batch, 2> normals = sampler.two_normals();
       spread(column, normals[0]);
       spread(column + 1, normals[1]);
+    };
+    // With no branch between two pairs, a GPU draws both at once.
+    static_assert(capacity == 5);
+    if (assets_ >= 4) {
+      spread_pair(0);
+      spread_pair(2);
+    } else if (assets_ >= 2) {
+      spread_pair(0);
+    }
+    for_assets<capacity>(assets_, [&](int column) {
+      if (column % 2 == 0 && column + 1 == static_cast<int>(assets_)) spread(column, sampler.normals());
     });
     if constexpr (Greeks) {
       if (!period.opens) return;
