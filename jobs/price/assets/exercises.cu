@@ -8,6 +8,5 @@ using namespace jobs::price::multi;
 template void launch_on_gpu(const FitKernel&, const Launch&);
 template void launch_on_gpu(const DualKernel&, const Launch&);
 template void launch_on_gpu(const HoldKernel<false>&, const Launch&);
-template void launch_on_gpu(const HoldKernel<true>&, const Launch&);
 
 }  // namespace furrow
