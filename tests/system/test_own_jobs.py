@@ -11,12 +11,15 @@ from pathlib import Path
 from statistics import NormalDist
 
 import pytest
+from any_order import Job, assert_any_order_ends_alike
 from building import shell
+from forgery import Forged
 from harness import (
     DATA,
     answer,
     await_progress,
     compute,
+    computed_units,
     files_in,
     has_cuda,
     read_csv,
@@ -64,6 +67,40 @@ def test_collatz_finds_the_published_records(program, device):
     assert rows == [{"index": "9780657630"}]
 
 
+def test_the_prime_pairs_are_a_sieves_after_an_overlapping_merge_and_growing(program, device):
+    job = {"program": program("primes")}
+    for shard in ("0/2", "1/3", "2/3"):
+        run("--below 3000 --gaps 5 --out shards --shard", shard, device, **job)
+    run("merge shards --out whole", **job)
+    run("resume whole --below 20000", device, **job)
+
+    primes = set(range(2, 20010)) - {n for d in range(2, 142) for n in range(d * d, 20010, d)}
+    gaps = (2, 4, 6, 8, 10)
+    pairs = sorted((p, p + gap) for p in primes for gap in gaps if p < 20000 and p + gap in primes)
+    assert read_csv(Path("whole/results.csv")) == [
+        {"gap": str(gap), "tested": "20000", "pairs": str(sum(q - p == gap for p, q in pairs))}
+        for gap in gaps
+    ]
+    assert [(int(row["p"]), int(row["q"])) for row in read_csv(Path("whole/lowest.csv"))] == pairs[:1000]
+
+
+@pytest.mark.parametrize("ranks", [2, 4])
+def test_an_mpi_program_runs_two_jobs_on_half_of_its_ranks(program, ranks):
+    """Square line picking, whose mean and distribution are known in closed form."""
+    ended = run(ranks=ranks, program=program("in_process"))
+    found = {name: float(value) for name, value in (line.rsplit(" ", 1) for line in ended.out.splitlines())}
+    mean = (2 + math.sqrt(2) + 5 * math.asinh(1)) / 15
+    assert found["integrated mean"] == pytest.approx(mean, abs=2e-6)
+    limit = found["sampled mean"]
+    assert limit == pytest.approx(mean, abs=4.5 * 0.248 / 2000)
+    above = 1 - (math.pi * limit**2 - 8 * limit**3 / 3 + limit**4 / 2)
+    assert found["share above it"] == pytest.approx(above, abs=4.5 * 0.5 / 2000)
+    assert "100% done" in ended.log
+    assert [summary(directory)["run"]["attempts"][0]["ranks"] for directory in Path("runs").iterdir()] == [
+        ranks // 2
+    ] * 2
+
+
 def test_a_search_reaches_the_last_index_and_no_further(program):
     directory = compute(
         "--steps 0 --start", 2**64 - 3000, "--count 3000 --max-results 2", program=program("collatz")
@@ -91,6 +128,47 @@ def test_an_example_gives_the_same_bytes_however_it_is_built_run_or_killed(progr
         run(job, device, f"--shard {shard}/2 --out parts", program=own)
     run("merge parts --out merged", program=own)
     assert answer("merged") == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "sizes"),
+    [
+        ("slab", "--albedo 0.8", ["--samples 200001", "--samples 262144", "--samples 500003"]),
+        ("collatz", "--steps 200 --max-results 3000", ["--count 30001", "--count 65536", "--count 90003"]),
+    ],
+)
+def test_an_example_ends_alike_however_it_is_grown_split_and_merged(program, name, options, sizes):
+    assert_any_order_ends_alike(Job(options, sizes, program=program(name)))
+
+
+def test_a_part_of_a_search_with_a_false_match_is_refused_by_name(program):
+    collatz = {"program": program("collatz")}
+    for shard in range(2):
+        run(f"--count 1e6 --steps 508 --shard {shard}/2 --out run", **collatz)
+    with Forged("run/shard-1-of-2") as part:
+        assert part.records() == [[626331, 0, 0, 0], [837799, 0, 0, 0]]
+        part.add_record([837801, 0, 0, 0])
+    assert "run/shard-1-of-2 lists a false match (index 837801)" in refusal(
+        "merge run --out whole", **collatz
+    )
+    assert not Path("whole").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("slab", "--samples 10500001"), ("collatz", "--count 1100001 --steps 400")]
+)
+def test_the_first_releases_examples_split_merge_and_grow(program, name, options):
+    own = {"program": program(name)}
+    shutil.copytree(next((DATA / "release-1.0").glob(f"{name}-*")), "run")
+    run("split run 2 --out parts", **own)
+    run("resume parts/part-1-of-2", **own)
+    run("merge run parts --out whole", expect=75, **own)
+    run("resume whole", options.split()[:2], **own)
+    run(options, "--out run", **own)
+    unbroken = compute(options, **own)
+    for directory in ("whole", "run"):
+        assert answer(directory) == answer(unbroken)
+        assert computed_units(directory) < computed_units(unbroken)
 
 
 def test_a_table_reaches_the_device_and_tallies_keep_their_digits(program, device):
