@@ -6,11 +6,7 @@ from . import containers, ir, operators
 from .builder import Binding, Builder, is_fixed
 from .expressions import place_of, value_of
 from .ir import Expr, Var
-from .kinds import (
-    Local,
-    Static,
-    Tuple,
-)
+from .kinds import Local, Static, Tuple
 from .refusals import refusal_of
 
 

@@ -70,6 +70,8 @@ class Builder:
         over."""
         self.positive: set[Expr] = set()
         """Temporaries known to be finite and above 0."""
+        self.spans: dict[Expr, range] = {}
+        """The values that the variables of the loops under way can take, where those are known."""
         self._temporaries = 0
 
     def refuse(self, message: str, error: type[TranslationError] = TranslationError) -> NoReturn:

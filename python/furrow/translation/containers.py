@@ -115,6 +115,9 @@ def common_kind(builder: Builder, kinds: list[Kind]) -> Kind:
 def checked_index(builder: Builder, whole: Expr, index: Expr, name: str) -> Expr:
     length = length_of(builder, whole, "indexing")
     index = builder.once(builder.integer(index, "an index"))
+    span = builder.spans.get(index)
+    if span and span.start >= 0 and span.stop <= length:
+        return index
     message = f"index out of range: {name} has a length of {length}"
     builder.check(op(BOOL, "is_outside", index, integer(length)), IndexError, message)
     return builder.once(op(INT, "from_start", index, integer(length)))

@@ -8,6 +8,7 @@ from .ir import Expr, Statement, Var
 from .kinds import BOOL, FLOAT, INT, Bodiless, Kind, Local, Number, Sink, Table, Tuple
 from .members import Member
 from .primitives import DRAWS
+from .unrolling import is_innermost, period_of
 
 NUMBERS = {BOOL: "bool", INT: "i64", FLOAT: "double"}
 DTYPES = {
@@ -190,13 +191,26 @@ class Writer:
             case ir.While(_, test, condition, body):
                 lines = [*self.block(test), f"if (!{self.value(condition)}) break;", *self.loop_body(body)]
                 return braced("while (true)", lines)
-            case ir.For(_, counter, start, stop, body):
-                name = self.name(counter)
-                head = f"for ({name} = {self.value(start)}; {name} < {self.value(stop)}; ++{name})"
-                return braced(head, self.loop_body(body))
+            case ir.For():
+                return self._counting(statement)
             case ir.Return(_, value):
                 return self.returning(value)
         return ["break;" if isinstance(statement, ir.Break) else "continue;"]
+
+    def _counting(self, loop: ir.For) -> list[str]:
+        bounds = [each.value if isinstance(each, ir.Const) else None for each in (loop.start, loop.stop)]
+        width = "i32" if all(isinstance(each, int) and abs(each) < 2**31 for each in bounds) else "i64"
+        start, stop = (f"{width}{{{self.value(each)}}}" for each in (loop.start, loop.stop))
+        head = f"for ({width} turn = {start}; turn < {stop}; ++turn)"
+        body = [f"{self.name(loop.counter)} = turn;", *self.loop_body(loop.body)]
+        if loop.over_tuple and is_innermost(loop):
+            # Then the tuple's items are constants, and not a chain of choices.
+            return ["FURROW_UNROLL", *braced(head, body)]
+        if period := period_of(loop):
+            # Random starts with four words at hand, where a period would otherwise leave it none.
+            refill = "if (on_gpu) random.refill();"
+            return [refill, f"FURROW_UNROLL_ON_GPU({period})", *braced(head, [*body, refill])]
+        return braced(head, body)
 
     def loop_body(self, body: list[Statement]) -> list[str]:
         return self.block(body)

@@ -5,13 +5,7 @@ import builtins
 
 from .builder import Builder
 from .expressions import value_of
-from .kinds import (
-    Local,
-    Method,
-    Random,
-    Sink,
-    static,
-)
+from .kinds import Local, Method, Random, Sink, static
 
 
 def is_for_debugging(builder: Builder, call: ast.Call) -> bool:

@@ -3,7 +3,7 @@
 from . import ir
 from .builder import converted, item
 from .cpp import DTYPES, Unit, Writer, braced
-from .ir import Const, Expr, Statement
+from .ir import Const, Expr, Statement, Var
 from .kinds import BOOL, FLOAT, INT, Bodiless, Tuple
 from .members import Member
 from .stepwise import Steps
@@ -20,11 +20,11 @@ _TYPES = {
 
 
 def functor_of(
-    function: ir.Function, form: str, members: list[Member], steps: Steps | None
+    function: ir.Function, form: str, members: list[Member], steps: Steps | None, fixed: dict[Var, Expr]
 ) -> tuple[str, list[ir.Fault]]:
-    """The text, and the faults in the order of their codes."""
+    """The text, and the faults in the order of their codes. `fixed` has the function's invariants."""
     unit = Unit(members, draws=form == "monte_carlo")
-    entries = _stepwise(unit, function, form, steps) if steps else _plain(unit, function, form)
+    entries = _stepwise(unit, function, fixed, steps) if steps else _plain(unit, function, fixed)
     tallied = [
         f"m{place}" for place, each in enumerate(members) if each.kind.endswith(("histogram", "quantiles"))
     ]
@@ -32,9 +32,11 @@ def functor_of(
     body = [
         *(f"{_member_type(member)} m{place};" for place, member in enumerate(members)),
         "Fault fault;",
+        *(f"{'double' if each.kind == FLOAT else 'i64'} p{place};" for place, each in enumerate(fixed)),
         f"using Members = furrow::Members<{pointers}>;",
         f"using Result = {_result_type(function, form)};",
         *unit.definitions,
+        *_preparing(unit, fixed),
         *entries,
     ]
     lines = ['#include "furrow/function.hpp"', '#include "furrow/python.hpp"', "namespace furrow::python {"]
@@ -61,9 +63,15 @@ def _result_type(function: ir.Function, form: str) -> str:
 class _Entry(Writer):
     """Writes a function that the runner calls."""
 
-    def __init__(self, unit: Unit, form: str, on_fault: str) -> None:
+    def __init__(self, unit: Unit, fixed: dict[Var, Expr], on_fault: str = "") -> None:
         super().__init__(unit, on_fault)
-        self.form = form
+        self.fixed = fixed
+        for place, variable in enumerate(fixed):
+            self.provide(variable, f"p{place}")
+
+    def statement(self, statement: Statement) -> list[str]:
+        is_prepared = isinstance(statement, ir.Assign) and statement.target in self.fixed
+        return [] if is_prepared else super().statement(statement)
 
     def result(self, value: Expr) -> str:
         if isinstance(value.kind, Tuple):
@@ -75,16 +83,22 @@ class _Entry(Writer):
         return [f"return {self.result(value)};"]
 
 
+def _preparing(unit: Unit, fixed: dict[Var, Expr]) -> list[str]:
+    writer = _Entry(unit, fixed)
+    lines = [f"{writer.name(variable)} = {writer.value(value)};" for variable, value in fixed.items()]
+    return braced("FURROW_INLINE void prepare()", lines) if lines else []
+
+
 def _opening(function: ir.Function) -> list[Statement]:
     """Copies the members into the variables of their parameters."""
     given = enumerate(function.parameters[1:])
     return [ir.Assign(0, each, ir.Given(each.kind, place)) for place, each in given]
 
 
-def _plain(unit: Unit, function: ir.Function, form: str) -> list[str]:
-    writer = _Entry(unit, form, "return {};")
+def _plain(unit: Unit, function: ir.Function, fixed: dict[Var, Expr]) -> list[str]:
+    writer = _Entry(unit, fixed, "return {};")
     first = (
-        [] if unit.draws else [f"{writer.name(ir.Var(INT, function.parameters[0].name))} = wrapped(index);"]
+        [] if unit.draws else [f"{writer.name(Var(INT, function.parameters[0].name))} = wrapped(index);"]
     )
     body = first + writer.block(_opening(function) + function.body)
     head = f"FURROW_INLINE Result operator()({'Random& random' if unit.draws else 'u64 index'}) const"
@@ -111,12 +125,12 @@ class _Step(_Entry):
         return [f"result = {self.result(value)};", "return true;"]
 
 
-def _stepwise(unit: Unit, function: ir.Function, form: str, steps: Steps) -> list[str]:
+def _stepwise(unit: Unit, function: ir.Function, fixed: dict[Var, Expr], steps: Steps) -> list[str]:
     """The loop's test follows its body, so that no step is spent on the test alone."""
-    start, step = _Entry(unit, form, "return state;"), _Step(unit, form, "return true;")
+    start, step = _Entry(unit, fixed, "return state;"), _Step(unit, fixed, "return true;")
     loop, line = steps.loop, steps.loop.line
     opening = _opening(function) + steps.before
-    carried = [each for each in steps.carried() if not isinstance(each.kind, Bodiless)]
+    carried = [each for each in steps.carried() if not isinstance(each.kind, Bodiless) and each not in fixed]
     condition: Expr
     entered: Expr
     if isinstance(loop, ir.For):
@@ -130,7 +144,7 @@ def _stepwise(unit: Unit, function: ir.Function, form: str, steps: Steps) -> lis
         entered = condition
         opening += test
         if test:
-            entered = flag = ir.Var(BOOL, ".entered")
+            entered = flag = Var(BOOL, ".entered")
             opening.append(ir.Assign(line, flag, condition))
             carried.append(flag)
     fields: dict[str, str] = {}

@@ -138,6 +138,7 @@ class For(Statement):
     start: Expr
     stop: Expr
     body: list[Statement]
+    over_tuple: bool = False
 
 
 class Break(Statement):

@@ -151,10 +151,9 @@ def _math(name: str, call: Call) -> Expr:
         return reduce(lambda x, y: _math(name, Call(builder, call.node, [x, y], {})), call.arguments)
     given = call.taking("x", "y") if name in _OF_TWO else call.taking("x")
     arguments = [builder.once(builder.real(each, call.name)) for each in given]
-    value = Op(FLOAT, name, tuple(arguments))
+    result = builder.now(Op(FLOAT, name, tuple(arguments)))
     if name in _ALWAYS_DEFINED or (name in ("log", "sqrt") and arguments[0] in builder.positive):
-        return value
-    result = builder.now(value)
+        return result
     failed = op(BOOL, "math_failed", result, arguments[0], arguments[-1])
     if name in ("log", "sqrt"):
         failed = op(BOOL, "at_most" if name == "log" else "less", arguments[0], Const(FLOAT, 0.0))

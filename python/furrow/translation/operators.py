@@ -60,7 +60,8 @@ def binary(builder: Builder, operator: type, a: Expr, b: Expr) -> Expr:
         symbol, name = _SHIFTS[operator]
         a, b = (builder.integer(each, f"each side of {symbol}") for each in (a, b))
         count = builder.once(b)
-        builder.check(op(BOOL, "less", count, integer(0)), ValueError, "negative shift count")
+        if count not in builder.spans or builder.spans[count].start < 0:
+            builder.check(op(BOOL, "less", count, integer(0)), ValueError, "negative shift count")
         return op(INT, name, a, count)
     builder.refuse("@ cannot be compiled; write the product as a loop")
 

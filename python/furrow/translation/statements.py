@@ -10,16 +10,7 @@ from .builder import Binding, Builder, Names, converted, integer, op
 from .debugging import is_for_debugging
 from .expressions import condition_of, value_of
 from .ir import Const, Expr, Var
-from .kinds import (
-    BOOL,
-    INT,
-    NOTHING,
-    Kind,
-    Local,
-    described,
-    joined,
-    static,
-)
+from .kinds import BOOL, INT, NOTHING, Kind, Local, Tuple, described, joined, static
 from .refusals import refusal_of
 from .source import source_of
 
@@ -49,6 +40,11 @@ def specialise(caller: Builder, call: ast.Call, function: FunctionType, argument
     shared = translated(None)
     # One caller may store floats in the array that it gets, while another needs its integers.
     return translated((call, caller.signature)) if isinstance(shared.result, Local) else shared
+
+
+def _names_set_in(*nodes: ast.stmt) -> set[str]:
+    parts = (part for node in nodes for part in ast.walk(node))
+    return {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
 
 
 @dataclass
@@ -194,12 +190,20 @@ class Body:
     def _for(self, node: ast.For) -> bool:
         builder = self.builder
         counter = builder.new_variable(INT)
-        borrowed = set(builder.borrowed)
-        start, stop, current = self._range(node.iter, counter) or self._items(node.iter, counter)
-        loop = ir.For(builder.line, counter, start, stop, [])
-        head, jumps = self._turns(node, loop, lambda: assignments.assign(builder, node.target, current()))
-        builder.borrowed = borrowed
-        if op(BOOL, "less", start, stop) == Const(BOOL, True):
+        borrowed, spans = set(builder.borrowed), dict(builder.spans)
+        loop, current = self._range(node.iter, counter) or self._items(node.iter, counter)
+
+        def begin() -> None:
+            value = current()
+            assignments.assign(builder, node.target, value)
+            match node.target, loop.start, loop.stop:
+                case ast.Name(id=name), Const(_, int(start)), Const(_, int(stop)) if value == counter:
+                    if name not in _names_set_in(*node.body):
+                        builder.spans[Var(INT, name)] = range(start, stop)
+
+        head, jumps = self._turns(node, loop, begin)
+        builder.borrowed, builder.spans = borrowed, spans
+        if op(BOOL, "less", loop.start, loop.stop) == Const(BOOL, True):
             # It ends only after a turn, so what every turn sets is set.
             turned = flow.merged([path.names for path in jumps.onward])
             head = {
@@ -208,7 +212,8 @@ class Body:
             return self._after(node, loop, head if jumps.onward else None, jumps)
         return self._after(node, loop, head, jumps)
 
-    def _range(self, node: ast.expr, counter: Var) -> tuple[Expr, Expr, Callable[[], Expr]] | None:
+    def _range(self, node: ast.expr, counter: Var) -> tuple[ir.For, Callable[[], Expr]] | None:
+        """The loop with no body yet, and what gives each turn its item."""
         builder = self.builder
         if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Name)):
             return None
@@ -222,12 +227,13 @@ class Body:
         ]
         start, stop, step = [*([integer(0)] if len(bounds) == 1 else []), *bounds, integer(1)][:3]
         if step == integer(1):
-            return start, stop, lambda: counter
+            return ir.For(builder.line, counter, start, stop, []), lambda: counter
         builder.check(op(BOOL, "equal", step, integer(0)), ValueError, "the step of a range must not be 0")
         turns = builder.frozen(op(INT, "range_length", start, stop, step))
-        return integer(0), turns, lambda: op(INT, "int_add", start, op(INT, "int_multiply", counter, step))
+        loop = ir.For(builder.line, counter, integer(0), turns, [])
+        return loop, lambda: op(INT, "int_add", start, op(INT, "int_multiply", counter, step))
 
-    def _items(self, node: ast.expr, counter: Var) -> tuple[Expr, Expr, Callable[[], Expr]]:
+    def _items(self, node: ast.expr, counter: Var) -> tuple[ir.For, Callable[[], Expr]]:
         builder = self.builder
         whole = value_of(builder, node)
         length = containers.length_of(builder, whole, "a for loop that is not over a range")
@@ -236,7 +242,8 @@ class Body:
         elif isinstance(whole, ir.Op):
             whole = replace(whole, arguments=(whole.arguments[0], builder.frozen(whole.arguments[1])))
         builder.borrowed |= {each.name for each in ir.parts(whole) if isinstance(each, Var)}
-        return integer(0), integer(length), lambda: containers.element(builder, whole, counter)
+        loop = ir.For(builder.line, counter, integer(0), integer(length), [], isinstance(whole.kind, Tuple))
+        return loop, lambda: containers.element(builder, whole, counter)
 
     def _turns(
         self, node: ast.While | ast.For, loop: ir.While | ir.For, begin: Callable[[], None]
@@ -244,11 +251,7 @@ class Body:
         """Translates the body again until the kinds that a turn leaves are those that it starts with."""
         builder = self.builder
         entry = flow.path_from(builder)
-        changed = {
-            each.id
-            for each in ast.walk(node)
-            if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)
-        }
+        changed = _names_set_in(node)
         head = {
             name: replace(each, known=None) if name in changed else each for name, each in entry.names.items()
         }

@@ -13,6 +13,7 @@ from . import ir
 from .builder import Builder, NeedsConstant, Program, Widened, integer, op
 from .functor import functor_of
 from .interpreter import Interpreter
+from .invariants import invariants_of
 from .kinds import BOOL, FLOAT, INT, Kind, Number, Random, Sink, Tuple, described
 from .members import Member, Swept, member_of
 from .primitives import wrapped
@@ -29,6 +30,8 @@ class Translation:
     """Defines furrow::python::Function. It changes only if what the function computes does."""
     members: tuple[Member, ...]
     """In the functor's order. Its Fault, 8 bytes of zeros, comes after them."""
+    spare_words: int
+    """Of 8 bytes each, after the Fault, for the functor's own use."""
     names: tuple[str, ...]
     """Of a sample's results."""
     faults: tuple[ir.Fault, ...]
@@ -72,7 +75,8 @@ def translate(function: object, form: str, arguments: Mapping[str, Any]) -> Tran
             for place, each in enumerate(program.members)
         ]
         steps = steps_of(typed) if form == "monte_carlo" else None
-        text, faults = functor_of(typed, form, members, steps)
+        fixed = invariants_of(typed)
+        text, faults = functor_of(typed, form, members, steps, fixed)
     except RecursionError:
         problem = "the function nests too deeply; split its longest expression or chain of elifs"
         raise TranslationError(source.file, source.tree.lineno, problem) from None
@@ -80,9 +84,16 @@ def translate(function: object, form: str, arguments: Mapping[str, Any]) -> Tran
         problem = f"more than {MOST_FAULTS} of its operations can fail; write the repeated ones as a loop"
         raise TranslationError(source.file, source.tree.lineno, problem)
     sources = dict.fromkeys(each.source.text for each in [typed, *program.functions.values()])
-    integer_scores = form == "best" and typed.result != FLOAT
     return Translation(
-        text, tuple(members), names, tuple(faults), "\n\n".join(sources), bool(steps), integer_scores, typed
+        text=text,
+        members=tuple(members),
+        spare_words=len(fixed),
+        names=names,
+        faults=tuple(faults),
+        source="\n\n".join(sources),
+        stepwise=bool(steps),
+        integer_scores=form == "best" and typed.result != FLOAT,
+        _function=typed,
     )
 
 
