@@ -15,5 +15,6 @@ target_link_libraries(bare-price PRIVATE furrow_price furrow_internals)
 add_executable(small-job small_job.cpp)
 target_link_libraries(small-job PRIVATE furrow_pi furrow_price)
 
+furrow_add_job(example-peers example_peers/main.cpp)
 furrow_add_job(slab ../examples/slab/main.cpp)
 furrow_add_job(collatz ../examples/collatz/main.cpp)

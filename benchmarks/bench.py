@@ -13,6 +13,7 @@ import desks
 import library
 import methods
 import prices
+import python_examples
 import runner
 import seeds
 from measure import Figure, Figures, Missing, has_gpu
@@ -32,6 +33,7 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     checks.gpu_stream,
     checks.gpu_rngtest,
     runner.gpu_bare,
+    python_examples.gpu_python_examples,
     library.gpu_library,
     library.gpu_growing,
     library.gpu_splitting,
@@ -45,6 +47,8 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     methods.cpu_methods,
     seeds.cpu_slime,
     runner.cpu_bare,
+    python_examples.cpu_python_examples,
+    python_examples.cpu_python_numba,
     runner.cpu_ranks,
     runner.cpu_slow_worker,
     runner.cpu_small_job,

@@ -19,6 +19,7 @@ using namespace furrow;
 
 template <class Function>
 void show(Function function, u64 seed, u64 index) {
+  if constexpr (requires { function.prepare(); }) function.prepare();
   typename Function::Result result{};
   Random random(stream_key(seed, ""), index);
   if constexpr (requires { function.start(random); }) {
@@ -92,8 +93,6 @@ def compiled_samples(translations, seed, indices):
         [
             os.environ.get("CXX", "c++"),
             *flags.split(),
-            "-I/tmp/w/forms/include",
-            "-DFURROW_RARELY(c)=__builtin_expect(c,0)",
             f"-I{ROOT}/include",
             "driver.cpp",
             "-o",

@@ -42,7 +42,9 @@ def _value_of(builder: Builder, node: ast.expr) -> Expr:
         case ast.BinOp(left=times, op=ast.Mult(), right=ast.List(elts=items)):
             count = value_of(builder, times)
             return containers.repeated(builder, node, _values_of(builder, items), count)
-        case ast.BinOp(left=ast.Constant(value=int(10)), op=ast.Pow(), right=ast.Constant(value=int(n))) if n > 18:
+        case ast.BinOp(left=ast.Constant(value=int(10)), op=ast.Pow(), right=ast.Constant(value=int(n))) if (
+            n > 18
+        ):
             # Unlike 2**64 in a mask, this is never meant to wrap.
             builder.refuse(f"10**{n} does not fit a 64-bit integer; write 1e{n}")
         case ast.BinOp(left=left, op=operator, right=right):

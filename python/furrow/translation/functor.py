@@ -97,9 +97,7 @@ def _opening(function: ir.Function) -> list[Statement]:
 
 def _plain(unit: Unit, function: ir.Function, fixed: dict[Var, Expr]) -> list[str]:
     writer = _Entry(unit, fixed, "return {};")
-    first = (
-        [] if unit.draws else [f"{writer.name(Var(INT, function.parameters[0].name))} = wrapped(index);"]
-    )
+    first = [] if unit.draws else [f"{writer.name(Var(INT, function.parameters[0].name))} = wrapped(index);"]
     body = first + writer.block(_opening(function) + function.body)
     head = f"FURROW_INLINE Result operator()({'Random& random' if unit.draws else 'u64 index'}) const"
     return braced(head, writer.declarations() + body)

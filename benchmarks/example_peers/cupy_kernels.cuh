@@ -20,8 +20,30 @@ extern "C" __global__ void seed(Generator* generators) {
   curand_init(1, this_thread(), 0, &generators[this_thread()]);
 }
 
-extern "C" __global__ void slab(Generator* generators, int samples, double* totals, double thickness,
-                                double albedo) {
+/// A block's histogram.
+template <int Bins>
+struct Counts {
+  unsigned bins[Bins];
+
+  __device__ void clear() {
+    for (int bin = threadIdx.x; bin < Bins; bin += blockDim.x) bins[bin] = 0;
+    __syncthreads();
+  }
+
+  __device__ void add(double place) { atomicAdd(&bins[static_cast<int>(place)], 1); }
+
+  __device__ void move_to(double* totals) const {
+    __syncthreads();
+    for (int bin = threadIdx.x; bin < Bins; bin += blockDim.x) {
+      if (bins[bin] != 0) atomicAdd(&totals[bin], static_cast<double>(bins[bin]));
+    }
+  }
+};
+
+template <bool CountsDepths>
+__device__ void send(Generator* generators, int samples, double* totals, double thickness, double albedo) {
+  __shared__ Counts<100> depths;
+  if (CountsDepths) depths.clear();
   Generator generator = generators[this_thread()];
   int transmitted = 0;
   int reflected = 0;
@@ -35,10 +57,22 @@ extern "C" __global__ void slab(Generator* generators, int samples, double* tota
     }
     transmitted += depth > thickness;
     reflected += depth < 0;
+    if (CountsDepths && depth >= 0 && depth <= thickness && depth < 2) depths.add(depth * 50);
   }
   generators[this_thread()] = generator;
   add_to(&totals[0], transmitted);
   add_to(&totals[1], reflected);
+  if (CountsDepths) depths.move_to(totals + 2);
+}
+
+extern "C" __global__ void bare_slab(Generator* generators, int samples, double* totals, double thickness,
+                                     double albedo) {
+  send<false>(generators, samples, totals, thickness, albedo);
+}
+
+extern "C" __global__ void slab(Generator* generators, int samples, double* totals, double thickness,
+                                double albedo) {
+  send<true>(generators, samples, totals, thickness, albedo);
 }
 
 /// One point of the curve.
@@ -63,15 +97,13 @@ extern "C" __global__ void bit_errors(Generator* generators, int samples, double
   add_to(&totals[1], squares);
 }
 
-/// The losses are whole numbers below `bins`, so counting each in shared memory gives their quantiles with no
+/// The losses are whole numbers below 1,024, so counting each in shared memory gives their quantiles with no
 /// sort. Two years share each pair of normals.
 extern "C" __global__ void credit_loss(Generator* generators, int samples, double* totals,
                                        const double* __restrict__ exposures,
                                        const double* __restrict__ thresholds, int loans, double correlation) {
-  constexpr int bins = 1024;
-  __shared__ unsigned counts[bins];
-  for (int bin = threadIdx.x; bin < bins; bin += blockDim.x) counts[bin] = 0;
-  __syncthreads();
+  __shared__ Counts<1024> losses;
+  losses.clear();
   Generator generator = generators[this_thread()];
   const double common = sqrt(correlation);
   const double own = sqrt(1 - correlation);
@@ -84,12 +116,9 @@ extern "C" __global__ void credit_loss(Generator* generators, int samples, doubl
       if (common * economy.x + own * luck.x < thresholds[loan]) loss.x += exposures[loan];
       if (common * economy.y + own * luck.y < thresholds[loan]) loss.y += exposures[loan];
     }
-    atomicAdd(&counts[static_cast<int>(loss.x)], 1);
-    atomicAdd(&counts[static_cast<int>(loss.y)], 1);
+    losses.add(loss.x);
+    losses.add(loss.y);
   }
   generators[this_thread()] = generator;
-  __syncthreads();
-  for (int bin = threadIdx.x; bin < bins; bin += blockDim.x) {
-    if (counts[bin] != 0) atomicAdd(&totals[bin], static_cast<double>(counts[bin]));
-  }
+  losses.move_to(totals);
 }
