@@ -17,3 +17,4 @@ target_link_libraries(small-job PRIVATE furrow_pi furrow_price)
 
 furrow_add_job(slab ../examples/slab/main.cpp)
 furrow_add_job(collatz ../examples/collatz/main.cpp)
+furrow_add_job(form-rates forms/main.cpp)

@@ -23,6 +23,7 @@ endmacro()
 # A run's time does not go to the first two, and -O1 builds sooner.
 add_runner_batch(front "^cli/" -O1)
 add_runner_batch(run "^(report|store|run)/" -O1)
+add_runner_batch(forms "^forms/" -O2)
 add_runner_batch(base "." -O2)
 
 # A folder may include only those before it.

@@ -40,6 +40,8 @@ furrow_add_batch(caller_objects caller ${caller_sources})
 add_executable(caller)
 target_link_libraries(caller PRIVATE caller_objects)
 
+furrow_add_job(forms support/forms/main.cpp)
+
 add_library(faults MODULE support/faults.cpp)
 set_target_properties(faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 target_link_libraries(faults PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})

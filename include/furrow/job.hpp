@@ -75,6 +75,11 @@ struct Shape {
   std::function<double(Unit)> unit_cost{};
   /// The number of doubles in Launch::parameters, for the whole job.
   u64 parameters = 0;
+  /// Where units differ in size, alike in every group: the items in a group's first `units`. Progress and
+  /// rates then go by items, and so do launches, in place of `unit_cost`.
+  std::function<u64(u64 units)> items_before{};
+  /// The message for a cause that a kernel gave to RecordSink::report_fault. Empty for the usual one.
+  std::function<std::string(u64 cause)> describe_fault{};
 };
 
 /// Values for the places of Launch::parameters from `first` on.
@@ -118,9 +123,14 @@ class Migration {
   /// That version's `group_units` and the words of its tallies. Its groups are today's.
   [[nodiscard]] virtual Shape shape() const = 0;
   /// Fills `tally`, which is zeros, with what today's kernel sums over the units that `old` holds, but for
-  /// rounding. Returns the number of those units. 0: the group must be computed again, as must all the groups
-  /// of a job that keeps records.
+  /// rounding. Returns the number of those units. 0: the group must be computed again.
   [[nodiscard]] virtual u64 convert(std::size_t group, const u64* old, u64* tally) const = 0;
+  /// For a job with no stages whose units have been cut smaller: today's unit at which an old one begins.
+  /// `old` may be one past its group's last.
+  [[nodiscard]] virtual u64 unit_now(u64 old) const { return old; }
+  /// Whether its records are today's, and its tallies exactly so. If not, a job that keeps records is
+  /// computed again.
+  [[nodiscard]] virtual bool is_exact() const { return false; }
   /// The kinds of result in such a run that have been corrected since: "the Greeks".
   [[nodiscard]] virtual std::vector<std::string> corrections() const { return {}; }
 };
@@ -215,6 +225,7 @@ struct OlderVersion {
   Fields stored_defaults{};
   /// Inputs that it did not have, as Options::set_input_hash names them. Its runs open whatever those are.
   std::vector<std::string> new_inputs{};
+  u64 form_version = 1;
 };
 
 using OlderVersions = std::vector<OlderVersion>;
@@ -231,6 +242,8 @@ struct JobType {
   std::function<std::unique_ptr<Job>(Options&)> create{};
   /// Those whose runs still open, through Job::migration. A run of any other is refused.
   OlderVersions older_versions{};
+  /// The same as `version`, for what a form such as monte_carlo adds. The form sets it.
+  u64 form_version = 1;
 };
 
 /// The whole program: the command line, the run, the summary. Returns the exit code.

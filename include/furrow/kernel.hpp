@@ -14,8 +14,6 @@
 // true` is called by all the members of a Warp together, for the same unit.
 #pragma once
 
-#include <type_traits>
-
 #include "furrow/portable.hpp"
 
 namespace furrow {
@@ -73,6 +71,14 @@ struct Warp {
 #endif
   }
 
+  /// The sum over the members in the first one, and 0 in the others.
+  FURROW_INLINE static u64 sum_in_first(u64 own) {
+#ifdef __CUDA_ARCH__
+    for (u32 gap = size / 2; gap > 0; gap /= 2) own += __shfl_down_sync(~0U, own, gap);
+#endif
+    return member() == 0 ? own : 0;
+  }
+
   /// Has all the members call work(item) together, for the item of each member that has one.
   template <class Work>
   FURROW_INLINE static void share(bool has_item, u32 item, const Work& work) {
@@ -100,6 +106,8 @@ FURROW_INLINE bool operator<(const Record& a, const Record& b) {
 
 struct RecordSink {
   enum Counter { emitted, faults, counter_count };
+  /// The usual cause of a fault: a value is NaN, infinite, or too large to square.
+  static constexpr u64 not_finite = 1;
 
   Record cutoff;  ///< Records that sort after this one cannot be among those kept.
   Record* records;
@@ -117,8 +125,14 @@ struct RecordSink {
     if (place < capacity) records[place] = record;
   }
 
-  /// Ends the run, and names the launch's units as having given a value that is not finite.
-  FURROW_INLINE void report_fault() const { detail::fetch_add(counters + faults, 1); }
+  /// Ends the run, and names the launch's units. The launch's highest `cause` goes to Shape::describe_fault.
+  FURROW_INLINE void report_fault(u64 cause = not_finite) const {
+#ifdef __CUDA_ARCH__
+    atomicMax(reinterpret_cast<unsigned long long*>(counters + faults), cause);
+#else
+    counters[faults] = greater(counters[faults], cause);
+#endif
+  }
 };
 
 /// Calls take(make(0)), take(make(1)), ... in that order. A CPU computes the values many at a time in vector
@@ -134,7 +148,7 @@ FURROW_INLINE void for_each_in_order(u32 count, const Make& make, const Take& ta
   constexpr int size = sizeof(Values) / sizeof(Values{}[0]);
   constexpr int batch = detail::cpu_batch;
   for (u32 first = 0; first < count; first += batch) {
-    alignas(64) Array<Array<std::remove_reference_t<decltype(Values{}[0])>, batch>, size> columns;
+    alignas(64) Array<Array<typename Values::Item, batch>, size> columns;
     for (int row = 0; row < batch; ++row) {
       const Values values = make(first + static_cast<u32>(row));
       FURROW_UNROLL

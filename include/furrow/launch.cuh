@@ -18,24 +18,6 @@ namespace detail {
 inline constexpr unsigned warp_size = 32;
 inline constexpr unsigned whole_warp = 0xffffffff;
 
-struct PlacedUnit {
-  Unit unit;
-  u32 words_before;  ///< Its piece's. No two pieces have the same.
-};
-
-/// The unit that has `before` others ahead of it in the launch.
-__device__ inline PlacedUnit unit_at(u64 before, const Launch& launch) {
-  u32 place = 0;
-  for (auto candidates = static_cast<u32>(launch.piece_count); candidates > 1;) {
-    const u32 half = candidates / 2;
-    if (launch.device_pieces[place + half].units_before <= before) place += half;
-    candidates -= half;
-  }
-  const Piece piece = place == 0 ? launch.first_piece : launch.device_pieces[place];
-  return {{piece.first.group, piece.first.index + (before - piece.units_before)},
-          static_cast<u32>(piece.words_before)};
-}
-
 /// Every thread of a warp calls this together. A warp within one piece needs one atomic for each word.
 template <int Words>
 __device__ void add_to_piece(const Array<u64, Words>& tally, u32 words_before, const Launch& launch) {

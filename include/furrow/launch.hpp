@@ -6,17 +6,9 @@
 #include <span>
 #include <type_traits>
 
-#include "furrow/kernel.hpp"
+#include "furrow/piece.hpp"
 
 namespace furrow {
-
-/// Neighbouring units of one group.
-struct Piece {
-  Unit first;
-  u64 units;
-  u64 units_before;  ///< In the launch's earlier pieces.
-  u64 words_before;  ///< In their tallies, so this piece's is that far into Launch::tallies.
-};
 
 /// Units for one device, in pieces that ascend. The pointers are to that device's memory.
 struct Launch {

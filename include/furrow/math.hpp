@@ -5,7 +5,9 @@
 // fits.
 #pragma once
 
+#ifndef __CUDACC_RTC__
 #include <cmath>
+#endif
 
 #include "furrow/portable.hpp"
 

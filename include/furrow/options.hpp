@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "furrow/value.hpp"
+#include "furrow/view.hpp"
 
 namespace furrow {
 
@@ -42,18 +43,6 @@ struct Option {
 struct InputFile {
   std::string name;  ///< For messages.
   std::string bytes;
-};
-
-/// Values that a kernel can read. The Options that gave the view own them.
-template <class T>
-struct View {
-  const T* first;
-  u64 count;
-
-  FURROW_INLINE const T& operator[](u64 index) const { return first[index]; }
-  [[nodiscard]] FURROW_INLINE u64 size() const { return count; }
-  [[nodiscard]] FURROW_INLINE const T* begin() const { return first; }
-  [[nodiscard]] FURROW_INLINE const T* end() const { return first + count; }
 };
 
 /// A table of numbers, where a kernel can read it.
@@ -126,12 +115,27 @@ class Options {
     return view_of<T>(array_bytes(copy));
   }
 
+  /// The same, in rows of `columns` values.
+  template <class Range>
+  auto matrix(const Range& values, u64 columns) {
+    using T = std::remove_cvref_t<decltype(*std::data(values))>;
+    const u64 rows = whole_rows(std::size(values), columns);
+    return Matrix<T>{array(values).first, rows, columns};
+  }
+
   /// A copy for Job::load. It gives the same values, with the tables and arrays in the device's memory.
   [[nodiscard]] Options on(Device& device) const;
+  /// What `on` was given. Null while the job is being made.
+  [[nodiscard]] Device* device() const { return device_; }
 
   /// The count `total`, or else the product of the two shorthand counts.
   u64 count_or_product(std::string_view total, std::string_view left, std::string_view right, u64 least,
                        u64 most);
+
+  /// As if the user had typed that value for the option, which has not been read since.
+  void give(std::string_view name, std::string text);
+  /// As if the option had been neither given nor read.
+  void forget(std::string_view name);
 
   /// Gives an option its resolved value.
   void set(std::string_view name, Value value);
@@ -165,6 +169,7 @@ class Options {
   [[nodiscard]] const std::string& typed(std::string_view name) const;
   /// A list's values or its default, split at commas too.
   [[nodiscard]] std::vector<std::string> words(std::string_view name) const;
+  u64 whole_rows(u64 values, u64 columns);
   static Kept keep(std::span<const std::byte> bytes);
   std::span<const std::byte> table_bytes(std::string_view name, const std::vector<std::string>& columns,
                                          Cells cells);

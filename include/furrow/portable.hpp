@@ -1,10 +1,17 @@
 // What lets one function body compile for the CPU and for the GPU.
 #pragma once
 
+// NVRTC has no standard headers. It knows memcpy and the functions of <cmath> without them.
+#ifdef __CUDACC_RTC__
+#define NAN __int_as_float(0x7fc00000)
+#define HUGE_VALF __int_as_float(0x7f800000)
+#define HUGE_VAL __longlong_as_double(0x7ff0000000000000)
+#else
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+#endif
 
 #ifdef __FAST_MATH__
 #error "furrow's exp, log and sincos are wrong under -ffast-math and -Ofast; build without them"
@@ -31,10 +38,22 @@
 
 namespace furrow {
 
+#ifdef __CUDACC_RTC__
+using i32 = int;
+using i64 = long;
+using u32 = unsigned;
+using u64 = unsigned long;
+#else
 using i32 = std::int32_t;
 using i64 = std::int64_t;
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
+#endif
+
+template <class A, class B>
+inline constexpr bool is_same = false;
+template <class A>
+inline constexpr bool is_same<A, A> = true;
 
 #ifdef __CUDA_ARCH__
 inline constexpr bool on_gpu = true;
@@ -45,15 +64,19 @@ inline constexpr bool on_gpu = false;
 /// std::array for code that also runs on a GPU.
 template <class T, int Size>
 struct Array {
+  using Item = T;
+
   T items[Size];  // NOLINT(modernize-avoid-c-arrays)
 
   FURROW_INLINE constexpr T& operator[](int index) { return items[index]; }
   FURROW_INLINE constexpr const T& operator[](int index) const { return items[index]; }
 };
 
+#ifndef __CUDACC_RTC__
 /// The unsigned integer as wide as a float or a double.
 template <class Real>
 using BitsOf = std::conditional_t<sizeof(Real) == sizeof(u64), u64, u32>;
+#endif
 
 /// std::bit_cast for code that also runs on a GPU.
 template <class To, class From>

@@ -1,11 +1,12 @@
 // Random numbers addressed by the work item, never by rank, device or thread.
 #pragma once
 
-#include <string_view>
-
-#include "furrow/hash.hpp"
 #include "furrow/math.hpp"
 #include "furrow/math_f32.hpp"
+
+#ifndef __CUDACC_RTC__
+#include "furrow/hash.hpp"
+#endif
 
 namespace furrow {
 
@@ -41,8 +42,10 @@ FURROW_INLINE RandomWords philox(u64 key, u64 lane, u64 draw) {
   return {a, b, c, d};
 }
 
+#ifndef __CUDACC_RTC__
 /// The Philox key of the stream that `name` has under `seed`.
 inline u64 stream_key(u64 seed, std::string_view name) { return Hash().add(seed).add(name).value(); }
+#endif
 
 /// (word + 1/2) / 2^32: uniform on (0, 1).
 FURROW_INLINE double uniform(u32 word) {
@@ -143,8 +146,22 @@ FURROW_INLINE NormalPair<float> normal_pair(u32 high, u32 low) {
 }
 
 namespace detail {
-class LaneStarts;
+
+struct Streams;
+
+/// The logarithm of the chance of `count` under a Poisson law whose mean is 16 or more. Stirling's series,
+/// in a form whose large terms do not cancel (Loader, 2000).
+FURROW_INLINE double log_poisson_chance(double count, double mean) {
+  if (count < 4) return count * log(mean) - mean - log(count == 3 ? 6 : greater(count, 1.0));
+  const double gap = (count - mean) / mean;
+  const Array<double, 6> series = {1.0 / 2, -1.0 / 6, 1.0 / 12, -1.0 / 20, 1.0 / 30, -1.0 / 42};
+  const double deviance = ::fabs(gap) < 0.01 ? mean * gap * gap * polynomial(gap, series)
+                                             : count * log(count / mean) - (count - mean);
+  const Array<double, 4> stirling = {1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680};
+  return -deviance - 0.5 * log(2 * pi * count) - polynomial(1 / (count * count), stirling) / count;
 }
+
+}  // namespace detail
 
 /// The numbers of one lane, one at a time.
 class Random {
@@ -153,8 +170,8 @@ class Random {
 
   FURROW_INLINE u32 word() {
     if (words_left_ == 0) {
-      words_ = philox(key_, lane_, ++draw_);
-      words_left_ = 4;
+      draw_ahead();
+      take_words();
     }
     --words_left_;
     // Shifting keeps the words in a GPU's registers, where an index would put them in memory.
@@ -183,8 +200,23 @@ class Random {
     return pair.radius * pair.first;
   }
 
+  /// With a mean of 1.
+  FURROW_INLINE double exponential() { return -log_of_moderate(uniform()); }
+
+  /// From `low` up to but not including `high`, which must be greater. All are exactly as likely.
+  FURROW_INLINE i64 integers(i64 low, i64 high) {
+    const u64 last = static_cast<u64>(high) - static_cast<u64>(low) - 1;
+    const u64 offset = last < 0xffffffff ? narrow_below(static_cast<u32>(last + 1)) : wide_up_to(last);
+    return static_cast<i64>(static_cast<u64>(low) + offset);
+  }
+
+  /// For a mean from 0 to 1e15.
+  FURROW_INLINE i64 poisson(double mean) {
+    return static_cast<i64>(mean >= 16 ? poisson_by_rejection(mean) : poisson_by_inversion(mean));
+  }
+
  private:
-  friend class detail::LaneStarts;
+  friend struct detail::Streams;
 
   // 2^32 times the fractions of the golden ratio and of √2, made odd. The top bits of a product with either
   // are even over any interval of words.
@@ -192,11 +224,77 @@ class Random {
   static constexpr u32 silver_multiplier = 0x6A09E667;
 
   FURROW_INLINE Random(u64 key, u64 lane, const RandomWords& first)
-      : key_(key), lane_(lane), words_(first), finer_(first[3] * silver_multiplier) {}
+      : key_(key), lane_(lane), words_(first), ahead_(first), finer_(first[3] * silver_multiplier) {}
+
+  FURROW_INLINE void draw_ahead() {
+    behind_ = ahead_;
+    ahead_ = philox(key_, lane_, ++draw_);
+  }
+
+  FURROW_INLINE void take_words() {
+    const bool far = offset_ > 2;
+    const bool even = offset_ % 2 == 0;
+    const Array<u32, 5> near = {far ? behind_[3] : behind_[1], far ? ahead_[0] : behind_[2],
+                                far ? ahead_[1] : behind_[3], far ? ahead_[2] : ahead_[0],
+                                far ? ahead_[3] : ahead_[1]};
+    words_ = {even ? near[1] : near[0], even ? near[2] : near[1], even ? near[3] : near[2],
+              even ? near[4] : near[3]};
+    words_left_ = 4;
+  }
+
+  /// Lemire (2019).
+  FURROW_INLINE u64 narrow_below(u32 count) {
+    while (true) {
+      const u64 product = wide_product(word(), count);
+      const auto rest = static_cast<u32>(product);
+      if (rest >= count || rest >= (0 - count) % count) return product >> 32;
+    }
+  }
+
+  FURROW_INLINE u64 wide_up_to(u64 last) {
+    u64 mask = last;
+    for (int shift = 1; shift < 64; shift *= 2) mask |= mask >> shift;
+    while (true) {
+      const u64 high = word();
+      const u64 value = (high << 32 | word()) & mask;
+      if (value <= last) return value;
+    }
+  }
+
+  FURROW_INLINE double poisson_by_inversion(double mean) {
+    double count = 0;
+    double rest = uniform();
+    // Rounding can leave `rest` above all the chances together.
+    for (double chance = exp(-mean); rest > chance && chance > 1e-17; chance *= mean / ++count)
+      rest -= chance;
+    return count;
+  }
+
+  /// Hörmann's PTRS (1993), with his constants.
+  FURROW_INLINE double poisson_by_rejection(double mean) {
+    const double b = 0.931 + 2.53 * sqrt(mean);
+    const double a = -0.059 + 0.02483 * b;
+    const double whole_mean = ::floor(mean);
+    while (true) {
+      const double u = uniform() - 0.5;
+      const double v = uniform();
+      const double to_edge = 0.5 - ::fabs(u);
+      const double count = whole_mean + ::floor((2 * a / to_edge + b) * u + (mean - whole_mean) + 0.43);
+      if (to_edge >= 0.07 && v <= 0.9277 - 3.6224 / (b - 2)) return count;
+      if (count < 0 || (to_edge < 0.013 && v > to_edge)) continue;
+      const double height = v * (1.1239 + 1.1328 / (b - 3.4)) / (a / (to_edge * to_edge) + b);
+      if (log(height) <= detail::log_poisson_chance(count, mean)) return count;
+    }
+  }
 
   u64 key_;
   u64 lane_;
+  /// The next words. They were taken from `offset_`, 1 to 4, among the eight of the last two draws. Only a
+  /// stepwise function moves it from 4, and in any other the compiler drops it and those draws.
   RandomWords words_;
+  RandomWords behind_{};
+  RandomWords ahead_;
+  u32 offset_ = 4;
   /// The bits that go below the next word's: a hash of the word before it, or at the start of the fourth.
   /// Drawing them would double the cost, and the tie shows only in joint events rarer than about 2^-60.
   u32 finer_;

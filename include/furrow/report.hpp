@@ -20,6 +20,8 @@ struct Series {
   std::string name;
   Style style = Style::points;
   std::vector<std::pair<double, double>> points{};
+  /// None, or a standard error of each point's y, which is drawn as a bar to either side.
+  std::vector<double> errors{};
 };
 
 struct Plot {

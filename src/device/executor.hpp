@@ -23,7 +23,7 @@ struct LaunchResult {
   std::span<const u64> tallies;  ///< One for each piece.
   std::span<const Record> records;
   bool overflowed;  ///< `records` holds only some of them.
-  bool faulted;
+  u64 fault;        ///< Its cause, or 0.
 };
 
 class Executor {
@@ -45,6 +45,12 @@ inline u64 launch_room(const Layout& layout) {
   constexpr u64 usual_words = u64{1} << 19;
   return greater(layout.most_words() + piece_words,
                  lesser(usual_words, layout.words() + layout.groups() * piece_words));
+}
+
+/// A launch clears and sums its tallies, which must be a small part of its time.
+inline double launch_seconds_for(const Layout& layout, double usual) {
+  constexpr double seconds_per_word = 3e-8;
+  return std::clamp(seconds_per_word * static_cast<double>(layout.most_words()), usual, 0.05);
 }
 
 inline u64 most_launch_pieces(const Layout& layout) {

@@ -98,7 +98,7 @@ class GpuExecutor final : public Executor, private Device {
     return {{slot.host_words.get() + counters, slot.tally_words},
             host_records_,
             host_records_.size() < emitted,
-            slot.host_words.get()[RecordSink::faults] != 0};
+            slot.host_words.get()[RecordSink::faults]};
   }
 
  private:

@@ -1,163 +1,190 @@
+// The Job of furrow::monte_carlo. Each point of a sweep is a group.
 #include "furrow/monte_carlo.hpp"
 
 #include <spdlog/fmt/fmt.h>
 
-#include <boost/multiprecision/cpp_bin_float.hpp>
-#include <future>
+#include <bit>
 #include <set>
-#include <thread>
 
-#include "device/unit_faults.hpp"
+#include "base/format.hpp"
 #include "forms/defaults.hpp"
+#include "forms/first_form.hpp"
+#include "forms/loading.hpp"
+#include "forms/sampling_outputs.hpp"
 
-namespace furrow::detail {
+namespace furrow {
+namespace forms {
 namespace {
 
-using Wide = boost::multiprecision::cpp_bin_float_50;
+using detail::SampleUnits;
 
-/// What the limbs have room for.
-constexpr u64 most_samples = u64{1} << 60;
-
-/// No watchdog runs yet. A unit of such samples would take hours.
-constexpr std::chrono::seconds first_sample_patience{20};
-
-/// The first sample. Any finite pivot is right: one that is not will fail again in its unit.
-std::vector<double> pivots_of(Options& options, const MeanFunction& function, u64 key) {
-  const std::function<std::vector<double>()> first_sample = function.read(options, key);
-  // The thread may be left running, so it holds a copy of the options, which own the tables.
-  std::packaged_task<std::vector<double>()> task([first_sample, options] {
-    std::vector<double> values;
-    naming_units({0, 1}, [&] { values = first_sample(); });
-    return values;
-  });
-  std::future<std::vector<double>> answer = task.get_future();
-  std::thread(std::move(task)).detach();
-  if (answer.wait_for(first_sample_patience) != std::future_status::ready) {
-    throw std::runtime_error(
-        fmt::format("units 0 to 0: the first sample gave no answer in {} s", first_sample_patience.count()));
-  }
-  std::vector<double> pivots = answer.get();
-  std::replace_if(
-      pivots.begin(), pivots.end(), [](double pivot) { return !std::isfinite(pivot); }, 0);
-  return pivots;
-}
-
-Sampling sampling_of(Options& options, const MeanFunction& function) {
-  const u64 key = stream_key(options.seed("seed"), "");
-  return {key, options.count("samples", 2, most_samples), pivots_of(options, function, key)};
-}
-
-void check_names(const std::vector<std::string>& names, std::size_t values) {
-  if (names.size() != values)
-    throw std::logic_error(
-        fmt::format("the function returns {} values, and {} are named", values, names.size()));
+void check_names(const MonteCarloForm& form) {
   std::set<std::string> keys = {"samples"};
-  for (const std::string& name : names) {
+  for (const std::string& name : form.names) {
     for (const std::string& key : {name, name + "_std_error"}) {
       if (!keys.insert(key).second)
         throw std::logic_error(fmt::format("the result would hold {} twice; rename the value {}", key, name));
     }
   }
+  keys.clear();
+  for (const CollectorMember& member : form.collectors) {
+    if (!keys.insert(member.name).second)
+      throw std::logic_error(fmt::format("two collectors are named {}; rename one", member.name));
+  }
 }
 
 class MonteCarloJob final : public Job {
  public:
-  MonteCarloJob(Options& options, std::vector<std::string> names, const MeanFunction& function)
-      : names_(std::move(names)),
-        function_(function),
-        sampling_(sampling_of(options, function)),
-        options_(options) {}
+  MonteCarloJob(Options& options, MonteCarloForm form, const SamplingOptions& known)
+      : sampling_(options, std::move(form), known) {}
 
   [[nodiscard]] Shape shape() const override {
-    return {.group_units = {blocks_for(sampling_.samples, MeanTally::samples_per_unit)},
-            .tally_words = static_cast<int>(MeanTally::copies * copy_words()),
-            .item_name = "samples",
-            .items = static_cast<double>(sampling_.samples)};
+    const u64 samples = sampling_.samples;
+    Shape shape{
+        .group_units = std::vector(sweep().points(), SampleUnits::units_for(samples)),
+        .item_name = "samples",
+        .items = static_cast<double>(samples) * static_cast<double>(sweep().points()),
+        .staged = sampling_.target_error.has_value(),
+        .files = collector_files(sampling_),
+        .items_before = [samples](u64 units) { return lesser(SampleUnits::items_before(units), samples); },
+        .describe_fault = [this](u64 cause) { return describe_fault(cause); }};
+    for (const CollectorPlans& point : sampling_.collectors)
+      shape.group_words.push_back(static_cast<u32>(point.tally_words));
+    return shape;
   }
 
-  [[nodiscard]] Kernel load(Device& device) const override {
-    Options options = options_.on(device);
-    return function_.load(options, device, sampling_);
+  [[nodiscard]] Kernel load(Device& device) const override { return sampling_.load(device); }
+
+  /// Four stages to each doubling of the samples, so a point takes a quarter more than it needs at most.
+  [[nodiscard]] u64 stage_end(std::size_t point, const u64* tally, u64 done) const override {
+    constexpr u64 first_samples = 1024;
+    if (done == 0) return SampleUnits::unit_of(first_samples);
+    if (meets_target(point, tally)) return done;
+    const u64 samples = SampleUnits::items_before(done);
+    return SampleUnits::unit_of(samples + std::bit_floor(samples) / 4);
   }
 
   [[nodiscard]] std::optional<Growth> growth_from(const Job& smaller) const override {
-    const u64 before = static_cast<const MonteCarloJob&>(smaller).sampling_.samples;
-    if (before > sampling_.samples) return std::nullopt;
-    return Growth{[before](std::size_t /*group*/) { return before / MeanTally::samples_per_unit; }};
+    const Sampling& before = static_cast<const MonteCarloJob&>(smaller).sampling_;
+    const std::optional<double> target = sampling_.target_error;
+    // A run that had no target cannot tell where one would have stopped it, so the runner begins it again.
+    const bool goes_further = before.target_error ? target && *target <= *before.target_error
+                                                  : !target || sampling_.samples > before.samples;
+    if (before.samples > sampling_.samples || !goes_further) return std::nullopt;
+    return Growth{
+        [same = before.samples == sampling_.samples ? all_units : SampleUnits::unit_of(before.samples)](
+            std::size_t /*group*/) { return same; }};
   }
 
   [[nodiscard]] std::vector<double> basis() const override { return sampling_.pivots; }
 
+  [[nodiscard]] std::unique_ptr<Migration> migration(u64 /*version*/) const override {
+    return std::make_unique<FirstForm<SampleUnits>>(
+        sampling_.samples, sampling_.means.words(), false,
+        [this](const u64* tally) { return sampling_.means.samples(tally); });
+  }
+
   [[nodiscard]] Fields summarise(const Totals& totals) const override {
-    Fields fields = {{"samples", samples(totals)}};
-    for (std::size_t value = 0; value < names_.size(); ++value) {
-      const auto [mean, error] = estimate(totals, value);
-      fields.insert(fields.end(), {{names_[value], mean}, {names_[value] + "_std_error", error}});
+    u64 samples = 0;
+    for (u64 point = 0; point < sweep().points(); ++point)
+      samples += sampling_.means.samples(totals.tally(point));
+    Fields fields = {{"samples", samples}};
+    if (!sweep().axes().empty()) fields.emplace_back("points", static_cast<i64>(sweep().points()));
+    for (u64 value = 0; sweep().axes().empty() && value < names().size(); ++value) {
+      const auto [mean, error] = sampling_.estimate(0, totals.tally(0), value);
+      fields.insert(fields.end(), {{names()[value], mean}, {names()[value] + "_std_error", error}});
     }
+    if (!sampling_.target_error) return fields;
+    bool is_met = true;
+    for (u64 point = 0; is_met && point < sweep().points(); ++point)
+      is_met = meets_target(point, totals.tally(point));
+    fields.emplace_back("target_met", is_met);
     return fields;
   }
 
   [[nodiscard]] std::vector<std::string> columns() const override {
-    return {"name", "mean", "std_error", "samples"};
+    return sweep().columns({"name", "mean", "std_error", "samples"});
   }
 
   void tabulate(const Totals& totals, const RowWriter& write) const override {
-    for (std::size_t value = 0; value < names_.size(); ++value) {
-      const auto [mean, error] = estimate(totals, value);
-      write({names_[value], mean, error, samples(totals)});
+    for (u64 point = 0; point < sweep().points(); ++point) {
+      const u64* tally = totals.tally(point);
+      for (u64 value = 0; value < names().size(); ++value) {
+        const auto [mean, error] = sampling_.estimate(point, tally, value);
+        write(sweep().row(point, {names()[value], mean, error, sampling_.means.samples(tally)}));
+      }
     }
+  }
+
+  void write_file(std::string_view name, const Totals& totals, const TextWriter& write) const override {
+    write_collector_file(sampling_, name, totals, write);
   }
 
   [[nodiscard]] std::vector<Exhibit> exhibits(const Totals& totals) const override {
-    if (samples(totals) < 2) return {};
-    Series means{"mean", Series::Style::bars};
-    for (std::size_t value = 0; value < names_.size(); ++value)
-      means.points.emplace_back(value, std::get<double>(estimate(totals, value).first));
-    return {Plot{.title = "Means", .series = {means}, .categories = names_}};
+    return exhibits_of(sampling_, totals);
   }
 
  private:
-  [[nodiscard]] u64 copy_words() const { return MeanTally::copy_words(names_.size()); }
+  [[nodiscard]] const Sweep& sweep() const { return sampling_.sweep; }
+  [[nodiscard]] const std::vector<std::string>& names() const { return sampling_.form.names; }
 
-  [[nodiscard]] u64 samples(const Totals& totals) const {
-    u64 count = 0;
-    for (u64 copy = 0; copy < MeanTally::copies; ++copy)
-      count += totals.tally(0)[copy * copy_words() + MeanTally::samples];
-    return count;
-  }
-
-  [[nodiscard]] Wide sum_at(const Totals& totals, u64 word) const {
-    Wide sum = 0;
-    for (u64 limb = ExactSum::words; limb-- > 0;) {
-      sum = ldexp(sum, ExactSum::limb_bits);
-      for (u64 copy = 0; copy < MeanTally::copies; ++copy)
-        sum += static_cast<i64>(totals.tally(0)[copy * copy_words() + word + limb]);
+  /// A value that has not varied may be a rare event that has yet to happen, whose chance could be 3 in the
+  /// samples so far.
+  [[nodiscard]] bool meets_target(u64 point, const u64* tally) const {
+    const u64 samples = sampling_.means.samples(tally);
+    for (u64 value = 0; samples >= 2 && value < names().size(); ++value) {
+      const Estimate estimate = sampling_.estimate(point, tally, value);
+      const auto* error = std::get_if<double>(&estimate.std_error);
+      if ((error != nullptr && *error > 0 ? *error : 3 / static_cast<double>(samples)) >
+          sampling_.target_error)
+        return false;
     }
-    return ldexp(sum, ExactSum::lowest_exponent);
+    return samples >= 2;
   }
 
-  /// The mean and its standard error.
-  [[nodiscard]] std::pair<Value, Value> estimate(const Totals& totals, std::size_t value) const {
-    const u64 count = samples(totals);
-    if (count < 2) return {};
-    const Wide gap = sum_at(totals, MeanTally::sum(value)) / count;
-    const Wide variance = sum_at(totals, MeanTally::squares(value)) / count - gap * gap;
-    const auto mean = static_cast<double>(gap + sampling_.pivots[value]);
-    // The samples differ by so little that their squares have lost their digits, so the error is unknown.
-    if (gap != 0 && variance < 1e-310) return {mean, {}};
-    return {mean,
-            variance > 0 ? static_cast<double>(boost::multiprecision::sqrt(variance / (count - 1))) : 0.0};
+  [[nodiscard]] std::string describe_fault(u64 packed) const {
+    std::string message = fault_message(sampling_.form.function, packed);
+    if (message.empty()) return {};
+    const auto cause = detail::FaultCause::of(packed);
+    if (cause.item != detail::FaultCause::unknown_item) message += fmt::format(", in sample {}", cause.item);
+    if (!sweep().axes().empty()) message += ", with " + printable(sweep().describe(cause.group));
+    return message;
   }
 
-  std::vector<std::string> names_;
-  MeanFunction function_;
   Sampling sampling_;
-  Options options_;
 };
 
-}  // namespace
+/// The job's own options that take one value and define it.
+std::vector<std::string> sweepable_in(const JobType& type) {
+  std::vector<std::string> names;
+  for (const Option& option : type.options) {
+    if (option.kind == Option::Kind::value && option.role == Option::Role::defining &&
+        option.name != "samples" && option.name != "seed")
+      names.push_back(option.name);
+  }
+  return names;
+}
 
-JobType monte_carlo_job(JobType type, std::vector<std::string> names, MeanFunction function) {
+}  // namespace
+}  // namespace forms
+
+MonteCarloForm detail::with_names(MonteCarloForm form, std::size_t values,
+                                  const std::vector<std::string>& collectors) {
+  if (form.names.size() != values)
+    throw std::logic_error(
+        fmt::format("the function returns {} values, and {} are named", values, form.names.size()));
+  if (collectors.size() != form.collectors.size()) {
+    throw std::logic_error(fmt::format("the function's Members list {} collectors, and {} are named",
+                                       form.collectors.size(), collectors.size()));
+  }
+  for (std::size_t place = 0; place < collectors.size(); ++place)
+    form.collectors[place].name = collectors[place];
+  return form;
+}
+
+JobType monte_carlo_job(JobType type, std::function<MonteCarloForm(Options&)> describe) {
+  using namespace forms;
+  SamplingOptions known{.sweepable = sweepable_in(type)};
   add_missing_options(
       type, {{.name = "samples",
               .placeholder = "N",
@@ -165,11 +192,27 @@ JobType monte_carlo_job(JobType type, std::vector<std::string> names, MeanFuncti
               .fallback = "1e7",
               .role = Option::Role::size},
              {.name = "seed", .placeholder = "N", .help = "Seed of the random numbers", .fallback = "1"}});
-  type.create = [names = std::move(names), function = std::move(function)](Options& options) {
-    check_names(names, function.values);
-    return std::make_unique<MonteCarloJob>(options, names, function);
+  known.has_target = add_if_free(
+      type, {.name = "target-error",
+             .placeholder = "E",
+             .help = "Stop when every mean has this standard error, or at --samples, which is then 1e12",
+             .role = Option::Role::size});
+  known.has_sweep = add_if_free(type, {.name = "sweep",
+                                       .placeholder = "NAME=A,B",
+                                       .help = "Run each combination of these values of the job's options",
+                                       .kind = Option::Kind::list});
+  known.has_octaves =
+      add_if_free(type, {.name = "quantile-octaves",
+                         .placeholder = "N",
+                         .help = "The span that quantiles can tell apart, in powers of two [128 to 512]"});
+  add_table_options(type);
+  set_form_version(type);
+  type.create = [known, describe = std::move(describe)](Options& options) {
+    MonteCarloForm form = describe(options);
+    check_names(form);
+    return std::make_unique<MonteCarloJob>(options, std::move(form), known);
   };
   return type;
 }
 
-}  // namespace furrow::detail
+}  // namespace furrow

@@ -39,6 +39,13 @@ Options Options::on(Device& device) const {
   return copy;
 }
 
+u64 Options::whole_rows(u64 values, u64 columns) {
+  if (columns == 0 || values % columns != 0)
+    throw std::logic_error(fmt::format("options.matrix: {} values do not fill rows of {}", values, columns));
+  set_input_hash(arrays_name, Hash().add(input_hashes_[std::string(arrays_name)]).add(columns).value());
+  return values / columns;
+}
+
 Options::Kept Options::keep(std::span<const std::byte> bytes) {
   const auto blocks = std::make_shared<std::vector<Block>>(blocks_for(bytes.size(), sizeof(Block)));
   auto* const first = reinterpret_cast<std::byte*>(blocks->data());

@@ -56,6 +56,16 @@ void Options::refuse(std::string_view name, std::string_view why) const {
   throw InputError(fmt::format("{}: \"{}\" {}", flag_for(declaration(name)), value, why));
 }
 
+void Options::give(std::string_view name, std::string text) {
+  forget(name);
+  given_[std::string(name)] = {std::move(text)};
+}
+
+void Options::forget(std::string_view name) {
+  given_.erase(std::string(name));
+  resolved_.erase(std::string(name));
+}
+
 void Options::set(std::string_view name, Value value) {
   if (declaration(name).role != Option::Role::shorthand) resolved_[std::string(name)] = std::move(value);
 }

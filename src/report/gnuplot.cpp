@@ -42,6 +42,11 @@ std::string style_of(Series::Style style) {
   return {};
 }
 
+std::string style_with_errors(Series::Style style) {
+  return fmt::format("{} pointtype 7 pointsize 0.4",
+                     style == Series::Style::lines ? "yerrorlines" : "yerrorbars");
+}
+
 std::string axes_of(const Plot& plot) {
   std::string script = fmt::format("set xlabel {} noenhanced\nset ylabel {} noenhanced\n",
                                    quoted(plot.x_label), quoted(plot.y_label));
@@ -104,14 +109,19 @@ std::string gnuplot_script(const Plot& plot) {
     const Series& series = plot.series[index];
     const double place = (static_cast<double>(index) + 0.5) / static_cast<double>(plot.series.size()) - 0.5;
     std::string data;
-    for (const auto& [x, y] : series.points) {
+    for (std::size_t point = 0; point < series.points.size(); ++point) {
+      const auto [x, y] = series.points[point];
       if (!std::isfinite(x + y) || (plot.log_x && x <= 0) || (plot.log_y && y <= 0)) continue;
-      data += fmt::format("{:.7g} {:.7g}\n", plot.categories.empty() ? x : x + 0.8 * place, y);
+      data += fmt::format("{:.7g} {:.7g}", plot.categories.empty() ? x : x + 0.8 * place, y);
+      if (!series.errors.empty()) data += fmt::format(" {:.7g}", series.errors.at(point));
+      data += '\n';
     }
     if (data.empty()) continue;
     script += fmt::format("$data{} << END\n{}END\n", index, data);
-    curves.push_back(fmt::format("$data{} title {} with {} linecolor '{}'", index, quoted(series.name),
-                                 style_of(series.style), colours[index % colours.size()]));
+    curves.push_back(
+        fmt::format("$data{} title {} with {} linecolor '{}'", index, quoted(series.name),
+                    series.errors.empty() ? style_of(series.style) : style_with_errors(series.style),
+                    colours[index % colours.size()]));
   }
   if (curves.empty()) return "reset\nplot [0:1] [0:1] NaN title 'nothing to show'\n";
   return script + "plot " + boost::join(curves, ", ") + "\n";

@@ -23,8 +23,7 @@ Json versions() {
 
 }  // namespace
 
-History::History(Json stored, double items_per_unit)
-    : state_(std::move(stored)), items_per_unit_(items_per_unit) {
+History::History(Json stored) : state_(std::move(stored)) {
   if (state_.is_null()) {
     state_ = {{"compute_seconds", 0.0},
               {"attempt_count", 0},
@@ -86,13 +85,15 @@ void History::add_round(std::span<const WorkReport> reports, double seconds) {
   for (std::size_t worker = 0; worker < reports.size(); ++worker) {
     worker_totals_[worker].units += reports[worker].units;
     worker_totals_[worker].seconds += reports[worker].seconds;
+    worker_totals_[worker].items += reports[worker].items;
     attempt_units_ += reports[worker].units;
+    attempt_items_ += reports[worker].items;
   }
-  timeline_.add_round(reports, seconds, items_per_unit_);
+  timeline_.add_round(reports, seconds);
   state_["attempts"].back().update({{"units", json_of(attempt_units_)}, {"compute_seconds", seconds}});
   state_.update({{"compute_seconds", earlier_seconds_ + seconds},
                  {"updated", timestamp()},
-                 {"rate", static_cast<double>(attempt_units_) * items_per_unit_ / seconds}});
+                 {"rate", attempt_items_ / seconds}});
 }
 
 void History::end_attempt(const std::string& outcome) {
@@ -124,8 +125,7 @@ Json History::stored() const {
   if (!worker_totals_.empty()) state["timeline"] = timeline_.stored();
   for (std::size_t worker = 0; worker < worker_totals_.size(); ++worker) {
     const WorkReport& total = worker_totals_[worker];
-    const double rate =
-        total.units == 0 ? 0 : static_cast<double>(total.units) * items_per_unit_ / total.seconds;
+    const double rate = total.units == 0 ? 0 : total.items / total.seconds;
     state["workers"][worker].update(
         {{"units", json_of(total.units)}, {"busy_seconds", total.seconds}, {"rate", rate}});
   }

@@ -11,11 +11,12 @@ namespace furrow {
 class History {
  public:
   /// `stored` is what stored() gave, or null.
-  History(Json stored, double items_per_unit);
+  explicit History(Json stored);
 
   void begin_attempt(const Placement& placement);
   /// `seconds` runs from the attempt's first launch.
   void add_round(std::span<const WorkReport> reports, double seconds);
+  [[nodiscard]] double attempt_items() const { return attempt_items_; }
   void end_attempt(const std::string& outcome);
   /// Takes in the attempts of another part of the job.
   void absorb(const Json& stored);
@@ -35,7 +36,7 @@ class History {
   void add_device_kind(const Json& name);
 
   Json state_;
-  double items_per_unit_;
+  double attempt_items_ = 0;
   double earlier_seconds_;
   std::vector<WorkReport> worker_totals_;
   u64 attempt_units_ = 0;

@@ -15,11 +15,11 @@ void Timeline::add_worker(const std::string& device) {
   now_.items.resize(std::min(devices_.size(), most_devices));
 }
 
-void Timeline::add_round(std::span<const WorkReport> reports, double seconds, double items_per_unit) {
+void Timeline::add_round(std::span<const WorkReport> reports, double seconds) {
   now_.seconds = seconds;
   for (std::size_t worker = 0; worker < reports.size() && device_of_worker_[worker] < most_devices;
        ++worker) {
-    now_.items[device_of_worker_[worker]] += static_cast<double>(reports[worker].units) * items_per_unit;
+    now_.items[device_of_worker_[worker]] += reports[worker].items;
   }
   if (!samples_.empty() && seconds < samples_.back().seconds + spacing_) return;
   samples_.push_back(now_);

@@ -10,7 +10,7 @@ class Timeline {
  public:
   /// In the order of the workers. Neighbours with one name are one device.
   void add_worker(const std::string& device);
-  void add_round(std::span<const WorkReport> reports, double seconds, double items_per_unit);
+  void add_round(std::span<const WorkReport> reports, double seconds);
 
   [[nodiscard]] Json stored() const;
 

@@ -44,7 +44,7 @@ void Attempt::start_clock() {
   deadline_.emplace(context_.started, context_.options.time_limit);
   phases_.end("starting");
   first_launch_ = Clock::now();
-  units_left_at_start_ = state_.units_left();
+  items_left_at_start_ = state_.items_left();
 }
 
 void Attempt::stop_clock(const std::optional<std::string>& stop) {
@@ -72,7 +72,8 @@ NextStages Attempt::enter(const RoundTotal& round, std::span<const WorkReport> r
   }
   const double seconds = seconds_since(first_launch_);
   state_.history.add_round(reports, seconds);
-  state_.seconds_per_unit = seconds / static_cast<double>(units_left_at_start_ - state_.units_left());
+  state_.seconds_per_item =
+      seconds / std::max(items_left_at_start_ - state_.items_left(), state_.history.attempt_items());
   if (context_.request.on_progress) {
     context_.request.on_progress({state_.share_done(), state_.history.rate(), state_.seconds_left(),
                                   state_.task.layout.shape().item_name, context_.options.progress});

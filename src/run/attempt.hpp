@@ -44,7 +44,7 @@ class Attempt final : public RoundKeeper {
 
   std::optional<Deadline> deadline_;  // From the first launch on.
   Clock::time_point first_launch_;
-  u64 units_left_at_start_ = 0;
+  double items_left_at_start_ = 0;
 };
 
 /// Every rank calls it. If `steps` throws, rank 0's `attempt` is marked as failed, and all ranks throw.

@@ -13,7 +13,11 @@ namespace {
 bool means_agree(const Checkpoint& stored, const Task& task, const Path& directory) {
   const std::optional<Json> summary = read_summary(directory);
   if (!summary || !summary->at("result").is_object()) return true;
-  const Ledger ledger(*task.job, task.layout, stored.progress);
+  const Json& job = stored.definition.job;
+  const Layout layout(is_older(job, task.type.older_versions)
+                          ? task.job->migration(job.at("version"))->shape()
+                          : task.job->shape());
+  const Ledger ledger(*task.job, layout, stored.progress);
   const Json now = json_of(task.job->summarise(ledger.tallies()));
   const Json& then = summary->at("result");
   // After a kill, the summary may be a save behind.
@@ -33,6 +37,7 @@ bool means_agree(const Checkpoint& stored, const Task& task, const Path& directo
 
 Json format_1_identity(const Json& job) {
   Json identity = job;
+  identity.erase("form");
   if (identity.erase("sources") != 0) identity["version"] = format_1_version(job.at("version"));
   return identity;
 }
@@ -49,7 +54,8 @@ void upgrade(Checkpoint& stored, const Task& task, const Path& directory) {
     then.sources = now.sources;
     note += ". Random::uniform has more bits now, so the last digits may differ from an unbroken run's";
   }
-  if (!now.basis.empty() && then.job == now.job && means_agree(stored, task, directory))
+  if (!now.basis.empty() && renamed(then.job, now.job, task.type.older_versions) == now.job &&
+      means_agree(stored, task, directory))
     then.basis = now.basis;
   stored.history["notes"]["format 1"] = note;
 }

@@ -28,6 +28,7 @@ std::string describe_difference(const Definition& stored, const Definition& aske
     differences.emplace_back("the program's sources or its version have changed");
   } else {
     compare("the job's version", there.at("version"), here.at("version"));
+    compare("the version of its form", there.value("form", Json(1)), here.value("form", Json(1)));
     if (there.value("sources", "") != here.value("sources", ""))
       differences.push_back(describe_edits(stored.sources, asked.sources));
   }

@@ -35,7 +35,7 @@ struct Gathered {
       const bool is_exact = shape.same_on_all_devices && !shape.health_check &&
                             !notes.contains("converted") &&
                             !(notes.contains("format 1") && !task.definition.sources.is_null());
-      History(Json(), 0).absorb(current.history);
+      History(Json()).absorb(current.history);
       works.push_back({work_in(current.progress, task.layout), part.definition().shard != Shard{}, is_exact});
       histories.push_back(current.history);
     } catch (const Misfit&) {

@@ -27,6 +27,13 @@ void find_stage(const Task& task, GroupWork& work) {
   pass_finished_stage(work, *task.job, task.layout);
 }
 
+RangeSet units_now(const RangeSet& old, const Migration& migration) {
+  std::vector<Range> ranges;
+  for (const Range& range : old.ranges())
+    ranges.push_back({migration.unit_now(range.begin), migration.unit_now(range.end)});
+  return RangeSet(std::move(ranges));
+}
+
 /// Fills in `converted`'s progress and its counts.
 void convert_groups(const Checkpoint& stored, const Task& task, Converted& converted) {
   const std::unique_ptr<Migration> migration = task.job->migration(stored.definition.job.at("version"));
@@ -37,15 +44,19 @@ void convert_groups(const Checkpoint& stored, const Task& task, Converted& conve
   const Shape& shape = task.layout.shape();
   const RangeSet scope = task.scope();
   StoredWork kept;
-  for (const GroupWork& old : work_in(stored.progress, old_layout).groups) {
-    GroupWork work{old.group, old.done, std::vector<u64>(task.layout.words_of(old.group))};
-    const u64 summed =
-        shape.max_records > 0 ? 0 : migration->convert(old.group, old.tally.data(), work.tally.data());
+  StoredWork before = work_in(stored.progress, old_layout);
+  converted.is_exact = migration->is_exact();
+  for (const GroupWork& old : before.groups) {
+    GroupWork work{old.group, units_now(old.done, *migration),
+                   std::vector<u64>(task.layout.words_of(old.group))};
+    const u64 summed = shape.max_records > 0 && !converted.is_exact
+                           ? 0
+                           : migration->convert(old.group, old.tally.data(), work.tally.data());
     // A finished group counts the units that its stages did not need as done.
     work.is_past_last_stage = shape.staged && old.done.size() == old_layout.units_of(old.group).size();
     if (work.is_past_last_stage) work.done = RangeSet(Range{0, summed});
     // A tally cannot be cut, and a shard may now end at another unit.
-    if (summed == 0 || summed != work.done.size() ||
+    if (summed == 0 || (!work.is_past_last_stage && summed != old.done.size()) ||
         !(work.done - scope.within(task.layout.units_of(old.group))).empty()) {
       ++converted.dropped;
       continue;
@@ -53,6 +64,9 @@ void convert_groups(const Checkpoint& stored, const Task& task, Converted& conve
     if (shape.staged) find_stage(task, work);
     kept.groups.push_back(std::move(work));
   }
+  if (converted.dropped == 0) kept.records = std::move(before.records);
+  if (converted.dropped > 0 && shape.max_records > 0)
+    converted.dropped += std::exchange(kept.groups, {}).size();
   converted.kept = kept.groups.size();
   converted.checkpoint.progress = snapshot_of(kept, task.layout);
 }
@@ -63,15 +77,15 @@ Checkpoint emptied(const Checkpoint& stored, const Task& task) {
   Definition definition = task.definition;
   definition.config = renamed(stored.definition, task).config;
   definition.shard = stored.definition.shard;
-  return {std::move(definition), History(Json(), 0).stored(), {}};
+  return {std::move(definition), History(Json()).stored(), {}};
 }
 
 Converted convert(const Checkpoint& stored, const Task& task) {
   Converted converted{emptied(stored, task)};
   convert_groups(stored, task, converted);
   Json& history = converted.checkpoint.history;
-  if (converted.kept > 0) {
-    history = stored.history;
+  if (converted.kept > 0) history = stored.history;
+  if (converted.kept > 0 && !converted.is_exact) {
     history["notes"]["converted"] = fmt::format(
         "an earlier furrow summed some of the work another way, so the last digits may differ from an "
         "unbroken run's{}",

@@ -11,6 +11,7 @@ struct Converted {
   // Of the groups that had work.
   u64 kept = 0;
   u64 dropped = 0;
+  bool is_exact = false;  ///< As Migration::is_exact.
 };
 
 /// The stored run as the task's job, with no work.

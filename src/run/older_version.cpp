@@ -8,9 +8,13 @@
 namespace furrow {
 namespace {
 
+/// The job's own, and its form's.
+std::pair<Json, Json> versions_of(const Json& job) { return {job.at("version"), job.value("form", Json(1))}; }
+
 const OlderVersion* version_of(const Json& job, const OlderVersions& older) {
-  const auto found = std::ranges::find_if(
-      older, [&](const OlderVersion& each) { return job.at("version") == each.version; });
+  const auto found = std::ranges::find_if(older, [&](const OlderVersion& each) {
+    return versions_of(job) == std::pair<Json, Json>(each.version, each.form_version);
+  });
   return found == older.end() ? nullptr : &*found;
 }
 
@@ -32,9 +36,14 @@ Json named_options(const Definition& stored, const OlderVersions& older) {
 
 Json renamed(const Json& job, const Json& later, const OlderVersions& older) {
   const OlderVersion* version = version_of(job, older);
-  if (version == nullptr || job.at("name") != later.at("name") || job.at("version") >= later.at("version"))
+  if (version == nullptr || job.at("name") != later.at("name") || versions_of(job) >= versions_of(later))
     return job;
   Json identity = later;
+  // A new form excuses no edit of the program.
+  if (job.at("version") == later.at("version")) {
+    if (job.contains("sources") != later.contains("sources")) return job;
+    if (job.contains("sources")) identity["sources"] = job.at("sources");
+  }
   // The fingerprint takes the inputs in the order of their names.
   auto inputs = job.at("inputs").get<std::map<std::string, Json>>();
   for (const std::string& name : version->new_inputs) {
@@ -55,6 +64,10 @@ Definition renamed(const Definition& stored, const Definition& later, const Olde
                         Json::array(),
                         later.units};
   if (definition.job == stored.job) return stored;
+  if (stored.job.at("version") == later.job.at("version")) {
+    definition.sources = stored.sources;
+    definition.basis = stored.basis;
+  }
   const OlderVersion& version = *version_of(stored.job, older);
   erase_defaults(definition.config, version, later.job.at("options"));
   // A new input that is a file is needed to make the job again.
@@ -79,6 +92,8 @@ Json older_identity(const Task& task, const OlderVersion& older) {
   auto options = identity.at("options").get<std::map<std::string, Json>>();
   for (const auto& [name, value] : older.stored_defaults) options.emplace(name, json_of(value));
   identity["version"] = older.version;
+  identity["form"] = older.form_version;
+  if (older.form_version == 1) identity.erase("form");
   identity["options"] = options;
   for (const std::string& name : older.new_inputs) identity["inputs"].erase(name);
   identity["units"] = json_of(Layout(task.job->migration(older.version)->shape()).units());

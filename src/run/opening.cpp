@@ -41,6 +41,9 @@ Path default_directory(const Task& task) {
   for (const OlderVersion& version : task.type.older_versions) {
     Path older = named_for(older_identity(task, version));
     if (std::filesystem::exists(older) && !holds_other_job(older, task)) return older;
+    // Format 1 had a program's sources in its version.
+    Path first = named_for(format_1_identity(older_identity(task, version)));
+    if (first != older && std::filesystem::exists(first) && !has_grown(first, task)) return first;
   }
   return own;
 }

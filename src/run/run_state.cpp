@@ -25,7 +25,7 @@ RunState::RunState(const Task& of_task, Path directory, const std::optional<Chec
       definition(stored ? stored->definition : task.definition),
       scope(task.scope()),
       ledger(*task.job, task.layout, stored ? stored->progress : no_work),
-      history(stored ? stored->history : Json(), task.layout.items_per_unit()),
+      history(stored ? stored->history : Json()),
       probe(stored ? stored->probe : 0) {}
 
 u64 RunState::units_left() const {
@@ -34,7 +34,18 @@ u64 RunState::units_left() const {
   return left;
 }
 
-double RunState::share_done() const { return share_done_of(units_left(), scope.size()); }
+double RunState::items_left() const {
+  double left = task.layout.items_in(pending().ranges());
+  for (const RangeSet& set : ledger.surplus()) left += task.layout.items_in(set.ranges());
+  return left;
+}
+
+double RunState::share_done() const {
+  if (units_left() == 0 || !task.layout.shape().items_before)
+    return share_done_of(units_left(), scope.size());
+  const double done = task.layout.items_in((scope & ledger.done()).ranges());
+  return std::min(done / (done + items_left()), 1 - 0x1p-53);
+}
 
 std::optional<Fields> RunState::quick_result() const {
   if (task.layout.groups() > most_groups_for_quick_result || task.layout.shape().health_check ||
@@ -57,6 +68,7 @@ Json standing_of(const Path& directory, Shard shard, u64 units_left, u64 units) 
 Json RunState::summary(const std::string& status, const std::optional<Fields>& result) const {
   const Shape& shape = task.layout.shape();
   Json run = standing_of(path, definition.shard, units_left(), scope.size());
+  run["share_done"] = share_done();
   run["items"] = shape.item_name;
   if (seconds_left() > 0) run["seconds_left"] = seconds_left();
   if (history.rate() > 0 && shape.projection_items > 0) {

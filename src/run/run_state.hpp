@@ -19,17 +19,18 @@ struct RunState {
   Ledger ledger;
   History history;
   u64 probe;  ///< The hash of what the probe units gave. 0 until they have run.
-  double seconds_per_unit = 0;
+  double seconds_per_item = 0;
 
   [[nodiscard]] RangeSet pending() const { return scope - ledger.done(); }
   /// With the surplus.
   [[nodiscard]] u64 units_left() const;
+  [[nodiscard]] double items_left() const;
   /// Whether it has the whole job, and not only its own share.
   [[nodiscard]] bool is_whole() const {
     return units_left() == 0 && ledger.done().size() == task.layout.units();
   }
   [[nodiscard]] double share_done() const;
-  [[nodiscard]] double seconds_left() const { return static_cast<double>(units_left()) * seconds_per_unit; }
+  [[nodiscard]] double seconds_left() const { return items_left() * seconds_per_item; }
 
   /// Nothing where it would take long, or while there is a surplus.
   [[nodiscard]] std::optional<Fields> quick_result() const;

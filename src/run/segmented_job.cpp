@@ -14,6 +14,7 @@ class SegmentedJob final : public Job {
     Shape shape = layout_.shape();
     shape.groups_are_rows = false;
     shape.unit_cost = {};
+    shape.items_before = {};
     for (const auto& segment : segments_) {
       const Layout own(segment->shape());
       if (shape.staged || own.groups() != layout_.groups() || own.words() != layout_.words())

@@ -97,7 +97,7 @@ std::vector<std::string> split_run(const Context& context, const std::vector<Job
   }
 
   const StoredWork work = work_in(stored.progress, layout);
-  Json history = History(Json(), 0).stored();
+  Json history = History(Json()).stored();
   if (stored.history.contains("notes")) history["notes"] = stored.history.at("notes");
   Json summary =
       RunState(*task, {}, Checkpoint{task->definition, history, {}}).summary("stopped", std::nullopt);

@@ -49,7 +49,8 @@ Json without_size(Json job, const std::vector<JobType>& jobs) {
 
 bool is_same_job(const Json& a, const Json& b, const std::vector<JobType>& jobs) {
   const auto is_earlier_name = [&](const Json& earlier, const Json& later) {
-    return earlier == format_1_identity(later) || std::ranges::any_of(jobs, [&](const JobType& job) {
+    return without_size(earlier, jobs) == without_size(format_1_identity(later), jobs) ||
+           std::ranges::any_of(jobs, [&](const JobType& job) {
              return later.at("name") == job.name && renamed(earlier, later, job.older_versions) == later;
            });
   };

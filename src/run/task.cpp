@@ -66,6 +66,7 @@ Shape define(Task& task, const Options::Given& given) {
                      .sources = program_sources(),
                      .basis = task.job->basis(),
                      .units = units};
+  if (type.form_version != 1) task.definition.job["form"] = type.form_version;
   if (!task.definition.sources.is_null())
     task.definition.job["sources"] = hash_of_sources(task.definition.sources);
   return shape;

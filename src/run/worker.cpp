@@ -13,6 +13,11 @@ namespace {
 
 bool never() { return false; }
 
+std::string describe_fault(const Shape& shape, u64 cause) {
+  const std::string own = shape.describe_fault ? shape.describe_fault(cause) : "";
+  return own.empty() ? "a value is NaN, infinite, or too large to square" : own;
+}
+
 }  // namespace
 
 Worker::Worker(std::unique_ptr<Executor> executor, const Layout& layout, std::atomic<u64>& launches)
@@ -88,11 +93,12 @@ WorkResult Worker::work(std::span<const Range> share, double seconds, const Reco
 
     finish(launches.front(), so_far);
     const u64 units = launches.front().units();
+    const double items = layout_.items_in(launches.front().ranges);
     recent_effort_ = recent_effort_ / 2 + launches.front().effort;
     launches.pop_front();
     const double elapsed = std::max(seconds_since(started), so_far.report.seconds + 1e-9);
     recent_seconds_ = recent_seconds_ / 2 + (elapsed - so_far.report.seconds);
-    so_far.report = {so_far.report.units + units, elapsed};
+    so_far.report = {so_far.report.units + units, elapsed, so_far.report.items + items};
   }
 }
 
@@ -108,7 +114,7 @@ void Worker::finish(const StartedLaunch& launch, WorkResult& so_far) {  // NOLIN
   LaunchResult result{};
   naming_units(launch.span(), [&] {
     result = executor_->finish(launch.slot);
-    if (result.faulted) throw std::runtime_error("a value is NaN, infinite, or too large to square");
+    if (result.fault != 0) throw std::runtime_error(describe_fault(layout_.shape(), result.fault));
   });
   ++launches_;
   if (result.overflowed) return repeat_in_parts(launch, result.records, so_far);

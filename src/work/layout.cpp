@@ -73,15 +73,52 @@ std::vector<Piece> Layout::pieces_of(std::span<const Range> ranges) const {
   return pieces;
 }
 
+u64 Layout::units_within(u64 group, u64 items) const {
+  u64 units = 0;
+  for (u64 most = units_of(group).size(); units < most;) {
+    const u64 middle = most - (most - units) / 2;
+    if (shape_.items_before(middle) <= items) {
+      units = middle;
+    } else {
+      most = middle - 1;
+    }
+  }
+  return units;
+}
+
+/// The shares are counted in the largest units, which are the last whole ones.
+u64 Layout::boundary_by_items(u64 index, u64 count) const {
+  const u64 last = units_of(0).size() - 1;
+  const u64 largest = last == 0 ? 1 : shape_.items_before(last) - shape_.items_before(last - 1);
+  const u64 blocks = blocks_for(shape_.items_before(last + 1), largest);
+  const u64 block = share_start(blocks * groups(), index, count);
+  const u64 group = block / blocks;
+  return starts_[group] + (group == groups() ? 0 : units_within(group, block % blocks * largest));
+}
+
 Range Layout::part(Shard shard) const {
   const auto boundary = [&](u64 index) {
-    return shape_.staged ? starts_[share_start(groups(), index, shard.count)]
-                         : share_start(units(), index, shard.count);
+    if (shape_.staged) return starts_[share_start(groups(), index, shard.count)];
+    return shape_.items_before ? boundary_by_items(index, shard.count)
+                               : share_start(units(), index, shard.count);
   };
   return {boundary(shard.index), boundary(shard.index + 1)};
 }
 
 std::vector<RangeSet> Layout::parts_of(const RangeSet& units, u64 count) const {
+  if (!shape_.staged && shape_.items_before && units.size() >= count) {
+    std::vector<RangeSet> parts;
+    RangeCursor rest(units.ranges());
+    double items = items_in(units.ranges());
+    for (u64 left = units.size(); count > 0; --count) {
+      const u64 most = left - (count - 1);
+      const u64 own =
+          count == 1 ? most : std::clamp<u64>(units_for(items / static_cast<double>(count), rest), 1, most);
+      items -= items_in(parts.emplace_back(rest.take(own)).ranges());
+      left -= own;
+    }
+    return parts;
+  }
   if (!shape_.staged) return units.slices(count);
   std::vector<RangeSet> parts = groups_of(units).slices(count);
   for (RangeSet& part : parts) {
@@ -98,13 +135,18 @@ u64 count_up_to(double count, u64 most) {
 
 std::pair<u64, double> Layout::take_alike(RangeCursor& units, u64& group) const {
   if (!shape_.unit_cost) return {units.take_range(~u64{0}).size(), 1};
+  const Piece piece = take_piece(units, group);
+  return {piece.units, shape_.unit_cost(piece.first)};
+}
+
+Piece Layout::take_piece(RangeCursor& units, u64& group) const {
   const u64 first = units.position();
   group = group_of(first, group);
-  return {units.take_range(starts_[group + 1] - first).size(),
-          shape_.unit_cost({group, first - starts_[group]})};
+  return {{group, first - starts_[group]}, units.take_range(starts_[group + 1] - first).size()};
 }
 
 double Layout::effort_of(std::span<const Range> ranges) const {
+  if (shape_.items_before) return items_in(ranges);
   double effort = 0;
   u64 group = 0;
   for (RangeCursor units(ranges); !units.empty();) {
@@ -114,7 +156,41 @@ double Layout::effort_of(std::span<const Range> ranges) const {
   return effort;
 }
 
+double Layout::items_in(std::span<const Range> ranges) const {
+  double sum = 0;
+  if (!shape_.items_before) {
+    for (const Range& range : ranges) sum += static_cast<double>(range.size());
+    return sum * (shape_.items / static_cast<double>(units()));
+  }
+  u64 group = 0;
+  for (RangeCursor units(ranges); !units.empty();) {
+    const Piece piece = take_piece(units, group);
+    sum += static_cast<double>(shape_.items_before(piece.first.index + piece.units) -
+                               shape_.items_before(piece.first.index));
+  }
+  return sum;
+}
+
+u64 Layout::units_for_items(double items, RangeCursor units) const {
+  u64 taken = 0;
+  for (u64 group = 0; !units.empty();) {
+    const Piece piece = take_piece(units, group);
+    const u64 before = shape_.items_before(piece.first.index);
+    const u64 own = shape_.items_before(piece.first.index + piece.units) - before;
+    if (const u64 wanted = count_up_to(items + 0.5, own); wanted < own) {
+      const u64 end = units_within(group, before + wanted);
+      const bool is_next_nearer =
+          shape_.items_before(end + 1) - (before + wanted) <= before + wanted - shape_.items_before(end);
+      return taken + end - piece.first.index + (is_next_nearer ? 1 : 0);
+    }
+    taken += piece.units;
+    items -= static_cast<double>(own);
+  }
+  return taken;
+}
+
 u64 Layout::units_for(double effort, RangeCursor units) const {
+  if (shape_.items_before) return units_for_items(effort, units);
   u64 taken = 0;
   for (u64 group = 0; !units.empty();) {
     const auto [count, cost] = take_alike(units, group);

@@ -29,7 +29,7 @@ class Layout {
   [[nodiscard]] const Shape& shape() const { return shape_; }
   [[nodiscard]] u64 units() const { return starts_.back(); }
   [[nodiscard]] u64 groups() const { return starts_.size() - 1; }
-  [[nodiscard]] double items_per_unit() const { return shape_.items / static_cast<double>(units()); }
+  [[nodiscard]] double items_in(std::span<const Range> ranges) const;
 
   [[nodiscard]] Range units_of(u64 group) const { return {starts_[group], starts_[group + 1]}; }
   /// It needs no search if the answer is `near` or the next group, as it is in a walk over a stage's ranges.
@@ -59,7 +59,8 @@ class Layout {
     return {tallies, static_cast<std::size_t>(shape_.tally_words), records, {}, word_starts_};
   }
 
-  /// The sum of the units' costs. With no Shape::unit_cost each is 1.
+  [[nodiscard]] bool has_unit_costs() const { return shape_.unit_cost || shape_.items_before; }
+  /// The sum of the units' costs. Where the shape gives none, each is 1.
   [[nodiscard]] double effort_of(std::span<const Range> ranges) const;
   /// How many of the next units come nearest to that effort.
   [[nodiscard]] u64 units_for(double effort, RangeCursor units) const;
@@ -67,15 +68,21 @@ class Layout {
   /// Ascending ranges, cut where groups end.
   [[nodiscard]] std::vector<Piece> pieces_of(std::span<const Range> ranges) const;
 
-  /// An equal part of the units; of the groups, if the job has stages.
+  /// An equal part of the units; of the items, if units differ in size; of the groups, if the job has stages.
   [[nodiscard]] Range part(Shard shard) const;
   /// The same for all the parts of some units. With stages, each part has its groups whole.
   [[nodiscard]] std::vector<RangeSet> parts_of(const RangeSet& units, u64 count) const;
 
  private:
   void place_tallies(const std::vector<u32>& group_words);
+  /// Takes the next units that are of one group.
+  Piece take_piece(RangeCursor& units, u64& group) const;
   /// Takes the next units that cost alike, and gives their number and each one's cost.
   std::pair<u64, double> take_alike(RangeCursor& units, u64& group) const;
+  /// With Shape::items_before: the number of a group's first units that hold at most that many items.
+  [[nodiscard]] u64 units_within(u64 group, u64 items) const;
+  [[nodiscard]] u64 units_for_items(double items, RangeCursor units) const;
+  [[nodiscard]] u64 boundary_by_items(u64 index, u64 count) const;
 
   Shape shape_;
   std::vector<u64> starts_;

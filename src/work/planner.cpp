@@ -88,7 +88,7 @@ Plan Planner::plan(double seconds_left) const {
   u64 widths = 0;
   for (const WorkerSpeed& speed : speeds_) widths += speed.width;
   std::vector<Range> pool = lowest_units(count_up_to(most_effort, pending_.size()));
-  if (layout_.shape().unit_cost)
+  if (layout_.has_unit_costs())
     pool = RangeCursor(pool).take(std::max(layout_.units_for(most_effort, RangeCursor(pool)), widths));
   const double effort = layout_.effort_of(pool);
 

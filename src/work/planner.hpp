@@ -23,6 +23,7 @@ struct Plan {
 struct WorkReport {
   u64 units;
   double seconds;
+  double items = 0;
 };
 
 struct Stage {

@@ -258,7 +258,7 @@ def test_code_that_a_gpu_would_lose_is_a_build_error_at_its_line(workspace, sour
     log = workspace().failure(Path(source).stem)
     assert {int(number) for number in re.findall(rf"{source}\((\d+)\): error", log)} == marked, log
     # An operator() with no mark is called from furrow's header.
-    assert bool(re.search(r"search.hpp\(\d+\): error: .*FURROW_INLINE", log)) == (source == "unwarned.cu")
+    assert bool(re.search(r"searcher.hpp\(\d+\): error: .*FURROW_INLINE", log)) == (source == "unwarned.cu")
 
 
 def test_an_edited_kernel_gets_nothing_from_the_old_one(workspace):

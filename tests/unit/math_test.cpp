@@ -7,8 +7,9 @@
 #include <random>
 
 #include "furrow/fixed_sum.hpp"
+#include "furrow/kernels/tallies.hpp"
 #include "furrow/math_f32.hpp"
-#include "furrow/monte_carlo.hpp"
+#include "furrow/random.hpp"
 #include "unit/worst_error.hpp"
 
 namespace {

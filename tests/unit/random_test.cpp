@@ -2,9 +2,13 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <memory>
+#include <vector>
+
 #include <random>
 
-#include "furrow/monte_carlo.hpp"
+#include "forms/draws.hpp"
 
 #ifdef FURROW_WITH_CUDA
 #include <vector_types.h>
@@ -64,15 +68,96 @@ TEST(Random, GivesTheWordsOfItsLaneInOrder) {
   }
 }
 
-TEST(Random, ABatchOfStreamsStartsAsEachDoesAlone) {
-  const u64 key = 0xfedcba9876543210;
+TEST(Random, ACpusLanesGoOnFromAnyWordAsEachStreamDoesAlone) {
+  const auto streams = std::make_unique<detail::CpuStreams>();
+  streams->key = 0xfedcba9876543210;
   for (const u64 first : {u64{0}, (u64{1} << 32) - 13, u64{0x0123456789abcdef}}) {
-    const detail::LaneStarts lanes(key, first);
-    for (u32 lane = 0; lane < detail::cpu_batch; ++lane) {
-      Random random = lanes.stream(lane);
-      for (const u32 word : list(philox(key, first + lane, 0))) ASSERT_EQ(random.word(), word);
+    constexpr u32 lanes = 37;
+    streams->first_sample = first;
+    const auto expect_words = [&](Random& random, u32 lane, u32 from, u32 count) {
+      for (u32 word = from; word < from + count; ++word)
+        ASSERT_EQ(random.word(), philox(streams->key, first + lane, word / 4)[static_cast<int>(word % 4)]);
+    };
+    forms::draw_for_lanes(*streams, lanes, true);
+    for (u32 lane = 0; lane < lanes; ++lane) {
+      Random random = detail::Streams::first(*streams, lane);
+      expect_words(random, lane, 0, lane);
+      detail::Streams::store(random, *streams, lane, lane);
+    }
+    forms::draw_for_lanes(*streams, lanes, false);
+    for (u32 lane = 0; lane < lanes; ++lane) {
+      Random random = detail::Streams::load(*streams, lane);
+      expect_words(random, lane, lane, 11);
     }
   }
+}
+
+TEST(Random, AStreamThatIsToppedUpBeforeEachStepGivesItsOwnNumbers) {
+  Random choices(1, 1);
+  Random stepped = detail::Streams::unstarted(5);
+  for (u64 sample = 0; sample < 200; ++sample) {
+    Random alone(5, sample);
+    for (int step = 0; step < 6; ++step) {
+      detail::Streams::top_up(stepped, sample, step == 0);
+      for (i64 draws = choices.integers(0, 7); draws > 0; --draws) {
+        const bool is_normal = choices.integers(0, 3) == 0;
+        ASSERT_EQ(is_normal ? stepped.normal() : stepped.uniform(),
+                  is_normal ? alone.normal() : alone.uniform());
+      }
+    }
+  }
+}
+
+/// Pearson's statistic for 400,000 draws, in standard deviations from its mean. `cell_of` draws one.
+template <class Draw>
+double misfit(const std::vector<double>& chances, const Draw& cell_of) {
+  constexpr int draws = 400'000;
+  std::vector<double> counts(chances.size());
+  Random random(11, 0);
+  for (int draw = 0; draw < draws; ++draw) ++counts.at(static_cast<std::size_t>(cell_of(random)));
+  double sum = 0;
+  for (std::size_t cell = 0; cell < chances.size(); ++cell)
+    sum += std::pow(counts[cell] - draws * chances[cell], 2) / (draws * chances[cell]);
+  const auto freedom = static_cast<double>(chances.size() - 1);
+  return (sum - freedom) / std::sqrt(2 * freedom);
+}
+
+TEST(Random, PoissonCountsFollowTheirLaw) {
+  for (const double mean : {0.3, 4.0, 15.9, 16.0, 70.5, 2e4, 3e6}) {
+    // The ends hold the tails.
+    const auto low = static_cast<i64>(std::max(0.0, mean - 3 * std::sqrt(mean)));
+    const auto high = static_cast<i64>(mean + 3 * std::sqrt(mean)) + 1;
+    std::vector<double> chances(static_cast<std::size_t>(high - low + 1));
+    for (i64 count = std::max<i64>(0, 4 * low - 3 * high); count < 4 * high - 3 * low + 20; ++count) {
+      const auto k = static_cast<long double>(count);
+      chances[static_cast<std::size_t>(std::clamp(count, low, high) - low)] += static_cast<double>(
+          std::exp(k * std::log(static_cast<long double>(mean)) - mean - std::lgamma(k + 1)));
+    }
+    EXPECT_LT(
+        misfit(chances, [&](Random& random) { return std::clamp(random.poisson(mean), low, high) - low; }), 5)
+        << mean;
+  }
+  EXPECT_EQ(Random(1, 2).poisson(0), 0);
+  // At this mean the law is normal, and so its quartiles are known.
+  const auto quarter = [](Random& random) {
+    const double z = static_cast<double>(random.poisson(1e15) - i64{1'000'000'000'000'000}) / std::sqrt(1e15);
+    return (z > -0.6744897501960817 ? 1 : 0) + (z > 0 ? 1 : 0) + (z > 0.6744897501960817 ? 1 : 0);
+  };
+  EXPECT_LT(misfit(std::vector(4, 0.25), quarter), 5);
+}
+
+TEST(Random, IntegersAreEvenWhereARemainderWouldFavourSome) {
+  const std::vector thirds(3, 1.0 / 3);
+  EXPECT_LT(misfit(std::vector(7, 1.0 / 7), [](Random& random) { return random.integers(-3, 4) + 3; }), 5);
+  EXPECT_LT(misfit(thirds, [](Random& random) { return random.integers(0, i64{3} << 30) % 3; }), 5);
+  EXPECT_LT(
+      misfit(thirds, [](Random& random) { return (random.integers(INT64_MIN, i64{1} << 62) >> 62) + 2; }), 5);
+  EXPECT_EQ(Random(1, 2).integers(INT64_MAX - 1, INT64_MAX), INT64_MAX - 1);
+}
+
+TEST(Random, ExponentialsFollowTheirLaw) {
+  EXPECT_LT(
+      misfit(std::vector(50, 0.02), [](Random& random) { return 50 * std::exp(-random.exponential()); }), 5);
 }
 
 TEST(Random, AUniformStaysInsideItsWordsStepAndInsideZeroToOne) {
