@@ -29,7 +29,7 @@ std::string describe_difference(const Definition& stored, const Definition& aske
   } else {
     compare("the job's version", there.at("version"), here.at("version"));
     compare("the version of its form", there.value("form", Json(1)), here.value("form", Json(1)));
-    if (there.value("sources", "") != here.value("sources", ""))
+    if (there.value("sources", Json()) != here.value("sources", Json()))
       differences.push_back(describe_edits(stored.sources, asked.sources));
   }
 
