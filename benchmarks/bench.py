@@ -10,6 +10,7 @@ import books
 import checks
 import coverage
 import desks
+import forms
 import library
 import methods
 import prices
@@ -32,6 +33,7 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     checks.gpu_stream,
     checks.gpu_rngtest,
     runner.gpu_bare,
+    forms.gpu_forms,
     library.gpu_library,
     library.gpu_growing,
     library.gpu_splitting,
@@ -45,6 +47,7 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     methods.cpu_methods,
     seeds.cpu_slime,
     runner.cpu_bare,
+    forms.cpu_forms,
     runner.cpu_ranks,
     runner.cpu_slow_worker,
     runner.cpu_small_job,

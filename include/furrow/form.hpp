@@ -93,8 +93,8 @@ FormFunction form_function(Make make) {
 #ifdef __CUDACC__
   erased.load_on_gpu = gpu_entry_of<Body>;
 #endif
-  if constexpr (requires { Function::faults; })
-    erased.faults.assign(std::begin(Function::faults), std::end(Function::faults));
+  if constexpr (requires { Function::fault_messages; })
+    erased.faults.assign(std::begin(Function::fault_messages), std::end(Function::fault_messages));
   return erased;
 }
 

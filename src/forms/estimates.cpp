@@ -36,10 +36,16 @@ template <class Tally>
 Estimate bin_estimate(const u64* bin, u64 bins, u64 samples) {
   using Sums = typename Tally::Sums;
   using Squares = typename Tally::Squares;
-  return estimate_from(
-      *bin + sum_of_limbs(bin + Tally::first_sum * bins, Sums::limbs, bins, Sums::lowest_exponent),
-      *bin + sum_of_limbs(bin + Tally::first_square * bins, Squares::limbs, bins, Squares::lowest_exponent),
-      samples, 0);
+  const Wide sum =
+      *bin + sum_of_limbs(bin + Tally::first_sum * bins, Sums::limbs, bins, Sums::lowest_exponent);
+  const Wide squares =
+      *bin + sum_of_limbs(bin + Tally::first_square * bins, Squares::limbs, bins, Squares::lowest_exponent);
+  Estimate estimate = estimate_from(sum, squares, samples, 0);
+  // Weights so small have lost their digits, and the error covers that.
+  const double lost = std::ldexp(1, Squares::lowest_exponent / 2);
+  if (Squares::lowest_exponent < 0 && samples >= 2 && squares > 0 && squares / samples < 1e4 * lost * lost)
+    estimate.std_error = std::get<double>(estimate.std_error) + lost;
+  return estimate;
 }
 
 template <bool Weighted>
@@ -105,6 +111,12 @@ class QuantileReader {
   std::vector<QuantileBin> bins_;
 };
 
+double weight_of(const std::vector<QuantileBin>& bins) {
+  double total = 0;
+  for (const QuantileBin& bin : bins) total += bin.weight;
+  return total;
+}
+
 }  // namespace
 
 u64 Means::words() const { return copies * MeanTally::copy_words(values); }
@@ -154,15 +166,21 @@ std::vector<HistogramBin> histogram_of(const u64* tally, const CollectorPlan& pl
   return bins;
 }
 
-std::vector<QuantileBin> quantiles_of(const u64* tally, const CollectorPlan& plan, bool is_weighted) {
+std::vector<QuantileBin> quantiles_of(const u64* tally, const CollectorPlan& plan, bool is_weighted,
+                                      u64 samples) {
   const u64* words = tally + plan.first_word;
-  return is_weighted ? QuantileReader<true>(words, plan.octaves).read()
-                     : QuantileReader<false>(words, plan.octaves).read();
+  if (!is_weighted) return QuantileReader<false>(words, plan.octaves).read();
+  std::vector<QuantileBin> bins = QuantileReader<true>(words, plan.octaves).read();
+  // Weights that fill only the lowest limb have lost their digits.
+  constexpr int least_exponent = detail::QuantileTally<true>::Weights::lowest_exponent + limb_bits;
+  if (weight_of(bins) < std::ldexp(static_cast<double>(samples), least_exponent)) {
+    for (QuantileBin& bin : bins) bin.is_exact = false;
+  }
+  return bins;
 }
 
 const QuantileBin& quantile_in(const std::vector<QuantileBin>& bins, double share) {
-  double total = 0;
-  for (const QuantileBin& bin : bins) total += bin.weight;
+  const double total = weight_of(bins);
   double sum = 0;
   for (const QuantileBin& bin : bins) {
     if ((sum += bin.weight) >= share * total) return bin;

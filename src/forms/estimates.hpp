@@ -34,11 +34,12 @@ std::vector<HistogramBin> histogram_of(const u64* tally, const detail::Collector
 struct QuantileBin {
   double value;
   double weight;
-  bool is_exact;  ///< If not, it stands for the whole octave from `value`, away from 0.
+  bool is_exact;  ///< If not, it stands for a whole octave from `value`, or the weights are too small.
 };
 
 /// Those that hold something, in ascending order.
-std::vector<QuantileBin> quantiles_of(const u64* tally, const detail::CollectorPlan& plan, bool is_weighted);
+std::vector<QuantileBin> quantiles_of(const u64* tally, const detail::CollectorPlan& plan, bool is_weighted,
+                                      u64 samples);
 
 /// The first bin at which the weights reach that share of their sum. There is a bin.
 const QuantileBin& quantile_in(const std::vector<QuantileBin>& bins, double share);

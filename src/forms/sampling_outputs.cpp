@@ -28,7 +28,8 @@ std::string lines_of(const Sampling& sampling, u64 point, const u64* tally, bool
         append_csv_line(lines, sampling.sweep.row(
                                    point, {name, bin.low, bin.high, bin.weight.mean, bin.weight.std_error}));
     } else {
-      for (const QuantileBin& bin : quantiles_of(tally, plan, is_weighted(kind)))
+      for (const QuantileBin& bin :
+           quantiles_of(tally, plan, is_weighted(kind), sampling.means.samples(tally)))
         append_csv_line(lines, sampling.sweep.row(point, {name, bin.value, bin.weight, bin.is_exact}));
     }
   }
@@ -136,17 +137,21 @@ Table table_of_quantiles(const Sampling& sampling, const Totals& totals, std::si
   const CollectorMember& member = sampling.form.collectors[place];
   Table table{.title = "Quantiles of " + member.name,
               .columns = sampling.sweep.columns({}),
-              .note = "Each is within 0.1% of the samples' own. quantiles.csv gives any other."};
+              .note =
+                  "Each is within 0.1% of the samples' own, and quantiles.csv gives any other. One that is "
+                  "unknown needs more --quantile-octaves, or larger weights."};
   const std::vector<double> shares = {0.001, 0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99, 0.999};
   for (const double share : shares) table.columns.push_back(fmt::format("{:g}%", 100 * share));
   for (const u64 point : spread_over(sampling.sweep.points(), most_quantile_rows)) {
+    const u64* tally = totals.tally(point);
     const std::vector<QuantileBin> bins =
-        quantiles_of(totals.tally(point), sampling.collectors[point].plans[place], is_weighted(member.kind));
+        quantiles_of(tally, sampling.collectors[point].plans[place], is_weighted(member.kind),
+                     sampling.means.samples(tally));
     if (bins.empty()) continue;
     std::vector<Value>& row = table.rows.emplace_back(sampling.sweep.row(point, {}));
     for (const double share : shares) {
       const QuantileBin& bin = quantile_in(bins, share);
-      row.emplace_back(bin.is_exact ? fmt::format("{:.4g}", bin.value) : "needs more --quantile-octaves");
+      row.emplace_back(bin.is_exact ? fmt::format("{:.4g}", bin.value) : "unknown");
     }
   }
   return table;

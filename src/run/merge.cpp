@@ -142,7 +142,7 @@ struct Merge {
   Checkpoint join(const Gathered& gathered, const SizeClass& largest, const MissingParts& missing) const {
     const Task& task = *largest.task;
     const Combined combined = combine(gathered.works, task.layout);
-    History history(Json(), 0);
+    History history(nullptr);
     for (std::size_t part = 0; part < gathered.works.size(); ++part) {
       if (combined.is_used[part]) {
         history.absorb(gathered.histories[part]);

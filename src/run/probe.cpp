@@ -5,6 +5,15 @@
 namespace furrow {
 namespace {
 
+/// Where units start small, one would tell little. So a probe takes some more, as far as they are a small
+/// part of the job, whose items may be heavy.
+u64 units_in_probe(const Layout& layout, u64 first) {
+  if (!layout.shape().items_before) return 1;
+  const std::array rest = {Range{first, layout.units_of(layout.group_of(first)).end}};
+  const double items = std::min(layout.shape().items / 4096, 128.0);
+  return greater<u64>(layout.units_for(items, RangeCursor(rest)), 1);
+}
+
 /// None where the tallies need not agree, or the job is there to find a device that differs. The choice is
 /// part of the stored format.
 RangeSet probe_units(const Layout& layout) {
@@ -14,7 +23,7 @@ RangeSet probe_units(const Layout& layout) {
   for (u64 probe = 0; probe < probes; ++probe) {
     // In a job with stages, that is the first unit of a group, which its first stage always has.
     const u64 unit = layout.part({probe, probes}).begin;
-    units.push_back({unit, unit + 1});
+    units.push_back({unit, unit + units_in_probe(layout, unit)});
   }
   return RangeSet(std::move(units));
 }

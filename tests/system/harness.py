@@ -151,7 +151,7 @@ def write_csv(path, rows):
 
 def answer(directory):
     """All that must be the same bytes, however the job was run."""
-    further = [Path(directory) / name for name in ("risk.csv", "scenarios.csv")]
+    further = [Path(directory) / f"{name}.csv" for name in ("risk", "scenarios", "histograms", "quantiles")]
     tables = [Path(directory) / "results.csv", *filter(Path.exists, further)]
     return b"".join(table.read_bytes() for table in tables), json.dumps(summary(directory)["result"])
 

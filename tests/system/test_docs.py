@@ -80,6 +80,12 @@ def test_the_manuals_code_is_the_examples():
         assert sources and sources <= set(shown)
 
 
+def test_the_code_on_the_page_of_the_forms_is_the_benchmarks():
+    sources = "".join("".join(path.read_text().split()) for path in ROOT.glob("benchmarks/forms/*pp"))
+    excerpts = ["".join(text.split()) for _, _, text in blocks(ROOT / "docs" / "forms.md")]
+    assert excerpts and all(excerpt in sources for excerpt in excerpts)
+
+
 def test_every_link_leads_to_a_page_and_a_heading():
     for page in PAGES:
         for target, anchor in links(page):

@@ -9,10 +9,10 @@ namespace detail {
 
 /// Units that start at one item and double, up to 2^Doublings. Heavy items need short units, if a few are to
 /// keep all workers busy; light ones need long units; and the bytes need units that depend on the job alone.
-template <u64 Doublings>
+template <u64 Doublings, u64 Alike>
 struct GrowingUnits {
   /// So many units have each size, and twice as many the first. Each size thus doubles the items so far.
-  static constexpr u64 alike = 4096;
+  static constexpr u64 alike = Alike;
   static constexpr u64 largest = u64{1} << Doublings;
 
   /// It wraps to 0 at 2^64.
@@ -35,8 +35,10 @@ struct GrowingUnits {
   }
 };
 
-using SampleUnits = GrowingUnits<10>;
-using IndexUnits = GrowingUnits<12>;
+// A job's longest units are enough to keep a GPU busy, with a thread for a unit of samples and a warp for one
+// of indices.
+using SampleUnits = GrowingUnits<10, 32768>;
+using IndexUnits = GrowingUnits<12, 4096>;
 
 /// The most samples or indices that a CPU thread has under way, each in a lane.
 inline constexpr u32 cpu_lanes = 512;
@@ -110,8 +112,13 @@ struct MembersOf {
   using Type = Members<>;
 };
 
+template <class Type>
+inline constexpr bool lists_members = false;
+template <auto... Pointers>
+inline constexpr bool lists_members<Members<Pointers...>> = true;
+
 template <class Function>
-requires requires { typename Function::Members; }
+requires lists_members<typename Function::Members>
 struct MembersOf<Function> {
   using Type = typename Function::Members;
 };

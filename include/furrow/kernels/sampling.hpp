@@ -6,10 +6,13 @@
 namespace furrow::detail {
 
 template <class Function>
-concept Stepwise = requires {
+concept TakesWholeSamples = requires(const Function& function, Random& random) {
+  function(random);
+};
+
+template <class Function>
+concept Stepwise = !TakesWholeSamples<Function> && requires {
   typename Function::State;
-  typename Function::Result;
-  &Function::step;
 };
 
 FURROW_INLINE Array<double, 1> as_array(double value) { return {value}; }

@@ -39,7 +39,7 @@ struct MeanTally {
 };
 
 /// A sum in few words, of terms that are each rounded to their top `Kept` limbs. Limb k counts units of
-/// 2^(16 k + Lowest).
+/// 2^(16 k + Lowest). A smaller term counts as one unit, so that a reader can tell it from none.
 template <int Lowest, int Limbs, int Kept>
 struct RoundedSum {
   static constexpr int lowest_exponent = Lowest;
@@ -55,6 +55,7 @@ struct RoundedSum {
     const int first = greater((exponent - Lowest) / limb_bits - (Kept - 1), 0);
     const int dropped = lesser(Lowest + first * limb_bits - (exponent - 52), 63);
     u64 digits = (((bits_as<u64>(term) << 12 >> 12 | u64{1} << 52) >> (dropped - 1)) + 1) / 2;
+    if (digits == 0 && term != 0) digits = 1;
     FURROW_UNROLL
     for (int limb = 0; limb < Kept; ++limb, digits >>= limb_bits) {
       const auto amount = static_cast<u32>(limb + 1 < Kept ? digits & 0xffff : digits);

@@ -22,7 +22,7 @@ struct Walk {
   furrow::WeightedQuantiles places{};
   furrow::Fault fault{};
   using Members = furrow::Members<&Walk::visits, &Walk::charges, &Walk::ends, &Walk::places, &Walk::fault>;
-  static constexpr std::array faults = {"the walk is too long"};
+  static constexpr std::array fault_messages = {"the walk is too long"};
 
   struct State {
     double place;
