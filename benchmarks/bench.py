@@ -10,6 +10,7 @@ import books
 import checks
 import coverage
 import desks
+import forms
 import library
 import methods
 import prices
@@ -34,6 +35,7 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     checks.gpu_rngtest,
     runner.gpu_bare,
     python_examples.gpu_python_examples,
+    forms.gpu_forms,
     library.gpu_library,
     library.gpu_growing,
     library.gpu_splitting,
@@ -49,6 +51,7 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     runner.cpu_bare,
     python_examples.cpu_python_examples,
     python_examples.cpu_python_numba,
+    forms.cpu_forms,
     runner.cpu_ranks,
     runner.cpu_slow_worker,
     runner.cpu_small_job,

@@ -81,6 +81,7 @@ def test_random_functions_compile_to_the_bits_of_their_samples():
             seen[
                 "fault" if isinstance(compiled, Fault) else "stepwise" if translation.stepwise else "plain"
             ] += 1
+    assert any(each.spare_words for each in translations)
     assert seen["fault"] > 0 and min(seen["stepwise"], seen["plain"]) > seen.total() / 5, seen
 
 

@@ -104,6 +104,7 @@ REFUSED = [
     ("y = unheard_of  # !", "unheard_of is not defined"),
     ("y = HUGE  # !", "write it as a float"),
     ("y = 18446744073709551616  # !", "64 bits"),
+    ("y = x / 10**20  # !", "write 1e20"),
     ("y = CUBE[0]  # !", "3 dimensions"),
     ("y = SETTINGS['size']  # !", "no item 'size'"),
     ("y = x & 1  # !", "must be an integer"),
@@ -179,6 +180,9 @@ ACCEPTED = [
     "return (0, 1, 4, 9, 16, 25, 36, 49, 64, 81, 100, 121, 144, 169, 196, 225, 256, 289)[-n]",
     "y = 0\nfor i in range(2**63 - 3, 2**63 - 1, 5):\n    y += 1\n"
     "for i in range(n, -n, -2):\n    y += i\nreturn y",
+    "y = math.sqrt(x + 2.5) / n\nif index > 5:\n    y += math.log(-x) + 1 // (n - 3) + 2 ** (n - 4) / 2\nreturn y",
+    "y = 0\nfor i in range(3):\n    y = y * 10 + a[i]\n    i -= 3\n    y += a[i]\n"
+    "for i in range(-2, 1):\n    y = y * 10 + a[i]\nreturn y",
     "y: float = n\nif n > 5 and a[n] > 0 or n < 0 < 1 / 0:\n    y = 0\nreturn y",
 ]
 
@@ -333,3 +337,26 @@ def test_a_loop_of_uneven_length_is_compiled_a_step_at_a_time():
     assert is_stepwise("while random.uniform() < 0.9:\n    x += 1\nreturn x")
     assert is_stepwise("for i in range(n):\n    if random.uniform() < 0.1:\n        return i\nreturn -1")
     assert not is_stepwise("for i in range(n):\n    x += random.normal()\nreturn x")
+
+
+def test_a_loops_variable_is_checked_unless_all_its_values_are_in_range():
+    bodies = [
+        "for i in range(4):\n    x += a[i]",
+        "for i in range(-4, 0):\n    x += a[i]",
+        "for i in range(3):\n    i += 1\n    x += a[i]",
+        "for i in range(3):\n    pass\ni = n\nx += a[i]",
+        "for i in range(-1, 3):\n    n <<= i",
+        "for i in range(len(a)):\n    x += a[i] * (n >> i)",
+    ]
+    translations = [translate(function_of(f"{body}\nreturn x", "index")[0], "best", GIVEN) for body in bodies]
+    *failed, [right] = compiled_samples(translations, 1, [0])
+    assert [fault.kind for [fault] in failed] == [IndexError] * 4 + [ValueError]
+    assert right == [1.5 + 4 * 3 + 5 * 1] and not translations[-1].faults
+
+
+def test_costly_work_on_the_parameters_alone_leaves_the_sample():
+    def sampled_part(body):
+        return translate(function_of(body)[0], "monte_carlo", GIVEN).text.partition("operator()")[2]
+
+    assert "exp" not in sampled_part("y = x / n\nreturn random.normal() * math.exp(-y)")
+    assert "exp" in sampled_part("y = x / n\ny += random.normal()\nreturn math.exp(-y)")

@@ -19,7 +19,7 @@ using namespace furrow;
 
 template <class Function>
 void show(Function function, u64 seed, u64 index) {
-  if constexpr (requires { function.prepare(); }) function.prepare();
+  if constexpr (requires { function.fill_invariants(); }) function.fill_invariants();
   typename Function::Result result{};
   Random random(stream_key(seed, ""), index);
   if constexpr (requires { function.start(random); }) {

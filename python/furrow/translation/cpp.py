@@ -208,7 +208,7 @@ class Writer:
             return ["FURROW_UNROLL", *braced(head, body)]
         if period := period_of(loop):
             # Random starts with four words at hand, where a period would otherwise leave it none.
-            refill = "if (on_gpu) random.refill();"
+            refill = "if (on_gpu) detail::Streams::refill(random);"
             return [refill, f"FURROW_UNROLL_ON_GPU({period})", *braced(head, [*body, refill])]
         return braced(head, body)
 

@@ -36,10 +36,10 @@ def functor_of(
         f"using Members = furrow::Members<{pointers}>;",
         f"using Result = {_result_type(function, form)};",
         *unit.definitions,
-        *_preparing(unit, fixed),
+        *_filling(unit, fixed),
         *entries,
     ]
-    lines = ['#include "furrow/function.hpp"', '#include "furrow/python.hpp"', "namespace furrow::python {"]
+    lines = ['#include "furrow/kernels/streams.hpp"', '#include "furrow/python.hpp"', "namespace furrow::python {"]
     for fields, name in unit.structs.items():
         lines.append(
             f"struct {name} {{ {' '.join(f'{kind} i{place};' for place, kind in enumerate(fields))} }};"
@@ -70,8 +70,8 @@ class _Entry(Writer):
             self.provide(variable, f"p{place}")
 
     def statement(self, statement: Statement) -> list[str]:
-        is_prepared = isinstance(statement, ir.Assign) and statement.target in self.fixed
-        return [] if is_prepared else super().statement(statement)
+        is_filled = isinstance(statement, ir.Assign) and statement.target in self.fixed
+        return [] if is_filled else super().statement(statement)
 
     def result(self, value: Expr) -> str:
         if isinstance(value.kind, Tuple):
@@ -83,10 +83,10 @@ class _Entry(Writer):
         return [f"return {self.result(value)};"]
 
 
-def _preparing(unit: Unit, fixed: dict[Var, Expr]) -> list[str]:
+def _filling(unit: Unit, fixed: dict[Var, Expr]) -> list[str]:
     writer = _Entry(unit, fixed)
     lines = [f"{writer.name(variable)} = {writer.value(value)};" for variable, value in fixed.items()]
-    return braced("FURROW_INLINE void prepare()", lines) if lines else []
+    return braced("FURROW_INLINE void fill_invariants()", lines) if lines else []
 
 
 def _opening(function: ir.Function) -> list[Statement]:

@@ -1,7 +1,7 @@
 """Finds what a function works out from its parameters alone, such as a discount factor.
 
 A C++ compiler cannot move a power or an exponential out of the loop over samples, since they branch. So the
-functor has a `prepare`, which each thread calls once.
+functor has a `fill_invariants`, which each thread calls once.
 """
 
 from collections import Counter
