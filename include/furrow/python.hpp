@@ -6,6 +6,13 @@
 
 #define FURROW_RARELY(condition) __builtin_expect(condition, 0)
 
+#ifdef __CUDA_ARCH__
+#define FURROW_PRAGMA(words) _Pragma(#words)
+#define FURROW_UNROLL_ON_GPU(turns) FURROW_PRAGMA(unroll turns)
+#else
+#define FURROW_UNROLL_ON_GPU(turns)
+#endif
+
 namespace furrow::python {
 
 // Integers, which wrap

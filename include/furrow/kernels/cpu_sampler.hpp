@@ -128,10 +128,8 @@ class CpuPiece {
 
   template <bool IsFirst>
   FURROW_INLINE bool step_all(u32 count) {
-    using State = typename Function::State;
-    using Words = Array<u64, state_words<Function>>;
     struct alignas(u64) Padded {
-      State state;
+      typename Function::State state;
     };
     CpuStreams& streams = columns_.streams;
     u32 codes = 0;
@@ -139,13 +137,19 @@ class CpuPiece {
       const u32 lane = IsFirst ? place : streams.lane_at(place);
       Random random = IsFirst ? Streams::first(streams, place) : Streams::load(streams, place);
       own_.before_call(lane);
-      Padded padded =
-          IsFirst ? Padded{own_.function.start(random)} : bits_as<Padded>(row(columns_.states, place));
+      Padded padded{};
+      if constexpr (IsFirst) padded.state = own_.function.start(random);
+      // A word at a time: GCC would keep a state that is copied whole in memory, and not vectorise.
+      FURROW_UNROLL
+      for (int word = 0; word < (IsFirst ? 0 : state_words<Function>); ++word)
+        memcpy(reinterpret_cast<u64*>(&padded) + word, &columns_.states[word].items[place], sizeof(u64));
       typename Function::Result result{};
       const bool has_ended = own_.has_raised() || own_.function.step(padded.state, random, result);
       columns_.has_ended.items[place] = has_ended ? 1 : 0;
       put(as_array(result), IsFirst ? columns_.values : columns_.results, place);
-      put(bits_as<Words>(padded), columns_.states, place);
+      FURROW_UNROLL
+      for (int word = 0; word < state_words<Function>; ++word)
+        memcpy(&columns_.states[word].items[place], reinterpret_cast<u64*>(&padded) + word, sizeof(u64));
       Streams::store(random, streams, place, lane);
       codes |= columns_.codes.items[place] = own_.after_call(place);
     }

@@ -137,10 +137,16 @@ FURROW_INLINE bool is_raised(const Collector<Kind>& /*collector*/) {
   return false;
 }
 
+/// Such a function fills some of its own members from the others, on each thread before its first call.
+template <class Function>
+concept HasInvariants = requires(Function function) {
+  function.fill_invariants();
+};
+
 /// A thread's own function. It is a copy, which stays in registers, unless it is large and nothing in it
 /// changes.
 template <class Function, class Listed = typename MembersOf<Function>::Type,
-          bool IsLarge = (sizeof(Function) > 128)>
+          bool IsLarge = (sizeof(Function) > 128 && !HasInvariants<Function>)>
 struct OwnFunction;
 
 template <class Function, auto... Pointers, bool IsLarge>
@@ -149,6 +155,7 @@ struct OwnFunction<Function, Members<Pointers...>, IsLarge> {
 
   FURROW_INLINE OwnFunction(const FormLaunch& launch, u64 group)
       : function(static_cast<const Function*>(launch.functions)[group]) {
+    if constexpr (HasInvariants<Function>) function.fill_invariants();
     take_fault();
   }
 

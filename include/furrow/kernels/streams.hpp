@@ -48,6 +48,13 @@ struct Streams {
     if (is_start) random.finer_ = random.ahead_[3] * Random::silver_multiplier;
   }
 
+  /// Makes the next words now, if none is at hand. It changes no number.
+  FURROW_INLINE static void refill(Random& random) {
+    if (random.words_left_ != 0) return;
+    random.draw_ahead();
+    random.take_words();
+  }
+
   /// One that top_up has yet to start.
   FURROW_INLINE static Random unstarted(u64 key) { return {key, 0, {}}; }
 
