@@ -1,10 +1,3 @@
-#include "pi/job.hpp"
-#include "price/job.hpp"
-#include "rngtest/job.hpp"
-#include "slime/job.hpp"
-#include "stream/job.hpp"
+#include "built_in.hpp"
 
-int main(int argc, char** argv) {
-  using namespace furrow::jobs;
-  return furrow::run_program(argc, argv, {price_job(), pi_job(), slime_job(), rngtest_job(), stream_job()});
-}
+int main(int argc, char** argv) { return furrow::run_program(argc, argv, furrow::jobs::built_in()); }

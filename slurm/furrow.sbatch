@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Runs a furrow job under Slurm, and requeues it until it is complete. See docs/clusters.md.
 #   sbatch [sbatch options] furrow.sbatch JOB [options]
+#   sbatch [sbatch options] furrow.sbatch SCRIPT.py [arguments]
 #SBATCH --job-name=furrow
 #SBATCH --requeue
 #SBATCH --open-mode=append
 set -uo pipefail
 
-furrow=${FURROW:-furrow}
 most_failures=${FURROW_MAX_FAILURES:-3}
 # An attempt that worked this long before it failed met a new trouble, not the last one again.
 long_attempt_seconds=600
@@ -15,11 +15,16 @@ most_uncounted_restarts=50
 
 say() { echo "furrow.sbatch: $*" >&2; }
 if (($# == 0)) || [[ -z ${SLURM_JOB_ID:-} ]]; then
-  say "usage: sbatch [sbatch options] furrow.sbatch JOB [options]"
+  say "usage: sbatch [sbatch options] furrow.sbatch JOB [options], or furrow.sbatch SCRIPT.py [arguments]"
   exit 2
 fi
-if ! command -v "$furrow" >/dev/null; then
-  say "cannot find $furrow; put it on the PATH, or set FURROW"
+furrow=("${FURROW:-furrow}") setting=FURROW
+if [[ $1 == *.py ]]; then
+  furrow=("${PYTHON:-python3}" "$1") setting=PYTHON
+  shift
+fi
+if ! command -v "${furrow[0]}" >/dev/null; then
+  say "cannot find ${furrow[0]}; put it on the PATH, or set $setting"
   exit 2
 fi
 
@@ -28,6 +33,10 @@ fi
 resume_file=.furrow-$SLURM_JOB_ID.resume
 count_file=.furrow-$SLURM_JOB_ID.count
 ((${SLURM_RESTART_COUNT:-0} > 0)) || rm -f "$resume_file" "$count_file"
+# A script may have arguments of its own, so it gets these from its environment. One without furrow's command line
+# runs from its top at each attempt, and says in the second file how far it had come when it was stopped.
+stop_file=.furrow-$SLURM_JOB_ID.stop
+[[ $setting != PYTHON ]] || export FURROW_RESUME_FILE=$resume_file FURROW_STOP_FILE=$stop_file
 
 # Prints a field of this job. The last task of an array has the array's own id, for which squeue lists every task.
 job_field() {
@@ -71,11 +80,11 @@ attempt() {
   if ((${#resume[@]} > 0)); then
     set -- "${resume[@]}"
   else
-    set -- "$@" --resume-file "$resume_file"
+    [[ $setting == PYTHON ]] || set -- "$@" --resume-file "$resume_file"
     [[ -z ${SLURM_ARRAY_TASK_ID:-} ]] ||
       set -- "$@" --shard "$SLURM_ARRAY_TASK_ID/${FURROW_SHARDS:-$SLURM_ARRAY_TASK_COUNT}"
   fi
-  srun --kill-on-bad-exit=1 "$furrow" "$@"
+  srun --kill-on-bad-exit=1 "${furrow[@]}" "$@"
 }
 
 forget_inherited_step
@@ -85,6 +94,8 @@ forget_inherited_step
 trap : TERM USR1 USR2
 attempt "$@"
 code=$?
+stopped_at=$(cat "$stop_file" 2>/dev/null)
+rm -f "$stop_file"
 
 # Only the time limit is this script's to act on: Slurm requeues after pre-emption, and scancel is final.
 state=$(job_field 'State:0 ,Reason:0')
@@ -95,7 +106,7 @@ fi
 
 summary='' way_on="submit it again"
 if read_resume_file && ((${#resume[@]} > 0)); then
-  summary=$("$furrow" status "${resume[1]}" --json)
+  summary=$("${furrow[@]}" status "${resume[1]}" --json)
   way_on="submit: resume ${resume[1]}"
 fi
 status=$(sed -n 's/^  "status": "\(.*\)",$/\1/p' <<<"$summary")
@@ -114,6 +125,7 @@ give_up() {
 failures=0 units_before=0
 [[ ! -s $count_file ]] || read -r failures units_before <"$count_file"
 units=$(sed -n 's/^    "units_done": "\(.*\)",$/\1/p' <<<"$summary")
+if [[ -z $status && -n $stopped_at ]]; then status=stopped units=$stopped_at; fi
 units=${units:-$units_before}
 if [[ $units != "$units_before" && $status == stopped && $summary != *'"interrupted": true'* ]]; then
   failures=0

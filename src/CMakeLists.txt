@@ -2,6 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 # These depend on what the build has. add_runner takes them, below.
 list(REMOVE_ITEM sources device/gpu_executor.cpp device/gpus.cpp device/without_cuda.cpp cluster/nccl_reducer.cpp
      cluster/without_nccl.cpp)
+list(FILTER sources EXCLUDE REGEX "^python/")
 add_library(furrow_runner OBJECT)
 
 add_library(furrow_internals INTERFACE)
@@ -26,7 +27,7 @@ add_runner_batch(run "^(report|store|run)/" -O1)
 add_runner_batch(base "." -O2)
 
 # A folder may include only those before it.
-set(layers base work input store device cluster report forms run cli)
+set(layers base work input store device cluster report forms run cli python)
 file(GLOB_RECURSE layered CONFIGURE_DEPENDS *.cpp *.hpp)
 add_custom_command(OUTPUT layers.checked DEPENDS ${layered} ${PROJECT_SOURCE_DIR}/cmake/check_layers.cmake
                    COMMAND ${CMAKE_COMMAND} -DROOT=${CMAKE_CURRENT_SOURCE_DIR} "-DLAYERS=${layers}"

@@ -70,12 +70,14 @@ ExitCode run_command(Cluster& cluster, const std::vector<JobType>& jobs, const C
                      const Invocation& invocation) {
   ProgressBar bar;
   const Request request{.options = {line.given.begin(), line.given.end()},
+                        .files = line.command == Command::run ? invocation.presets.files : Options::Files(),
                         .on_progress = [&](const Progress& progress) { bar.show(progress); },
                         .on_message = print_message,
                         .stop = invocation.stop,
                         .draws_report = true,
                         .most_rows = 0};
   Context context(cluster, request, invocation.started);
+  context.presets = invocation.presets.options;
   const std::string& program = invocation.program;
   if (line.command == Command::run) return present(run_request(context, {*line.job}, {}), context, program);
   if (line.command == Command::resume)

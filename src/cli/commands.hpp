@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command_line.hpp"
+#include "cli/program.hpp"
 #include "run/context.hpp"
 
 namespace furrow {
@@ -12,6 +13,7 @@ struct Invocation {
   std::string program;  ///< As it was typed.
   Clock::time_point started;
   const Stop* stop;
+  const Presets& presets;
 };
 
 /// Every rank calls it.

@@ -1,4 +1,6 @@
 // run_program: the process's signals, its MPI and its exit code, around one command.
+#include "cli/program.hpp"
+
 #include <set>
 
 #include "base/host.hpp"
@@ -17,13 +19,6 @@ bool needs_no_ranks(int argc, char** argv) {
   return (argc > 1 && commands.contains(argv[1])) ||
          std::any_of(argv + 1, argv + argc,
                      [](std::string_view word) { return word == "--help" || word == "-h"; });
-}
-
-/// Other threads may be stuck in MPI or in a kernel, so nothing is unwound.
-[[noreturn]] void end_at_once(const Fatal& fatal) {
-  if (!fatal.is_echo) print_error(fatal.message);
-  if (fatal.host_is_lost) hurry_mpirun();
-  std::_Exit(exit_failed);
 }
 
 ExitCode run_on(Cluster& cluster, int argc, char** argv, const std::vector<JobType>& jobs,
@@ -45,7 +40,17 @@ ExitCode run_on(Cluster& cluster, int argc, char** argv, const std::vector<JobTy
 
 }  // namespace
 
+void end_at_once(const Fatal& fatal) {
+  if (!fatal.is_echo) print_error(fatal.message);
+  if (fatal.host_is_lost) hurry_mpirun();
+  std::_Exit(exit_failed);
+}
+
 int run_program(int argc, char** argv, const std::vector<JobType>& jobs) {
+  return run_program(argc, argv, jobs, {});
+}
+
+int run_program(int argc, char** argv, const std::vector<JobType>& jobs, const Presets& presets) {
   const Clock::time_point started = Clock::now();
   const bool alone = needs_no_ranks(argc, argv);
   if (alone && is_later_task()) return exit_complete;
@@ -58,7 +63,7 @@ int run_program(int argc, char** argv, const std::vector<JobType>& jobs) {
     if (launcher) mpi.emplace(*launcher);
     signals.catch_crashes();
     Cluster cluster(mpi ? std::optional(MpiSession::world()) : std::nullopt, end_at_once);
-    return run_on(cluster, argc, argv, jobs, {argv[0], started, stop});
+    return run_on(cluster, argc, argv, jobs, {argv[0], started, stop, presets});
   } catch (const WrongLauncher& error) {
     if (launcher.value().task == 0) print_error(error.what());
     return exit_bad_input;

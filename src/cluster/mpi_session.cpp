@@ -23,21 +23,28 @@ void skip_network_search() {
 }  // namespace
 
 MpiSession::MpiSession(const Launcher& launcher) {
-  skip_network_search();
-  // Calls are serialised, but at that level Open MPI up to 4.1.6 and 5.0.3 tells UCX of one thread only.
-  int threading = 0;
-  mpi::call("MPI_Init_thread", MPI_Init_thread, nullptr, nullptr, MPI_THREAD_MULTIPLE, &threading);
+  int has_started = 0;
+  MPI_Initialized(&has_started);
+  is_own_ = has_started == 0;
+  if (is_own_) {
+    skip_network_search();
+    // Calls are serialised, but at that level Open MPI up to 4.1.6 and 5.0.3 tells UCX of one thread only.
+    int threading = 0;
+    mpi::call("MPI_Init_thread", MPI_Init_thread, nullptr, nullptr, MPI_THREAD_MULTIPLE, &threading);
+  }
   int size = 0;
   mpi::call("MPI_Comm_size", MPI_Comm_size, MPI_COMM_WORLD, &size);
   if (launcher.tasks == 0 || launcher.tasks == size) return;
-  MPI_Finalize();
+  if (is_own_) MPI_Finalize();
   throw WrongLauncher(
       fmt::format("the launcher started {} tasks, but MPI joined {}; use the mpirun that furrow was built "
                   "with, or srun --mpi=pmix",
                   launcher.tasks, size));
 }
 
-MpiSession::~MpiSession() { MPI_Finalize(); }
+MpiSession::~MpiSession() {
+  if (is_own_) MPI_Finalize();
+}
 
 Communicator MpiSession::world() { return borrow(MPI_COMM_WORLD); }
 

@@ -14,13 +14,16 @@ class WrongLauncher : public InputError {
 
 class MpiSession {
  public:
-  /// No other thread may have started. Throws WrongLauncher.
+  /// An MPI that is running already, as mpi4py's, is left running. Throws WrongLauncher.
   explicit MpiSession(const Launcher& launcher);
   ~MpiSession();
   MpiSession(const MpiSession&) = delete;
   MpiSession& operator=(const MpiSession&) = delete;
 
   static Communicator world();
+
+ private:
+  bool is_own_;
 };
 
 }  // namespace furrow

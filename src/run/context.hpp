@@ -19,6 +19,8 @@ struct Context {
   const Stop* stop;
   RunOptions options{};
   Placement placement{};
+  /// Options beneath the request's and its --config. Of these, `resume` takes only how to run.
+  Options::Given presets{};
 
   /// Fills in the placement. Every rank calls it.
   void find_devices();

@@ -50,6 +50,14 @@ RootsReading read_stored_options(const Context& context, const std::vector<JobTy
   return {job.name, given};
 }
 
+Options::Given presets_for(const Context& context, const JobType& job, bool resumes) {
+  Options::Given presets = context.presets;
+  if (!resumes) return presets;
+  for (const Option& option : job.options) presets.erase(option.name);
+  for (const char* once : {"out", "fresh", "shard"}) presets.erase(once);
+  return presets;
+}
+
 /// A finished run stays readable when its job cannot be made again, as from a book that furrow now refuses.
 std::optional<Outcome> show_if_finished(const Context& context, const Path& named,
                                         const std::string& refusal) {
@@ -114,6 +122,7 @@ struct Inputs {
     reading = resumed ? read_stored_options(context, jobs, *resumed)
                       : RootsReading{jobs.front().name, options_from_config(request, jobs.front())};
     const JobType& job = job_of({{"job", reading.job}}, jobs, "rank 0");
+    reading.given = overlay(reading.given, presets_for(context, job, resumed.has_value()), job);
     Fields in_memory;
     for (const auto& [option, file] : request.files) in_memory.emplace_back(option, file.name);
     reading.given = overlay(options_in(in_memory, &job), reading.given, job);

@@ -1,0 +1,43 @@
+# The Python package. pip installs it; any other build leaves it in python/furrow, ready to import.
+set(Python_FIND_UNVERSIONED_NAMES FIRST)
+find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
+if(Python_FOUND)
+  execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                  OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  find_package(nanobind CONFIG QUIET NO_DEFAULT_PATH PATHS ${nanobind_ROOT})
+endif()
+if(SKBUILD AND NOT nanobind_FOUND)
+  message(FATAL_ERROR "furrow needs Python's headers. On Debian or Ubuntu: sudo apt install python3-dev")
+elseif(NOT nanobind_FOUND)
+  message(STATUS "furrow: built without the Python package (it needs Python's headers, and nanobind)")
+  return()
+endif()
+
+# nanobind's own sources are not held to furrow's warnings.
+get_directory_property(own_options COMPILE_OPTIONS)
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
+nanobind_add_module(furrow_python NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE)
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "${own_options}")
+
+set(package ${PROJECT_BINARY_DIR}/python/furrow)
+set_target_properties(furrow_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+target_compile_options(furrow_python PRIVATE ${own_options} $<$<CONFIG:Release>:-O1>)
+target_include_directories(furrow_python PRIVATE .)
+get_target_property(jobs furrow LINK_LIBRARIES)
+target_link_libraries(furrow_python PRIVATE ${jobs} furrow_internals ${CMAKE_DL_LIBS})
+# Another module in the process may have its own CUDA runtime or fmt.
+target_link_options(furrow_python PRIVATE LINKER:--exclude-libs,ALL)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+furrow_add_batch(furrow_python python ${sources})
+
+install(TARGETS furrow_python LIBRARY DESTINATION furrow COMPONENT python EXCLUDE_FROM_ALL)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION furrow COMPONENT python EXCLUDE_FROM_ALL)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/slurm DESTINATION furrow COMPONENT python EXCLUDE_FROM_ALL
+        USE_SOURCE_PERMISSIONS)
+
+file(MAKE_DIRECTORY ${package})
+file(GLOB entries CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/furrow/[a-z]* ${PROJECT_SOURCE_DIR}/python/furrow/_*.py*)
+foreach(entry ${entries} ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/slurm)
+  cmake_path(GET entry FILENAME name)
+  file(CREATE_LINK ${entry} ${package}/${name} SYMBOLIC)
+endforeach()

@@ -1,0 +1,11 @@
+// A kernel that NVRTC has compiled, on the GPU that is current for the calling thread.
+#pragma once
+
+#include "furrow/form.hpp"
+
+namespace furrow::binding {
+
+/// `code_for` takes a compute capability, such as 90, and gives a cubin or PTX that has `furrow_entry`.
+GpuEntry load_on_current_gpu(const std::function<std::string(int)>& code_for);
+
+}  // namespace furrow::binding
