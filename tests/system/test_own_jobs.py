@@ -64,6 +64,40 @@ def test_collatz_finds_the_published_records(program, device):
     assert rows == [{"index": "9780657630"}]
 
 
+def test_the_prime_pairs_are_a_sieves_after_an_overlapping_merge_and_growing(program, device):
+    job = {"program": program("primes")}
+    for shard in ("0/2", "1/3", "2/3"):
+        run("--below 3000 --gaps 5 --out shards --shard", shard, device, **job)
+    run("merge shards --out whole", **job)
+    run("resume whole --below 20000", device, **job)
+
+    primes = set(range(2, 20010)) - {n for d in range(2, 142) for n in range(d * d, 20010, d)}
+    gaps = (2, 4, 6, 8, 10)
+    pairs = sorted((p, p + gap) for p in primes for gap in gaps if p < 20000 and p + gap in primes)
+    assert read_csv(Path("whole/results.csv")) == [
+        {"gap": str(gap), "tested": "20000", "pairs": str(sum(q - p == gap for p, q in pairs))}
+        for gap in gaps
+    ]
+    assert [(int(row["p"]), int(row["q"])) for row in read_csv(Path("whole/lowest.csv"))] == pairs[:1000]
+
+
+@pytest.mark.parametrize("ranks", [2, 4])
+def test_an_mpi_program_runs_two_jobs_on_half_of_its_ranks(program, ranks):
+    """Square line picking, whose mean and distribution are known in closed form."""
+    ended = run(ranks=ranks, program=program("in_process"))
+    found = {name: float(value) for name, value in (line.rsplit(" ", 1) for line in ended.out.splitlines())}
+    mean = (2 + math.sqrt(2) + 5 * math.asinh(1)) / 15
+    assert found["integrated mean"] == pytest.approx(mean, abs=2e-6)
+    limit = found["sampled mean"]
+    assert limit == pytest.approx(mean, abs=4.5 * 0.248 / 2000)
+    above = 1 - (math.pi * limit**2 - 8 * limit**3 / 3 + limit**4 / 2)
+    assert found["share above it"] == pytest.approx(above, abs=4.5 * 0.5 / 2000)
+    assert "100% done" in ended.log
+    assert [summary(directory)["run"]["attempts"][0]["ranks"] for directory in Path("runs").iterdir()] == [
+        ranks // 2
+    ] * 2
+
+
 def test_a_search_reaches_the_last_index_and_no_further(program):
     directory = compute(
         "--steps 0 --start", 2**64 - 3000, "--count 3000 --max-results 2", program=program("collatz")
