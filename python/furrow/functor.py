@@ -43,4 +43,6 @@ class Functor:
 
     @property
     def identity(self) -> int:
-        return int(digest(self.form, self.tokens, json.dumps(list(self.names)))[:16], 16)
+        """The text has no names, but they say which value goes where."""
+        names = json.dumps([list(self.names), [member.name for member in self.members]])
+        return int(digest(self.form, self.tokens, names)[:16], 16)

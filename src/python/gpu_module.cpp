@@ -49,7 +49,7 @@ GpuEntry load_on_current_gpu(const std::function<std::string(int)>& code_for) {
   const auto code = std::make_shared<const std::string>(code_for(current_architecture()));
   CUmodule loaded = nullptr;
   check_driver(FURROW_DRIVER(cuModuleLoadData)(&loaded, code->c_str()), "cuModuleLoadData");
-  // The worker's executor makes this GPU current again before it drops its kernel.
+  // The same thread drops it.
   const std::shared_ptr<CUmod_st> module(
       loaded, [code, unload = FURROW_DRIVER(cuModuleUnload)](CUmodule done) { unload(done); });
 

@@ -7,7 +7,7 @@
 
 #include "base/clock.hpp"
 #include "cluster/mpi.hpp"
-#include "cluster/mpi_session.hpp"
+#include "cli/mpi_session.hpp"
 
 namespace furrow::binding {
 namespace {

@@ -17,13 +17,9 @@ from pathlib import Path
 import pytest
 from building import shell
 from harness import BIN, ROOT, has_cuda, summary
+from manual import blocks
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
-
-
-def blocks(page):
-    """Each fenced block's language, the word after that, and its text."""
-    return re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", page.read_text(), re.M | re.S)
 
 
 def prose(page):
