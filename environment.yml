@@ -13,10 +13,12 @@ dependencies:
   - nlohmann_json
   - libboost-devel
   - gnuplot
+  - pip
   # For GPUs. Without these lines the build is for CPUs alone.
   - cuda-version >=12,<13
   - cuda-nvcc
   - cuda-cudart-dev
   - cuda-cudart-static
+  - cuda-nvrtc
   - libcurand-dev
   - nccl

@@ -4,7 +4,8 @@ A fenced block's first line says what is done with it:
 
     sh                     Each line must exit 0, or 75 with --time-limit, or as its `# exit N` says.
     sh cuda, sh slow       The same, in a build with CUDA, or with SLOW=1.
-    csv FILE, cpp FILE     Is written, for the commands that follow.
+    csv FILE, cpp FILE     Is written, for the commands that follow. So is python FILE.
+    python                 Runs with the page's others, in test_python_docs.py.
     text FILE              Is what the commands so far have left in that file.
     cpp examples/FILE      Is that file of the checkout.
 """
@@ -12,6 +13,7 @@ A fenced block's first line says what is done with it:
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -48,8 +50,10 @@ def allowed_exit_codes(line):
     "page", [page for page in PAGES if "```sh" in page.read_text()], ids=lambda page: page.name
 )
 def test_the_commands_of_a_page_run_in_their_order(page, prefix):
+    if any(language == "python" and word for language, word, _ in blocks(page)):
+        import python_package  # noqa: F401
     env = os.environ | {
-        "PATH": f"{BIN}:{os.environ['PATH']}",
+        "PATH": f"{BIN}:{Path(sys.executable).parent}:{os.environ['PATH']}",
         "PREFIX": str(prefix),
         "OMPI_MCA_rmaps_base_oversubscribe": "1",
     }
@@ -64,7 +68,7 @@ def test_the_commands_of_a_page_run_in_their_order(page, prefix):
                 assert ended.returncode in allowed_exit_codes(line), (line, ended.stdout, ended.stderr)
         elif language == "text" and word:
             assert Path(word).read_text() == text
-        elif language in ("csv", "cpp") and word and not word.startswith("examples/"):
+        elif language in ("csv", "cpp", "python") and word and not word.startswith("examples/"):
             Path(word).write_text(text)
 
 

@@ -1,6 +1,7 @@
 """furrow.sbatch and furrow-array see a run through to its end, under a real Slurm on this machine."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -149,6 +150,47 @@ def test_scancel_saves_and_is_final(slurm):
     slurm.shell("scancel", job)
     assert slurm.await_end(job) == ("CANCELLED", 0)
     assert summary("run")["status"] == "stopped"
+
+
+# The first attempt gets the signal of `sbatch --signal`, as soon as its run has begun.
+SIGNALLED_SCRIPT = """
+    import logging, os, signal, furrow
+
+    @furrow.search
+    def multiple(index, of):
+        return index % of == 0
+
+    def signal_once(record):
+        if "starting multiple" in record.getMessage():
+            os.kill(os.getpid(), signal.SIGUSR1)
+
+    logging.getLogger("furrow").setLevel(logging.INFO)
+    logging.getLogger("furrow").addFilter(signal_once)
+    furrow.pi(samples=1000, cpu=True, out="first")
+    multiple.run(of=10**6, count=10**7, cpu=True, cpu_threads=1, out="run")
+    """
+
+
+def test_a_python_script_requeues_from_its_top_and_completes(slurm):
+    from python_package import script
+
+    job = slurm.submit(script(SIGNALLED_SCRIPT), PYTHON=sys.executable, FURROW_MAX_FAILURES=1)
+    assert slurm.await_end(job) == ("COMPLETED", 1)
+    assert Path("run/results.csv").read_text().split() == ["index", *map(str, range(0, 10**7, 10**6))]
+    assert [summary(name)["run"]["attempt_count"] for name in ("first", "run")] == [1, 2]
+    assert summary("run")["run"]["ranks"] == 2 and not list(Path().glob(".furrow-*"))
+
+
+def test_a_python_script_with_the_command_line_requeues_without_repeating_fresh(slurm):
+    from python_package import script
+
+    source = (
+        SIGNALLED_SCRIPT.split("    def signal_once")[0] + "    multiple.main(of=10**6, fresh=True, cpu=True)"
+    )
+    python = with_first_attempt(STOP_EARLY + "exit 75", sys.executable)
+    job = slurm.submit(script(source), "--count=1e7", "--cpu-threads=1", "--out=run", PYTHON=python)
+    assert slurm.await_end(job) == ("COMPLETED", 1)
+    assert summary("run")["result"]["matches"] == "10" and summary("run")["run"]["attempt_count"] == 2
 
 
 def test_a_run_outlives_its_time_limit(slurm, long_job):
