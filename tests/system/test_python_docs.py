@@ -1,4 +1,4 @@
-"""The manual's Python works as it is written: the tutorial in a real notebook kernel, and the rest as scripts."""
+"""The manual's Python works as it is written: the tutorial in a real notebook, and the rest as scripts."""
 
 import sys
 
