@@ -66,7 +66,7 @@ def contour(option: Option) -> tuple[float, float]:
     """Where it crosses the real axis, and how high it must go. Near the saddle point the integrand is no
     larger than the price, so a far strike loses no digits."""
     distances = np.geomspace(0.1, 1e4, 1200)
-    crossings = (1 + distances if option.sign > 0 else -distances) + 0j
+    crossings = (1 + distances if option.sign > 0 else -distances).astype(np.complex128)
     sizes = log_size(option, crossings)
     saddle = int(np.argmin(sizes[1:] < sizes[:-1]))
     # Heston's moments may explode just past the saddle.

@@ -43,7 +43,7 @@ def price_nodes(option: Option, spot: float, kink: float, level: int) -> Array:
         x += np.where(stretched(x) < targets, stride, -stride)
         stride /= 2
     x[below] = 0
-    return np.exp(x)
+    return np.asarray(np.exp(x), np.float64)
 
 
 def variance_nodes(option: Option, level: int) -> Array:

@@ -14,13 +14,12 @@ from furrow.kernels import Kernels
 from furrow.parameters import Histogram, Quantiles, Sweep
 from furrow.program import Program
 from furrow.progress import printable
-from furrow.run import Run, type_of_axis
+from furrow.run import Run
 
 SOURCE_OPTION = "python-source"
 
 
 def text_of(number: float, kind: str) -> str:
-    """A float keeps its point, which tells its type to whoever reads the run."""
     if kind == "bool":
         return "true" if number else "false"
     return repr(float(number)) if kind == "float" else str(int(number))
@@ -74,8 +73,8 @@ def stored_parameters(run: Run) -> dict[str, Any]:
             found[name] = float(value)
         elif isinstance(value, list) and len(value) == 3 and name != "sweep":
             found[name] = Histogram(float(value[0]), float(value[1]), int(value[2]))
-    for name, values in run._axes.items():
-        found[name] = Sweep(({"bool": False, "int64": 0, "float64": 0.0}[type_of_axis(values)],))
+    for name, dtype in run._axes.items():
+        found[name] = Sweep(({"bool": False, "float64": 0.0}.get(dtype, 0),))
     for name in job["inputs"]:
         if name.startswith("options.quantiles "):
             found[name.removeprefix("options.quantiles ")] = Quantiles()

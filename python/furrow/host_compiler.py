@@ -19,7 +19,7 @@ FLAGS = [
 # As furrow/launch.hpp compiles the kernels of C++ jobs.
 AVX2 = ["-mavx2", "-mfma", "-mbmi2", "-mpopcnt"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mprefer-vector-width=512"]
-INSTRUCTION_SETS = ([], AVX2, AVX512)
+INSTRUCTION_SETS = [[], AVX2, AVX512]
 
 
 def find_compiler() -> list[str] | None:

@@ -33,12 +33,6 @@ def path_of(place: Place) -> str:
     return str(place.directory)
 
 
-def type_of_axis(values: list[str]) -> str:
-    if all(value in ("true", "false") for value in values):
-        return "bool"
-    return "int64" if all(re.fullmatch(r"-?\d+", value) for value in values) else "float64"
-
-
 class Run:
     """A run as it was when its call returned, or when it was opened."""
 
@@ -88,13 +82,22 @@ class Run:
         if not data and name != "results":
             tables = [file.removesuffix(".csv") for file in self.files if file.endswith(".csv")]
             raise InputError(f"this run has no table {name!r}; it has {', '.join(tables) or 'none yet'}")
-        return read_table(data, [type_of_axis(values) for values in self._axes.values()])
+        return read_table(data, list(self._axes.values()))
 
     @property
-    def _axes(self) -> dict[str, list[str]]:
-        sweep = self.summary["job"].get("options", {}).get("sweep")
-        axes = [axis.partition("=") for axis in sweep] if isinstance(sweep, list) else []
-        return {name: values.split(",") for name, _, values in axes}
+    def _axes(self) -> dict[str, str]:
+        """The dtype of each swept parameter, by its name."""
+        job = self.summary["job"]
+        sweep = job.get("options", {}).get("sweep")
+        axes = {}
+        for name, _, values in (axis.partition("=") for axis in (sweep if isinstance(sweep, list) else [])):
+            if f"options.float {name}" in job["inputs"]:
+                axes[name] = "float64"
+            elif re.fullmatch(r"(true|false|,)+", values):
+                axes[name] = "bool"
+            else:
+                axes[name] = ""  # Its cells show it.
+        return axes
 
     def _collected(self, table: str, name: str) -> pandas.DataFrame:
         rows = self.table(table)

@@ -24,8 +24,7 @@ KNOWN_TYPES = {
 
 
 def read_table(data: bytes, leading_types: list[str]) -> pandas.DataFrame:
-    """The first columns have `leading_types`, whatever their names. One whose name comes again later gets a
-    trailing underscore."""
+    """The first columns have `leading_types`, whatever their names."""
     import pandas
 
     if not data:
@@ -36,13 +35,14 @@ def read_table(data: bytes, leading_types: list[str]) -> pandas.DataFrame:
     texts = [place for place, kind in enumerate(types) if kind == "text"]
 
     def read(as_text: list[int], **how: Any) -> pandas.DataFrame:
+        empty: Any = {place: ["", "nan"] for place in range(len(names)) if place not in as_text}
         frame: pandas.DataFrame = pandas.read_csv(
             io.BytesIO(data),
             header=0,
             names=range(len(names)),
             dtype=dict.fromkeys(as_text, str),
             keep_default_na=False,
-            na_values={place: ["", "nan"] for place in range(len(names)) if place not in as_text},
+            na_values=empty,
             skip_blank_lines=False,
             float_precision="round_trip",
             encoding_errors="replace",
@@ -57,10 +57,10 @@ def read_table(data: bytes, leading_types: list[str]) -> pandas.DataFrame:
         if kind == "text" or (len(table) > 0 and column.dtype.kind == "O"):
             table[place] = without_guards(column)
         elif kind == "float64" or (kind and len(table) == 0):
-            table[place] = column.astype(kind)
+            table[place] = column.astype(pandas.api.types.pandas_dtype(kind))
         elif column.dtype.kind == "f" and column.isna().any():
             table[place] = integers_or(read([place], usecols=[place])[place], column)
-    table.columns = pandas.Index([name + "_" * names[at + 1 :].count(name) for at, name in enumerate(names)])
+    table.columns = pandas.Index(names)
     return table
 
 

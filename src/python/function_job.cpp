@@ -139,6 +139,11 @@ JobType with_form(JobType type, const SharedFunction& function) {
   if (function->form == CompiledFunction::Form::monte_carlo) {
     return monte_carlo_job(std::move(type), [=](Options& options) {
       identify(options);
+      // A stored sweep has 1 for 1.0, and whoever opens the run needs the type.
+      for (const Member& member : function->members) {
+        if (member.kind == Member::Kind::real && options.has("sweep"))
+          options.set_input_hash("options.float " + member.name, 0);
+      }
       return monte_carlo_form(function);
     });
   }
