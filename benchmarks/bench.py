@@ -10,6 +10,7 @@ import books
 import checks
 import coverage
 import desks
+import first_calls
 import library
 import methods
 import prices
@@ -32,6 +33,7 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     checks.gpu_stream,
     checks.gpu_rngtest,
     runner.gpu_bare,
+    first_calls.gpu_first_calls,
     library.gpu_library,
     library.gpu_growing,
     library.gpu_splitting,
@@ -48,6 +50,7 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     runner.cpu_ranks,
     runner.cpu_slow_worker,
     runner.cpu_small_job,
+    first_calls.cpu_first_calls,
     library.cpu_library,
     library.cpu_growing,
     library.cpu_splitting,

@@ -118,6 +118,14 @@ def has_gpu() -> bool:
     return bool(json.loads(output_of([str(BIN / "furrow"), "devices", "--json"]))[0]["gpus"])
 
 
+def python() -> list[str]:
+    """The command for the Python that the package was built for."""
+    named = re.search(r"(?m)^Python_EXECUTABLE:\w+=(.+)", (BIN.parent / "CMakeCache.txt").read_text("utf-8"))
+    if not named or not list(BIN.parent.glob("python/furrow/_core*.so")):
+        raise Missing("the Python package is not built")
+    return ["env", f"PYTHONPATH={BIN.parent / 'python'}", named[1]]
+
+
 def peer(variable: str) -> str:
     if variable not in os.environ:
         raise Missing(f"{variable} is not set")

@@ -105,8 +105,8 @@ class FunctionProgram(Program):
         source = {SOURCE_OPTION: ("source", functor.source.encode(errors="replace"))}
         super().__init__([job], name, {"sweep": list(self.axes.values())} if self.axes else {}, source)
 
-    def prepare(self) -> None:
-        self.kernels.on_host()
+    def prepare(self, for_gpus: bool) -> None:
+        self.kernels.prepare(for_gpus)
 
     def explain(self, error: InputError | RunError) -> Exception:
         """A fault in the function is the exception that Python would have raised there."""

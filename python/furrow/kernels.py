@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import threading
 from collections.abc import Callable
 
 from furrow import _core, host_compiler
-from furrow.errors import CompileError
+from furrow.errors import CompileError, RunError
 
 BODIES = {
     "monte_carlo": ("sampler", "Sampler"),
@@ -46,11 +47,28 @@ class Kernels:
         header, body = BODIES[form]
         self.source = functor + ENTRIES.format(header=header, body=body)
         self.reword = reword
-        self.lock = threading.Lock()
+        self.host_lock, self.gpu_lock = threading.Lock(), threading.Lock()
         self.gpu_codes: dict[int, bytes] = {}
 
+    def prepare(self, for_gpus: bool) -> None:
+        """CUDA starts and NVRTC works while the host's compiler does."""
+
+        def for_first_gpu() -> None:
+            # The run meets any of these again, if it does use that GPU.
+            with contextlib.suppress(CompileError, RunError):
+                if architecture := _core.first_gpu_architecture():
+                    self.on_gpu(architecture)
+
+        if not for_gpus or self.source in loaded:
+            self.on_host()
+            return
+        beside = threading.Thread(target=for_first_gpu)
+        beside.start()
+        self.on_host()
+        beside.join()
+
     def on_host(self) -> _core.HostKernel:
-        with self.lock:
+        with self.host_lock:
             if self.source not in loaded:
                 loaded[self.source] = host_compiler.load(self.compiled(host_compiler.shared_object))
             return loaded[self.source]
@@ -58,7 +76,7 @@ class Kernels:
     def on_gpu(self, architecture: int) -> bytes:
         from furrow.nvrtc import gpu_code
 
-        with self.lock:
+        with self.gpu_lock:
             if architecture not in self.gpu_codes:
                 self.gpu_codes[architecture] = self.compiled(lambda source: gpu_code(source, architecture))
             return self.gpu_codes[architecture]

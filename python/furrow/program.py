@@ -68,7 +68,7 @@ class Program:
         self.files = dict(files or {})
         self.options = Options([option for job in jobs for option in job.options])
 
-    def prepare(self) -> None:
+    def prepare(self, for_gpus: bool) -> None:
         """What is best done before the runner takes the signals, and wraps the errors."""
 
     def explain(self, error: InputError | RunError) -> Exception:
@@ -113,7 +113,7 @@ class Program:
         if communicator is not None and not hasattr(communicator, "py2f"):
             raise TypeError(f"communicator takes one of mpi4py's, not {type(communicator).__name__}")
         handle = None if communicator is None else communicator.py2f()
-        self.prepare()
+        self.prepare(for_gpus=starts and given.get("cpu") != ["true"])
         with contextlib.closing(Listener(self.title, self.options.respell)) as listener:
             try:
                 return make(_core.Call(self.jobs, given, files, in_memory, handle, catching(), listener))

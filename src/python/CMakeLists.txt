@@ -1,17 +1,20 @@
 # The Python package. pip installs it; any other build leaves it in python/furrow, ready to import.
 set(Python_FIND_UNVERSIONED_NAMES FIRST)
-find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
-if(Python_FOUND)
-  execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
-                  OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-  find_package(nanobind CONFIG QUIET NO_DEFAULT_PATH PATHS ${nanobind_ROOT})
+find_package(Python 3.10 COMPONENTS Interpreter)
+execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_DIR
+                OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(nanobind_DIR)
+  find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
 endif()
-if(SKBUILD AND NOT nanobind_FOUND)
-  message(FATAL_ERROR "furrow needs Python's headers. On Debian or Ubuntu: sudo apt install python3-dev")
-elseif(NOT nanobind_FOUND)
-  message(STATUS "furrow: built without the Python package (it needs Python's headers, and nanobind)")
+if(NOT nanobind_DIR OR NOT Python_FOUND)
+  set(needs "Python 3.10 or later, its headers (on Debian or Ubuntu: sudo apt install python3-dev), and nanobind")
+  if(FURROW_PYTHON)
+    message(FATAL_ERROR "The Python package needs ${needs}")
+  endif()
+  message(STATUS "furrow: built without the Python package, which needs ${needs}")
   return()
 endif()
+find_package(nanobind CONFIG REQUIRED)
 
 # nanobind's own sources are not held to furrow's warnings.
 get_directory_property(own_options COMPILE_OPTIONS)
@@ -25,6 +28,9 @@ target_compile_options(furrow_python PRIVATE ${own_options} $<$<CONFIG:Release>:
 target_include_directories(furrow_python PRIVATE .)
 get_target_property(jobs furrow LINK_LIBRARIES)
 target_link_libraries(furrow_python PRIVATE ${jobs} furrow_internals ${CMAKE_DL_LIBS})
+if(FURROW_WITH_CUDA)
+  target_link_libraries(furrow_python PRIVATE CUDA::toolkit)
+endif()
 # Another module in the process may have its own CUDA runtime or fmt.
 target_link_options(furrow_python PRIVATE LINKER:--exclude-libs,ALL)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)

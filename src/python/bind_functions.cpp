@@ -8,6 +8,7 @@
 #include "device/devices.hpp"
 #include "furrow/python_math.hpp"
 #include "python/function_job.hpp"
+#include "python/gpu_module.hpp"
 
 namespace furrow::binding {
 namespace {
@@ -143,6 +144,7 @@ void bind_functions(nb::module_& core) {
     return name == "search" ? search_job({}, {}).options : best_job({}, {}).options;
   });
   core.def("instruction_set", [] { return static_cast<int>(detail::instruction_set()); });
+  core.def("first_gpu_architecture", first_gpu_architecture, nb::call_guard<nb::gil_scoped_release>());
   core.def("cuda_version", [] { return str_of(cuda_version()); });
   core.def("memory_file", [] {
     const int descriptor = memfd_create("furrow-kernel", MFD_CLOEXEC);

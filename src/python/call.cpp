@@ -1,5 +1,6 @@
 #include "python/call.hpp"
 
+#include "base/default_arithmetic.hpp"
 #include "cli/program.hpp"
 #include "python/world.hpp"
 #include "run/calls.hpp"
@@ -38,6 +39,7 @@ Answer on_ranks(Call& call, const std::function<void(Context&, Answer&)>& work) 
   }
 
   const Clock::time_point started = Clock::now();
+  const DefaultArithmetic arithmetic;
   // After such a fault MPI cannot go on, and a thread may be stuck in it, so no exception would do.
   Cluster cluster(ranks, ranks ? end_at_once : nullptr);
   try {

@@ -9,6 +9,8 @@
 
 #include <array>
 
+#include "device/devices.hpp"
+
 namespace furrow::binding {
 namespace {
 
@@ -30,9 +32,7 @@ void check_driver(CUresult result, const char* call) {
       "{} failed: {} ({})", call, text == nullptr ? "an unknown error" : text, static_cast<int>(result)));
 }
 
-int current_architecture() {
-  CUdevice device = 0;
-  check_driver(FURROW_DRIVER(cuCtxGetDevice)(&device), "cuCtxGetDevice");
+int architecture_of(CUdevice device) {
   const auto attribute = [&](CUdevice_attribute which) {
     int value = 0;
     check_driver(FURROW_DRIVER(cuDeviceGetAttribute)(&value, which, device), "cuDeviceGetAttribute");
@@ -44,14 +44,26 @@ int current_architecture() {
 
 }  // namespace
 
+int first_gpu_architecture() {
+  if (visible_gpus().gpus.empty()) return 0;
+  CUdevice device = 0;
+  check_driver(FURROW_DRIVER(cuDeviceGet)(&device, 0), "cuDeviceGet");
+  return architecture_of(device);
+}
+
 GpuEntry load_on_current_gpu(const std::function<std::string(int)>& code_for) {
+  CUdevice device = 0;
+  check_driver(FURROW_DRIVER(cuCtxGetDevice)(&device), "cuCtxGetDevice");
   // A driver that loads lazily may read the code as late as the first launch.
-  const auto code = std::make_shared<const std::string>(code_for(current_architecture()));
+  const auto code = std::make_shared<const std::string>(code_for(architecture_of(device)));
   CUmodule loaded = nullptr;
   check_driver(FURROW_DRIVER(cuModuleLoadData)(&loaded, code->c_str()), "cuModuleLoadData");
-  // The same thread drops it.
-  const std::shared_ptr<CUmod_st> module(
-      loaded, [code, unload = FURROW_DRIVER(cuModuleUnload)](CUmodule done) { unload(done); });
+  // The same thread drops it. After a fault, a launch may still be under way then.
+  const std::shared_ptr<CUmod_st> module(loaded, [code, wait = FURROW_DRIVER(cuCtxSynchronize),
+                                                  unload = FURROW_DRIVER(cuModuleUnload)](CUmodule done) {
+    wait();
+    unload(done);
+  });
 
   CUfunction entry = nullptr;
   check_driver(FURROW_DRIVER(cuModuleGetFunction)(&entry, loaded, "furrow_entry"), "cuModuleGetFunction");
@@ -72,6 +84,8 @@ GpuEntry load_on_current_gpu(const std::function<std::string(int)>& code_for) {
 }  // namespace furrow::binding
 
 #else
+
+int furrow::binding::first_gpu_architecture() { return 0; }
 
 furrow::GpuEntry furrow::binding::load_on_current_gpu(const std::function<std::string(int)>& /*code_for*/) {
   throw std::logic_error("furrow was built without CUDA");

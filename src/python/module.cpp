@@ -1,6 +1,7 @@
 // furrow._core. python/furrow/_core.pyi describes it.
 #include <nanobind/stl/optional.h>
 
+#include "base/default_arithmetic.hpp"
 #include "built_in.hpp"
 #include "cli/program.hpp"
 #include "cli/terminal.hpp"
@@ -93,6 +94,7 @@ int run_script(const nb::list& arguments, const std::vector<JobType>& jobs, cons
   for (std::string& word : words) argv.push_back(word.data());
   const Presets presets{given_from(options), files_from(files)};
   const nb::gil_scoped_release released;
+  const DefaultArithmetic arithmetic;
   make_mpi_global();
   return run_program(static_cast<int>(argv.size()), argv.data(), jobs, presets);
 }
