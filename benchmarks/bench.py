@@ -11,6 +11,7 @@ import checks
 import coverage
 import desks
 import first_calls
+import forms
 import library
 import methods
 import prices
@@ -34,6 +35,7 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     checks.gpu_rngtest,
     runner.gpu_bare,
     first_calls.gpu_first_calls,
+    forms.gpu_forms,
     library.gpu_library,
     library.gpu_growing,
     library.gpu_splitting,
@@ -47,6 +49,7 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     methods.cpu_methods,
     seeds.cpu_slime,
     runner.cpu_bare,
+    forms.cpu_forms,
     runner.cpu_ranks,
     runner.cpu_slow_worker,
     runner.cpu_small_job,
