@@ -188,7 +188,7 @@ def quantile_of(bins: pandas.DataFrame, p: float) -> float:
     place = min(int(below.searchsorted(p * below[-1])), len(bins) - 1)
     if not bins["exact"].iloc[place]:
         raise InputError(
-            f"the {p:g} quantile lies among values too far below the largest; run with a larger "
-            "`quantile_octaves`, up to 4096"
+            f"the {p:g} quantile lies among values too far below the largest, or the weights are below "
+            "1e-24; run with a larger `quantile_octaves`, up to 4096, or with larger weights"
         )
     return float(bins["value"].iloc[place])
