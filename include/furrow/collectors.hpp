@@ -35,8 +35,17 @@ template <CollectorKind Kind>
 class Collector {
  public:
   static constexpr CollectorKind kind = Kind;
+  static constexpr bool takes_weights =
+      Kind == CollectorKind::weighted_histogram || Kind == CollectorKind::weighted_quantiles;
 
   Collector() = default;
+
+  // Members of the template, so that a file which adds nothing needs no Keeper.
+  FURROW_INLINE void add(double x) const { hold(x, 1); }
+  FURROW_INLINE void add(double x, double weight) const {
+    static_assert(takes_weights, "a weight needs a WeightedHistogram or WeightedQuantiles");
+    hold(x, weight);
+  }
 
  protected:
   FURROW_INLINE Collector(double low, double high, u64 bins) : plan_{low, high, bins} {}
@@ -64,23 +73,17 @@ class Collector {
 /// Counts the values from `low` up to but not including `high`, in bins of one width.
 struct Histogram : detail::Collector<CollectorKind::histogram> {
   FURROW_INLINE Histogram(double low, double high, u64 bins) : Collector(low, high, bins) {}
-  FURROW_INLINE void add(double x) const { hold(x, 1); }
 };
 
 /// The same for weights, of either sign. What one sample adds to a bin must be below 1e19 in size.
 struct WeightedHistogram : detail::Collector<CollectorKind::weighted_histogram> {
   FURROW_INLINE WeightedHistogram(double low, double high, u64 bins) : Collector(low, high, bins) {}
-  FURROW_INLINE void add(double x, double weight = 1) const { hold(x, weight); }
 };
 
 /// Gives any quantile of the values to 0.1%.
-struct Quantiles : detail::Collector<CollectorKind::quantiles> {
-  FURROW_INLINE void add(double x) const { hold(x, 1); }
-};
+struct Quantiles : detail::Collector<CollectorKind::quantiles> {};
 
 /// The same for weights from 0 to 4e9.
-struct WeightedQuantiles : detail::Collector<CollectorKind::weighted_quantiles> {
-  FURROW_INLINE void add(double x, double weight = 1) const { hold(x, weight); }
-};
+struct WeightedQuantiles : detail::Collector<CollectorKind::weighted_quantiles> {};
 
 }  // namespace furrow
