@@ -22,6 +22,8 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 nanobind_add_module(furrow_python NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "${own_options}")
 
+target_compile_options(nanobind-static PRIVATE $<$<CONFIG:Release>:-O1>)
+
 set(package ${PROJECT_BINARY_DIR}/python/furrow)
 set_target_properties(furrow_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 target_compile_options(furrow_python PRIVATE ${own_options} $<$<CONFIG:Release>:-O1>)
