@@ -10,6 +10,7 @@ import books
 import checks
 import coverage
 import desks
+import first_calls
 import forms
 import library
 import methods
@@ -35,6 +36,7 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     checks.gpu_rngtest,
     runner.gpu_bare,
     python_examples.gpu_python_examples,
+    first_calls.gpu_first_calls,
     forms.gpu_forms,
     library.gpu_library,
     library.gpu_growing,
@@ -55,6 +57,7 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     runner.cpu_ranks,
     runner.cpu_slow_worker,
     runner.cpu_small_job,
+    first_calls.cpu_first_calls,
     library.cpu_library,
     library.cpu_growing,
     library.cpu_splitting,
