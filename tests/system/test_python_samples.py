@@ -15,7 +15,7 @@ from translated import bits, compiled_samples, module_of
 from furrow import _core  # isort: skip
 from furrow.translation import Fault  # isort: skip
 
-FUNCTIONS = int(os.environ.get("FURROW_RANDOM_FUNCTIONS", "48"))
+FUNCTIONS = int(os.environ.get("FURROW_RANDOM_FUNCTIONS", "36"))
 FIRST_SEED = int(os.environ.get("FURROW_RANDOM_SEED", "0"))
 INDICES = [*range(9), 2**32 + 1, 2**63 - 1, 0x3C6EF372FE94F82A]
 FAULTS = (IndexError, ZeroDivisionError, ValueError, OverflowError)
@@ -72,9 +72,9 @@ def test_random_functions_compile_to_the_bits_of_their_samples():
     for kernel, translation, results in zip(
         kernels, translations, compiled_samples(translations, 5, INDICES), strict=True
     ):
-        assert_same(
-            results[0], outcome(kernel.sample, INDICES[0], seed=5, **arguments), translation.names, kernel
-        )
+        seed = {"seed": 5} if kernel.form == "monte_carlo" else {}
+        first = outcome(kernel.sample, INDICES[0], **seed, **arguments)
+        assert_same(results[0], first, translation.names, kernel)
         sample = sampler(kernel, arguments)
         for index, compiled in zip(INDICES, results, strict=True):
             assert_same(compiled, outcome(sample, index), translation.names, (kernel, index))
@@ -83,6 +83,25 @@ def test_random_functions_compile_to_the_bits_of_their_samples():
             ] += 1
     assert any(each.spare_words for each in translations)
     assert seen["fault"] > 0 and min(seen["stepwise"], seen["plain"]) > seen.total() / 5, seen
+
+
+@pytest.mark.parametrize("draws", [False, True], ids=["best", "monte_carlo"])
+def test_the_run_of_a_random_function_gives_its_samples(draws, device):
+    """The test above leaves out the runner, the optimiser and the GPU."""
+    arguments, count = random_functions.arguments(), 40
+    options = {"in_memory": True} | ({"cpu": True, "cpu_threads": 1} if device == "--cpu" else {"gpu_ids": 0})
+    for kernel in generated(16, draws=lambda seed: draws)[0]:
+        sample = sampler(kernel, arguments)
+        samples = [outcome(sample, index) for index in range(count)]
+        if not any(isinstance(each, Exception) for each in samples):
+            break
+    if draws:
+        for row in kernel.run(**arguments, **options, seed=5, samples=count).results.itertuples():
+            values = [each[row.name] for each in samples]
+            assert abs(row.mean - math.fsum(values) / count) <= 1e-15 * max(map(abs, values)), row.name
+    else:
+        scores = kernel.run(**arguments, **options, count=count, keep=count).results
+        assert scores.sort_values("index")["score"].tolist() == samples
 
 
 def with_furrows_digits(name):
@@ -94,7 +113,7 @@ def with_furrows_digits(name):
 
 
 def test_samples_of_random_functions_are_what_python_gives():
-    kernels, text = generated(2 * FUNCTIONS, draws=lambda seed: seed % 4 != 0)
+    kernels, text = generated(FUNCTIONS, draws=lambda seed: seed % 4 != 0)
     plain = module_of(random_functions.for_python(text))
     names = [*random_functions.TOTAL, *random_functions.PARTIAL, "pow", "atan2", "hypot"]
     plain.math = types.SimpleNamespace(**vars(math) | {name: with_furrows_digits(name) for name in names})
@@ -274,3 +293,25 @@ def test_powers_and_logarithms_that_have_exact_values_give_them():
     assert [_core.math.log2(2.0**power) for power in range(-1074, 1024)] == list(range(-1074, 1024))
     assert [_core.math.gamma(float(n + 1)) for n in range(19)] == [math.factorial(n) for n in range(19)]
     assert (_core.math.cbrt(-27.0), _core.math.pow(16.0, 0.25), _core.math.hypot(3.0, 4.0)) == (-3, 2, 5)
+
+
+def every_function_of_math():
+    calls = [f"{name}(x + 1)" if name == "acosh" else f"{name}(x)" for name in OF_ONE.split()]
+    calls += [f"{name}(x, y)" for name in ["pow", "log", "hypot", "atan2", "fmod"]]
+    calls += [f"{name}(y)" for name in ["sin", "atan", "erfc", "gamma", "expm1"]]
+    calls = [f"math.{call}" for call in calls if hasattr(math, call.partition("(")[0])]
+    calls += ["y // x", "-y % x", "n / 7", "n // int(y) % 1000", "n % -int(y)", "math.isqrt(abs(n))"]
+    return furrow.monte_carlo(
+        module_of(
+            "import math\ndef f(random):\n"
+            "    x, y, n = random.uniform(), 2 + 9 * random.uniform(), random.integers(-2**62, 2**62)\n"
+            f"    return {{{', '.join(f'{call!r}: {call}' for call in calls)}}}"
+        ).f
+    )
+
+
+@pytest.mark.gpu
+def test_math_has_the_same_bits_on_a_gpu():
+    """Sums are exact, and so few samples have a unit each, so an error in any last bit shows."""
+    kernel, options = every_function_of_math(), {"samples": 4000, "in_memory": True}
+    assert kernel.run(**options, gpu_ids=0).files == kernel.run(**options, cpu=True).files

@@ -39,7 +39,11 @@ def functor_of(
         *_filling(unit, fixed),
         *entries,
     ]
-    lines = ['#include "furrow/kernels/streams.hpp"', '#include "furrow/python.hpp"', "namespace furrow::python {"]
+    lines = [
+        '#include "furrow/kernels/streams.hpp"',
+        '#include "furrow/python.hpp"',
+        "namespace furrow::python {",
+    ]
     for fields, name in unit.structs.items():
         lines.append(
             f"struct {name} {{ {' '.join(f'{kind} i{place};' for place, kind in enumerate(fields))} }};"
