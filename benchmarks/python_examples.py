@@ -3,20 +3,36 @@
 import functools
 import importlib
 import math
+import subprocess
 import sys
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from measure import BIN, ONE_CORE, ONE_GPU, Figure, Figures, Missing, middle_pair, run, scaled, seconds_of
+from measure import (
+    BIN,
+    ONE_CORE,
+    ONE_GPU,
+    SECONDS,
+    Figure,
+    Figures,
+    Missing,
+    middle_pair,
+    output_of,
+    run,
+    scaled,
+    seconds_of,
+)
 
 HERE = Path(__file__).resolve().parent
 OPTIONS = {ONE_CORE: {"cpu": True, "cpu_threads": 1}, ONE_GPU: {"gpu_ids": 0}}
 THICKNESS, ALBEDO, TRANSMITTED = 1.0, 0.9, 0.59163
+BINS = 100
 SNR_DB = 4
 LOW_BITS = 69696969696969 % 2**20
+TOTALS = 1024
+"""The most sums that a CuPy kernel leaves."""
 
 
 def module(name: str) -> Any:
@@ -70,7 +86,7 @@ def examples() -> dict[str, Example]:
     }
     return {
         "bare_slab": Example("The slab with no histogram", furrow.monte_carlo(bare_slab), slab, {}),
-        "slab": Example("The slab", module("slab").slab, slab, {"depths": furrow.Histogram(0, 2, 100)}),
+        "slab": Example("The slab", module("slab").slab, slab, {"depths": furrow.Histogram(0, 2, BINS)}),
         "bit_errors": Example("Bit errors", module("bit_errors").bit_errors, {"snr_db": SNR_DB}, {}),
         "credit_loss": Example("Credit loss", loans.credit_loss, portfolio, {"losses": furrow.Quantiles()}),
         "pyramids": Example("Pyramids", module("pyramids").high_bits, {"low": LOW_BITS}, {}, "count"),
@@ -88,20 +104,9 @@ def in_cpp(name: str, example: Example, size: int, device: str, answer: dict[str
     return size / seconds_of(summary)
 
 
-def peer_rate(peer: str, mean_of: Callable[[int], float], size: int, answer: float) -> float:
-    """Of what `size` counts, so many a second."""
-    means = []
-
-    def attempt(size: int) -> float:
-        started = time.perf_counter()
-        means.append(mean_of(size))
-        return time.perf_counter() - started
-
-    attempt(size)
-    size, seconds = scaled(attempt, size)
-    if abs(means[-1] / answer - 1) > 0.02:
-        raise RuntimeError(f"{peer} gives {means[-1]}, not {answer}")
-    return size / seconds
+def check_answer(peer: str, found: float, answer: float) -> None:
+    if abs(found / answer - 1) > 0.02:
+        raise RuntimeError(f"{peer} gives {found}, not {answer}")
 
 
 class CuPyKernels:
@@ -124,23 +129,29 @@ class CuPyKernels:
         self.kernels.get_function(name)((self.blocks,), (self.BLOCK,), (self.generators, *arguments))
 
     def rate(self, name: str, numbers: dict[str, Any]) -> float:
-        cupy, int32 = self.cupy, module("numpy").int32
+        cupy, numpy = self.cupy, module("numpy")
         arguments: list[Any] = [THICKNESS, ALBEDO]
-        answer, weights = TRANSMITTED, cupy.asarray([1] + [0] * 1023)
+        answer, weights = TRANSMITTED, numpy.arange(TOTALS) == 0
         if name == "bit_errors":
             ratio = 10 ** (SNR_DB / 10)
             arguments, answer = [math.sqrt(0.5 / ratio)], math.erfc(math.sqrt(ratio)) / 2
         if name == "credit_loss":
             exposures, thresholds = cupy.asarray(numbers["exposures"]), cupy.asarray(numbers["thresholds"])
-            arguments = [exposures, thresholds, int32(len(exposures)), numbers["correlation"]]
-            answer, weights = float(sum(1 - module(name).exact_distribution())), cupy.arange(1024)
+            arguments = [exposures, thresholds, numpy.int32(len(exposures)), numbers["correlation"]]
+            answer, weights = float(sum(1 - module(name).exact_distribution())), numpy.arange(TOTALS)
 
-        def mean_of(pairs: int) -> float:
-            totals = cupy.zeros(1024)
-            self.launch(name, int32(2 * pairs), totals, *arguments)
-            return float(totals.get() @ weights.get()) / (2 * pairs * self.threads)
+        def attempt(pairs: int) -> float:
+            totals = cupy.asarray(numpy.zeros(TOTALS))
+            started = time.perf_counter()
+            self.launch(name, numpy.int32(2 * pairs), totals, *arguments)
+            found = totals.get()
+            seconds = time.perf_counter() - started
+            check_answer(f"{name} in {self.title}", found @ weights / (2 * pairs * self.threads), answer)
+            return seconds
 
-        return 2 * self.threads * peer_rate(self.title, mean_of, 8, answer)
+        attempt(1)
+        pairs, seconds = scaled(attempt, 8)
+        return 2 * pairs * self.threads / seconds
 
 
 def gpu_python_examples() -> Figures:
@@ -172,39 +183,21 @@ def cpu_python_examples() -> Figures:
 
 
 def cpu_python_numba() -> Figures:
-    numba, numpy = module("numba"), module("numpy")
+    python = output_of([str(HERE.parent / "scripts" / "python"), "numba"]).strip()
+    if subprocess.run([python, "-c", "import numba"], capture_output=True, check=False).returncode != 0:
+        raise Missing("Numba is not installed")
 
-    def send(random: Any, samples: int, thickness: float, albedo: float, depths: Any) -> tuple[int, int]:
-        transmitted = reflected = 0
-        for _ in range(samples):
-            depth, cosine = 0.0, 1.0
-            while True:
-                depth -= cosine * math.log(random.random())
-                if depth > thickness or depth < 0:
-                    transmitted += depth > 0
-                    reflected += depth < 0
-                    break
-                if random.random() > albedo:
-                    if depths is not None and depth < 2:
-                        depths[int(depth * 50)] += 1
-                    break
-                cosine = 2 * random.random() - 1
-        return transmitted, reflected
-
-    # SFC64 is the fastest of NumPy's generators.
-    compiled, random = numba.njit(fastmath=True)(send), numpy.random.Generator(numpy.random.SFC64(1))
-
-    def mean_of(depths: Any, samples: int) -> float:
-        return float(compiled(random, samples, THICKNESS, ALBEDO, depths)[0] / samples)
-
-    def rate(example: Example) -> float:
+    def own_rate(example: Example) -> float:
         size, summary = example.timed(ONE_CORE)
         return size / seconds_of(summary)
 
+    def numba_rate(bins: int) -> float:
+        words = [python, HERE / "example_peers" / "numba_slab.py", THICKNESS, ALBEDO, bins, SECONDS]
+        rate, mean = map(float, output_of(list(map(str, words))).split())
+        check_answer("Numba", mean, TRANSMITTED)
+        return rate
+
     chosen = examples()
-    for example, depths in (chosen["bare_slab"], None), (chosen["slab"], numpy.zeros(100, "int64")):
-        in_turn = functools.partial(
-            peer_rate, "Numba", functools.partial(mean_of, depths), 10**5, TRANSMITTED
-        )
-        own, other = middle_pair(functools.partial(rate, example), in_turn, 3)
+    for example, bins in (chosen["bare_slab"], 0), (chosen["slab"], BINS):
+        own, other = middle_pair(functools.partial(own_rate, example), functools.partial(numba_rate, bins), 3)
         yield Figure(f"{example.title}, from Python, one core", own, "a second", "Numba", other, 1.5)

@@ -8,9 +8,8 @@ sampling.
 import math
 from statistics import NormalDist
 
-import numpy
-
 import furrow
+import numpy
 
 LOANS = numpy.arange(100)
 EXPOSURES = 1.0 + LOANS * 7 % 10

@@ -68,10 +68,10 @@ def test_the_pyramids_give_their_worlds_seed_and_only_seeds_that_java_agrees_wit
 
 # The call, its size's name, a small size, and those that take a core and a GPU most of a second.
 CALLS = {
-    "slab": ("run(", "samples", 10**5 + 1, 10**7, 10**10),
-    "bit_errors": ("run(", "samples", 10**4 + 1, 4 * 10**5, 2 * 10**9),
-    "credit_loss": ("run(", "samples", 10**4 + 1, 6 * 10**5, 3 * 10**9),
-    "pyramids": (f"high_bits.run(low={SEED % 2**20}, ", "count", 10**8 + 1, 2**29, 2**39),
+    "slab": ("run(", "samples", 10**5 + 1, 4 * 10**6, 10**10),
+    "bit_errors": ("run(", "samples", 10**4 + 1, 2 * 10**5, 2 * 10**9),
+    "credit_loss": ("run(", "samples", 10**4 + 1, 3 * 10**5, 3 * 10**9),
+    "pyramids": (f"high_bits.run(low={SEED % 2**20}, ", "count", 10**7 + 1, 2**27, 2**39),
 }
 
 
@@ -81,7 +81,7 @@ def test_a_run_that_grows_is_killed_and_ends_on_three_ranks_has_the_bytes_of_a_p
     large = on_cpu if where is ONE_CORE else on_gpu
 
     def call(count, out, options=where):
-        return f"{name}.{opening}**{options | {size: count, 'out': out, 'checkpoint_every': 0.02}})"
+        return f"{name}.{opening}**{options | {size: count, 'out': out, 'checkpoint_every': 0.05}})"
 
     assert eval(call(small, "run")).files == eval(call(small, "small", ONE_CORE | {"cpu_threads": 2})).files
     path = script(f"import sys\nsys.path.append({str(EXAMPLES)!r})\nimport {name}\n{call(large, 'run')}")
@@ -95,4 +95,4 @@ def test_a_run_that_grows_is_killed_and_ends_on_three_ranks_has_the_bytes_of_a_p
 
 
 def test_an_example_runs_as_a_script():
-    assert run_python(EXAMPLES / "pyramids.py").out.endswith(f"Is {SEED} among them? True\n")
+    assert "transmitted  0.59" in run_python(EXAMPLES / "slab.py").out

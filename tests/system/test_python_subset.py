@@ -180,7 +180,8 @@ ACCEPTED = [
     "return (0, 1, 4, 9, 16, 25, 36, 49, 64, 81, 100, 121, 144, 169, 196, 225, 256, 289)[-n]",
     "y = 0\nfor i in range(2**63 - 3, 2**63 - 1, 5):\n    y += 1\n"
     "for i in range(n, -n, -2):\n    y += i\nreturn y",
-    "y = math.sqrt(x + 2.5) / n\nif index > 5:\n    y += math.log(-x) + 1 // (n - 3) + 2 ** (n - 4) / 2\nreturn y",
+    "y = math.sqrt(x + 2.5) / n\nif index > 5:\n"
+    "    y += math.log(-x) + 1 // (n - 3) + 2 ** (n - 4) / 2\nreturn y",
     "y = 0\nfor i in range(3):\n    y = y * 10 + a[i]\n    i -= 3\n    y += a[i]\n"
     "for i in range(-2, 1):\n    y = y * 10 + a[i]\nreturn y",
     "y: float = n\nif n > 5 and a[n] > 0 or n < 0 < 1 / 0:\n    y = 0\nreturn y",

@@ -15,7 +15,7 @@ def is_innermost(loop: ir.For) -> bool:
 
 def period_of(loop: ir.For) -> int | None:
     """The turns after which Random has as many words and normals at hand as before. In a loop that is
-    unrolled so far a GPU's compiler knows where each number comes from, and spends no branch or move on that."""
+    unrolled so far a GPU's compiler knows where each number comes from, and needs no branch for it."""
     if not is_innermost(loop) or (draws := _draws(loop.body)) is None:
         return None
     if not draws or draws["integers"] or draws["poisson"]:
