@@ -16,17 +16,15 @@ if(NOT nanobind_DIR OR NOT Python_FOUND)
 endif()
 find_package(nanobind CONFIG REQUIRED)
 
-# nanobind's own sources are not held to furrow's warnings.
+# nanobind's own sources are not held to furrow's warnings. A run's time goes neither to them nor to the module's.
 get_directory_property(own_options COMPILE_OPTIONS)
-set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
+set_directory_properties(PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 nanobind_add_module(furrow_python NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "${own_options}")
 
-target_compile_options(nanobind-static PRIVATE $<$<CONFIG:Release>:-O1>)
-
 set(package ${PROJECT_BINARY_DIR}/python/furrow)
 set_target_properties(furrow_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
-target_compile_options(furrow_python PRIVATE ${own_options} $<$<CONFIG:Release>:-O1>)
+target_compile_options(furrow_python PRIVATE ${own_options})
 target_include_directories(furrow_python PRIVATE .)
 get_target_property(jobs furrow LINK_LIBRARIES)
 target_link_libraries(furrow_python PRIVATE ${jobs} furrow_internals ${CMAKE_DL_LIBS})
