@@ -123,7 +123,8 @@ def python() -> list[str]:
     named = re.search(r"(?m)^Python_EXECUTABLE:\w+=(.+)", (BIN.parent / "CMakeCache.txt").read_text("utf-8"))
     if not named or not list(BIN.parent.glob("python/furrow/_core*.so")):
         raise Missing("the Python package is not built")
-    return ["env", f"PYTHONPATH={BIN.parent / 'python'}", named[1]]
+    # As after pip, its modules have their bytecode.
+    return ["env", "--unset=PYTHONDONTWRITEBYTECODE", f"PYTHONPATH={BIN.parent / 'python'}", named[1]]
 
 
 def peer(variable: str) -> str:

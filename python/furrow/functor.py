@@ -34,6 +34,8 @@ class Functor:
     """Of a Monte Carlo function's values."""
     reword: Callable[[str], str]
     """Puts a compiler's complaint in the user's terms."""
+    spare_words: int = 0
+    """Of 8 bytes each, after the Fault, for the functor's own use."""
     signed_indices: bool = True
     integer_scores: bool = False
     faults: Sequence[str] = ()

@@ -13,9 +13,10 @@ from furrow.errors import CompileError
 
 # The first line is cmake/flags.cmake's, without which a CPU's bits would differ from a GPU's.
 FLAGS = [
-    *("-std=c++20", "-O3", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"),
+    *("-std=c++20", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"),
     *("-shared", "-fPIC", "-fvisibility=hidden", "-pipe", "-Werror=return-type"),
 ]
+FAST_TO_RUN, FAST_TO_BUILD = "-O3", "-O1"
 # As furrow/launch.hpp compiles the kernels of C++ jobs.
 AVX2 = ["-mavx2", "-mfma", "-mbmi2", "-mpopcnt"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw", "-mprefer-vector-width=512"]
@@ -53,12 +54,13 @@ def run_compiler(command: list[str], source: str) -> bytes:
         return Path(scratch, "kernel.so").read_bytes()
 
 
-def shared_object(source: str) -> bytes:
+def shared_object(source: str, level: str) -> bytes:
     flags = [*FLAGS, *INSTRUCTION_SETS[_core.instruction_set()]]
     key = [*flags, os.uname().machine, os.confstr("CS_GNU_LIBC_VERSION") or ""]
     if compiler := find_compiler():
-        return cache.fetch(source, key, describe(compiler), lambda: run_compiler(compiler + flags, source))
-    if cached := cache.fetch_any(source, key):
+        command = [*compiler, *flags, level]
+        return cache.fetch(source, [*key, level], describe(compiler), lambda: run_compiler(command, source))
+    if cached := cache.fetch_any(source, [*key, level]) or cache.fetch_any(source, [*key, FAST_TO_RUN]):
         return cached
     raise CompileError(
         f"a function needs a C++20 compiler, and {os.environ.get('CXX') or 'g++'} is not on the PATH. "

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 
 from furrow import _core, host_compiler
-from furrow.errors import CompileError, RunError
+from furrow.errors import CompileError
 
 BODIES = {
     "monte_carlo": ("sampler", "Sampler"),
@@ -35,8 +35,9 @@ void furrow_entry(const furrow::FormLaunch* launch) {{
 #endif
 """
 
-# By their source. A library stays loaded, since a worker that is stuck may be in it for good.
-loaded: dict[str, _core.HostKernel] = {}
+# By their source and level. A library stays loaded, since a worker that is stuck may be in it for good.
+loaded: dict[tuple[str, str], _core.HostKernel] = {}
+gpu_codes: dict[tuple[str, int], bytes] = {}
 
 
 class Kernels:
@@ -48,38 +49,43 @@ class Kernels:
         self.source = functor + ENTRIES.format(header=header, body=body)
         self.reword = reword
         self.host_lock, self.gpu_lock = threading.Lock(), threading.Lock()
-        self.gpu_codes: dict[int, bytes] = {}
+        self.least_level = host_compiler.FAST_TO_RUN
 
     def prepare(self, for_gpus: bool) -> None:
-        """CUDA starts and NVRTC works while the host's compiler does."""
+        """NVRTC works while the host's compiler does. Where GPUs do all the work, the host computes only
+        first samples, from a kernel that builds in a third of the time."""
+        architecture = _core.first_gpu_architecture() if for_gpus else 0
+        if not architecture:
+            self.on_host(False)
+            return
 
         def for_first_gpu() -> None:
-            # The run meets any of these again, if it does use that GPU.
-            with contextlib.suppress(CompileError, RunError):
-                if architecture := _core.first_gpu_architecture():
-                    self.on_gpu(architecture)
+            # The run meets the error again, if it does use that GPU.
+            with contextlib.suppress(CompileError):
+                self.on_gpu(architecture)
 
-        if not for_gpus or self.source in loaded:
-            self.on_host()
-            return
+        self.least_level = host_compiler.FAST_TO_BUILD
         beside = threading.Thread(target=for_first_gpu)
         beside.start()
-        self.on_host()
+        self.on_host(False)
         beside.join()
 
-    def on_host(self) -> _core.HostKernel:
+    def on_host(self, for_workers: bool) -> _core.HostKernel:
+        level = host_compiler.FAST_TO_RUN if for_workers else self.least_level
         with self.host_lock:
-            if self.source not in loaded:
-                loaded[self.source] = host_compiler.load(self.compiled(host_compiler.shared_object))
-            return loaded[self.source]
+            if (self.source, level) not in loaded:
+                content = self.compiled(lambda source: host_compiler.shared_object(source, level))
+                loaded[self.source, level] = host_compiler.load(content)
+            return loaded[self.source, level]
 
     def on_gpu(self, architecture: int) -> bytes:
         from furrow.nvrtc import gpu_code
 
         with self.gpu_lock:
-            if architecture not in self.gpu_codes:
-                self.gpu_codes[architecture] = self.compiled(lambda source: gpu_code(source, architecture))
-            return self.gpu_codes[architecture]
+            if (self.source, architecture) not in gpu_codes:
+                code = self.compiled(lambda source: gpu_code(source, architecture))
+                gpu_codes[self.source, architecture] = code
+            return gpu_codes[self.source, architecture]
 
     def compiled(self, build: Callable[[str], bytes]) -> bytes:
         try:

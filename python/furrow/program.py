@@ -75,10 +75,10 @@ class Program:
         return type(error)(printable(self.options.respell(str(error))))
 
     def run(self, keywords: Mapping[str, Any]) -> Run:
-        return self.computed(self.call(keywords, lambda call: call.run(), starts=True))
+        return self.computed(self.call(keywords, lambda call: call.run(), starts=True, computes=True))
 
     def resume(self, place: Place, keywords: Mapping[str, Any]) -> Run:
-        return self.computed(self.call(keywords, lambda call: call.resume(path_of(place))))
+        return self.computed(self.call(keywords, lambda call: call.resume(path_of(place)), computes=True))
 
     def split(self, place: Place, count: int, keywords: Mapping[str, Any]) -> list[Path]:
         if not 0 < count < 2**63:
@@ -100,7 +100,11 @@ class Program:
         sys.exit(_core.run_program(arguments, self.jobs, self.presets | given, self.files | files))
 
     def call(
-        self, keywords: Mapping[str, Any], make: Callable[[_core.Call], _core.Answer], starts: bool = False
+        self,
+        keywords: Mapping[str, Any],
+        make: Callable[[_core.Call], _core.Answer],
+        starts: bool = False,
+        computes: bool = False,
     ) -> _core.Answer:
         given, files = self.options.read(
             {name: value for name, value in keywords.items() if name not in OWN_KEYWORDS}, self.title
@@ -113,7 +117,7 @@ class Program:
         if communicator is not None and not hasattr(communicator, "py2f"):
             raise TypeError(f"communicator takes one of mpi4py's, not {type(communicator).__name__}")
         handle = None if communicator is None else communicator.py2f()
-        self.prepare(for_gpus=starts and given.get("cpu") != ["true"])
+        self.prepare(for_gpus=computes and given.get("cpu") != ["true"])
         with contextlib.closing(Listener(self.title, self.options.respell)) as listener:
             try:
                 return make(_core.Call(self.jobs, given, files, in_memory, handle, catching(), listener))

@@ -84,6 +84,7 @@ CompiledFunction function_from(nb::handle functor, nb::handle kernels, nb::handl
   CompiledFunction function{
       .form = form == "monte_carlo" ? Form::monte_carlo : (form == "search" ? Form::search : Form::best),
       .code_hash = nb::cast<u64>(functor.attr("identity")),
+      .spare_words = nb::cast<std::size_t>(functor.attr("spare_words")),
       .names = texts_from(functor.attr("names")),
       .faults = texts_from(functor.attr("faults")),
       .signed_indices = nb::cast<bool>(functor.attr("signed_indices")),
@@ -91,8 +92,8 @@ CompiledFunction function_from(nb::handle functor, nb::handle kernels, nb::handl
   for (const nb::handle member : functor.attr("members")) function.members.push_back(member_from(member));
   if (!indices.is_none())
     function.indices = std::make_shared<const std::vector<u64>>(copy_of_buffer<std::vector<u64>>(indices));
-  function.host_entry = [call = Callback(kernels.attr("on_host"))] {
-    return call([](nb::handle kernel) { return nb::cast<const HostKernel&>(kernel).entry; });
+  function.host_entry = [call = Callback(kernels.attr("on_host"))](bool for_workers) {
+    return call([](nb::handle kernel) { return nb::cast<const HostKernel&>(kernel).entry; }, for_workers);
   };
   function.gpu_code = [call = Callback(kernels.attr("on_gpu"))](int architecture) {
     return call(text_from, architecture);

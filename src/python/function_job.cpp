@@ -1,6 +1,7 @@
 #include "python/function_job.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cfloat>
 
 #include "furrow/hash.hpp"
@@ -88,14 +89,25 @@ std::vector<std::pair<std::string, u64>> input_hashes_of(const CompiledFunction&
 }
 
 FormFunction form_function(const SharedFunction& function) {
-  const auto make = [function](Options& options) {
+  struct OnHost {
+    std::atomic<HostEntry> entry;
+    std::atomic<bool> suits_workers = false;
+  };
+  const auto host = std::make_shared<OnHost>();
+  host->entry = function->host_entry(false);
+  const auto make = [function, host](Options& options) {
+    if (options.device() != nullptr && !options.device()->is_gpu() && !host->suits_workers) {
+      host->entry = function->host_entry(true);
+      host->suits_workers = true;
+    }
     Bytes bytes;
     for (const Member& member : function->members) append_member(bytes, options, member);
     append(bytes, Fault());
+    bytes.resize(bytes.size() + function->spare_words * sizeof(u64));
     return bytes;
   };
   return {.make = make,
-          .on_cpu = [entry = function->host_entry()](const FormLaunch& launch) { entry(&launch); },
+          .on_cpu = [host](const FormLaunch& launch) { host->entry.load()(&launch); },
           .load_on_gpu = [function] { return load_on_current_gpu(function->gpu_code); },
           .faults = function->faults};
 }

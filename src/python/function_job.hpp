@@ -24,6 +24,7 @@ struct CompiledFunction {
   Form form;
   u64 code_hash;
   std::vector<Member> members;
+  std::size_t spare_words;          ///< After the Fault, for the functor's own use.
   std::vector<std::string> names;   ///< Of a Monte Carlo function's values.
   std::vector<std::string> faults;  ///< As in FormFunction.
   bool signed_indices;
@@ -31,7 +32,7 @@ struct CompiledFunction {
   std::shared_ptr<const std::vector<u64>> indices;
 
   /// These compile, if they must. Any thread may call them.
-  std::function<HostEntry()> host_entry;
+  std::function<HostEntry(bool for_workers)> host_entry;  ///< If not for them, it may be slow.
   std::function<std::string(int architecture)> gpu_code;
 };
 

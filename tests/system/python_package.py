@@ -14,6 +14,7 @@ if not list(PACKAGES.glob(f"furrow/_core.{sys.implementation.cache_tag}*")):
 
 sys.path.insert(0, str(PACKAGES))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(PACKAGES), os.environ.get("PYTHONPATH")]))
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["FURROW_CACHE"] = str(BIN.parent / "python-cache")
 
 import furrow  # noqa: E402

@@ -129,6 +129,19 @@ def test_the_cpp_forms_take_helpers_arrays_and_collectors(where):
     assert angles.files == ANGLE.run(**given, in_memory=True, **ONE_CORE).files
 
 
+def test_a_cpu_worker_gets_the_optimised_kernel_where_a_gpu_was_expected(monkeypatch):
+    from furrow import kernels
+
+    monkeypatch.setattr(furrow._core, "first_gpu_architecture", lambda: 90)
+    monkeypatch.setattr(kernels.Kernels, "on_gpu", lambda self, architecture: b"")
+    monkeypatch.setattr(kernels, "loaded", {})
+    program = multiple._program({"of": 7})
+    program.prepare(for_gpus=True)
+    assert [level for _, level in kernels.loaded] == ["-O1"]
+    assert list(program.run({"count": 20, **ONE_CORE}).results["index"]) == [0, 7, 14]
+    assert [level for _, level in kernels.loaded] == ["-O1", "-O3"]
+
+
 @pytest.mark.gpu
 def test_several_workers_each_load_the_kernel():
     given = SCALED | {"samples": 1e7, "in_memory": True}
