@@ -36,6 +36,10 @@ class PythonFunction(Function):
         super().__init__(form, function.__name__, description, [one.name for one in parameters])
         functools.update_wrapper(self, function, updated=())  # type: ignore[arg-type]
 
+    def __reduce__(self) -> str:
+        """By its name, as a plain function is."""
+        return self.function.__qualname__
+
     def place(self) -> str:
         return f"{self.function.__code__.co_filename} line {self.function.__code__.co_firstlineno}"
 

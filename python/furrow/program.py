@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import contextlib
 import os
+import re
 import signal
 import sys
 import threading
@@ -72,7 +73,12 @@ class Program:
         """What is best done before the runner takes the signals, and wraps the errors."""
 
     def explain(self, error: InputError | RunError) -> Exception:
-        return type(error)(printable(self.options.respell(str(error))))
+        message = re.sub(
+            r"holds the job (\w+), which this program does not have",
+            r"holds the job \1, which is not built in; if that is your function, call its method: \1.resume",
+            str(error),
+        )
+        return type(error)(printable(self.options.respell(message)))
 
     def run(self, keywords: Mapping[str, Any]) -> Run:
         return self.computed(self.call(keywords, lambda call: call.run(), starts=True, computes=True))

@@ -128,14 +128,14 @@ class Run:
         if axes == 0:
             return quantile_of(bins, p)
         points = self.results.iloc[:, :axes].drop_duplicates()
-        found = {
-            tuple(rows.iloc[:1, :axes].itertuples(index=False, name=None))[0]: quantile_of(rows, p)
-            for _, rows in bins.groupby(
-                [bins.iloc[:, axis] for axis in range(axes)] if axes > 1 else bins.iloc[:, 0]
-            )
-        }
+
+        def keys_of(table: pandas.DataFrame) -> list[str]:
+            """As text, in which a NaN equals itself."""
+            return [repr(row) for row in table.iloc[:, :axes].itertuples(index=False, name=None)]
+
+        found = {key: quantile_of(rows, p) for key, rows in bins.groupby(pandas.Series(keys_of(bins), dtype=str))}
         index = pandas.MultiIndex.from_frame(points, names=list(self._axes))
-        values = [found.get(point, float("nan")) for point in index]
+        values = [found.get(key, float("nan")) for key in keys_of(points)]
         return pandas.Series(values, index if axes > 1 else index.get_level_values(0), name=name)
 
     def resume(self, **options: Any) -> Run:
@@ -181,9 +181,9 @@ class Run:
 
 
 def quantile_of(bins: pandas.DataFrame, p: float) -> float:
-    """`bins` ascend in value."""
     if bins.empty:
         return float("nan")
+    bins = bins.sort_values("value")  # A sweep may have a point twice.
     below = bins["weight"].to_numpy().cumsum()
     place = min(int(below.searchsorted(p * below[-1])), len(bins) - 1)
     if not bins["exact"].iloc[place]:

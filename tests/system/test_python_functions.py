@@ -2,6 +2,7 @@
 the tests share a few functions."""
 
 import math
+import pickle
 import shutil
 from pathlib import Path
 
@@ -82,6 +83,17 @@ def test_a_sweep_has_typed_axes_and_each_point_is_a_run_of_its_own(where):
         alone.quantile("bins", 0.5)
 
 
+def test_points_that_repeat_or_are_not_finite_keep_their_quantiles():
+    given = SCALED | {"samples": 101, "in_memory": True, **ONE_CORE}
+    median = scaled.run(**given).quantile("values", 0.5)
+    swept = scaled.run(**given | {"limit": furrow.sweep([9.0, math.nan, 9.0, math.inf])})
+    assert list(swept.quantile("values", 0.5)) == [median] * 3
+
+
+def test_a_function_pickles_for_a_pool_of_processes():
+    assert pickle.loads(pickle.dumps(multiple)) is multiple
+
+
 def test_a_sample_in_the_interpreter_is_the_runs():
     mirrored = SCALED | {"mirror": furrow.sweep([False, True])}
     first = scaled.run(**mirrored, samples=2, seed=-5, in_memory=True, **ONE_CORE)
@@ -105,6 +117,8 @@ def test_a_run_keeps_its_parameters_for_resuming_splitting_and_merging(where):
     assert "def scaled(random" in Path("merged/furrow-inputs/python-source.txt").read_text()
     with pytest.raises(furrow.InputError, match="different job.*table"):
         scaled.resume("begun", table=table + 1, **ONE_CORE)
+    with pytest.raises(furrow.InputError, match="call its method: scaled.resume"):
+        furrow.resume("begun")
     with pytest.raises(TypeError, match="keeps its own shift"):
         scaled.resume("begun", table=table, shift=0)
 
@@ -172,6 +186,7 @@ def clashing(random, samples):
     ("call", "kind", "message"),
     [
         (lambda: multiple.run(off=7), TypeError, "did you mean 'of'"),
+        (lambda: multiple(7), TypeError, "call multiple.run"),
         (lambda: multiple.run(), TypeError, "needs a value for of"),
         (lambda: multiple.run(of=furrow.sweep([1])), furrow.InputError, "only a Monte Carlo function"),
         (lambda: furrow.monte_carlo(clashing), furrow.InputError, r"line \d+: furrow has an option 'samples'"),
