@@ -64,6 +64,7 @@ class PythonFunction(Function):
             members=[Member(member.name, member.kind, value_of(member)) for member in translated.members],
             names=translated.names,
             reword=lambda complaint: f"{self.place()}: {self.name} was not compiled: {complaint}",
+            spare_words=translated.spare_words,
             integer_scores=translated.integer_scores,
             faults=[str(fault) for fault in translated.faults],
             fault_types={str(fault): fault.kind for fault in translated.faults},
