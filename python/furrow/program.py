@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import contextlib
 import os
+import re
 import signal
 import sys
 import threading
@@ -72,13 +73,18 @@ class Program:
         """What is best done before the runner takes the signals, and wraps the errors."""
 
     def explain(self, error: InputError | RunError) -> Exception:
-        return type(error)(printable(self.options.respell(str(error))))
+        message = re.sub(
+            r"holds the job (\w+), which this program does not have",
+            r"holds the job \1, which is not built in; if that is your function, call its method: \1.resume",
+            str(error),
+        )
+        return type(error)(printable(self.options.respell(message)))
 
     def run(self, keywords: Mapping[str, Any]) -> Run:
-        return self.computed(self.call(keywords, lambda call: call.run(), starts=True))
+        return self.computed(self.call(keywords, lambda call: call.run(), starts=True, computes=True))
 
     def resume(self, place: Place, keywords: Mapping[str, Any]) -> Run:
-        return self.computed(self.call(keywords, lambda call: call.resume(path_of(place))))
+        return self.computed(self.call(keywords, lambda call: call.resume(path_of(place)), computes=True))
 
     def split(self, place: Place, count: int, keywords: Mapping[str, Any]) -> list[Path]:
         if not 0 < count < 2**63:
@@ -100,7 +106,11 @@ class Program:
         sys.exit(_core.run_program(arguments, self.jobs, self.presets | given, self.files | files))
 
     def call(
-        self, keywords: Mapping[str, Any], make: Callable[[_core.Call], _core.Answer], starts: bool = False
+        self,
+        keywords: Mapping[str, Any],
+        make: Callable[[_core.Call], _core.Answer],
+        starts: bool = False,
+        computes: bool = False,
     ) -> _core.Answer:
         given, files = self.options.read(
             {name: value for name, value in keywords.items() if name not in OWN_KEYWORDS}, self.title
@@ -113,7 +123,7 @@ class Program:
         if communicator is not None and not hasattr(communicator, "py2f"):
             raise TypeError(f"communicator takes one of mpi4py's, not {type(communicator).__name__}")
         handle = None if communicator is None else communicator.py2f()
-        self.prepare(for_gpus=starts and given.get("cpu") != ["true"])
+        self.prepare(for_gpus=computes and given.get("cpu") != ["true"])
         with contextlib.closing(Listener(self.title, self.options.respell)) as listener:
             try:
                 return make(_core.Call(self.jobs, given, files, in_memory, handle, catching(), listener))

@@ -32,7 +32,7 @@ struct CompiledFunction {
   std::shared_ptr<const std::vector<u64>> indices;
 
   /// These compile, if they must. Any thread may call them.
-  std::function<HostEntry()> host_entry;
+  std::function<HostEntry(bool for_workers)> host_entry;  ///< If not for them, it may be slow.
   std::function<std::string(int architecture)> gpu_code;
 };
 
