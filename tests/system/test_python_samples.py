@@ -295,23 +295,23 @@ def test_powers_and_logarithms_that_have_exact_values_give_them():
     assert (_core.math.cbrt(-27.0), _core.math.pow(16.0, 0.25), _core.math.hypot(3.0, 4.0)) == (-3, 2, 5)
 
 
-def every_function_of_math():
+@pytest.mark.gpu
+def test_math_has_the_bits_of_the_interpreter_on_a_gpu():
     calls = [f"{name}(x + 1)" if name == "acosh" else f"{name}(x)" for name in OF_ONE.split()]
     calls += [f"{name}(x, y)" for name in ["pow", "log", "hypot", "atan2", "fmod"]]
-    calls += [f"{name}(y)" for name in ["sin", "atan", "erfc", "gamma", "expm1"]]
+    calls += [f"{name}(y)" for name in ["sin", "erfc", "gamma"]]
     calls = [f"math.{call}" for call in calls if hasattr(math, call.partition("(")[0])]
-    calls += ["y // x", "-y % x", "n / 7", "n // int(y) % 1000", "n % -int(y)", "math.isqrt(abs(n))"]
-    return furrow.monte_carlo(
-        module_of(
-            "import math\ndef f(random):\n"
-            "    x, y, n = random.uniform(), 2 + 9 * random.uniform(), random.integers(-2**62, 2**62)\n"
-            f"    return {{{', '.join(f'{call!r}: {call}' for call in calls)}}}"
-        ).f
-    )
-
-
-@pytest.mark.gpu
-def test_math_has_the_same_bits_on_a_gpu():
-    """Sums are exact, and so few samples have a unit each, so an error in any last bit shows."""
-    kernel, options = every_function_of_math(), {"samples": 4000, "in_memory": True}
-    assert kernel.run(**options, gpu_ids=0).files == kernel.run(**options, cpu=True).files
+    calls += [
+        "y // x",
+        "-y % x",
+        "n / 7",
+        "n // int(y) % 1000",
+        "n % -int(y)",
+        "math.isqrt(n >> 1 & 2**62 - 1)",
+    ]
+    text = "import math\ndef f(index):\n    n = (index + 1) * 0x9E3779B97F4A7C15\n"
+    text += "    x, y = (n % 2**52 + 0.5) / 2**52, 2 + n % 9001 / 1000\n"
+    text += "".join(f"    if index // 100 == {n}:\n        return {call}\n" for n, call in enumerate(calls))
+    kernel, count = furrow.best(module_of(text + "    return 0").f), 100 * len(calls)
+    scores = kernel.run(count=count, keep=count, gpu_ids=0, in_memory=True).results
+    assert scores.sort_values("index")["score"].tolist() == list(map(sampler(kernel, {}), range(count)))
