@@ -123,7 +123,10 @@ class CuPyKernels:
         self.blocks = 24 * cupy.cuda.Device().attributes["MultiProcessorCount"]
         self.threads: int = self.blocks * self.BLOCK
         self.generators = cupy.empty(8 * self.threads, dtype="uint64")
-        self.launch("seed")
+        try:
+            self.launch("seed")
+        except cupy.cuda.compiler.CompileException as error:
+            raise RuntimeError(f"CuPy cannot compile its kernels: {error}") from error
 
     def launch(self, name: str, *arguments: Any) -> None:
         self.kernels.get_function(name)((self.blocks,), (self.BLOCK,), (self.generators, *arguments))
