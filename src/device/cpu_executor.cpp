@@ -13,9 +13,7 @@ class CpuExecutor final : public Executor, private Device {
         layout_(layout),
         parameters_(parameters.empty() ? nullptr : parameters.data()),
         records_(allocate<Record>(launch_records(layout))),
-        kernel_(job.load(*this)) {
-    traits_.launch_seconds = launch_seconds_for(layout, traits_.launch_seconds);
-  }
+        kernel_(job.load(*this)) {}
 
   [[nodiscard]] const ExecutorTraits& traits() const override { return traits_; }
 
@@ -51,8 +49,9 @@ class CpuExecutor final : public Executor, private Device {
   void* allocate_bytes(u64 size) override { return memory_.allocate(size, cache_line); }
 
   static constexpr std::size_t cache_line = 64;
+  static constexpr ExecutorTraits traits_ = {
+      .slots = 1, .launch_seconds = 0.002, .loading_seconds = 0.002, .width = 1};
 
-  ExecutorTraits traits_ = {.slots = 1, .launch_seconds = 0.002, .loading_seconds = 0.002, .width = 1};
   DeviceSpec spec_;
   const Layout& layout_;
   const double* parameters_;

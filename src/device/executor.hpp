@@ -47,12 +47,6 @@ inline u64 launch_room(const Layout& layout) {
                  lesser(usual_words, layout.words() + layout.groups() * piece_words));
 }
 
-/// A launch clears and sums its tallies, which must be a small part of its time.
-inline double launch_seconds_for(const Layout& layout, double usual) {
-  constexpr double seconds_per_word = 3e-8;
-  return std::clamp(seconds_per_word * static_cast<double>(layout.most_words()), usual, 0.05);
-}
-
 inline u64 most_launch_pieces(const Layout& layout) {
   return launch_room(layout) / (layout.fewest_words() + piece_words);
 }

@@ -13,6 +13,13 @@ namespace {
 
 bool never() { return false; }
 
+/// A launch clears and sums its tallies. If that took all the time that it has, each would be given fewer units
+/// than the last.
+double least_launch_seconds(const Layout& layout) {
+  constexpr double seconds_per_word = 5e-8;
+  return std::min(seconds_per_word * static_cast<double>(layout.most_words()), 2.0);
+}
+
 std::string describe_fault(const Shape& shape, u64 cause) {
   const std::string own = shape.describe_fault ? shape.describe_fault(cause) : "";
   return own.empty() ? "a value is NaN, infinite, or too large to square" : own;
@@ -54,8 +61,9 @@ WorkerSpeed Worker::warm_up(std::span<const Range> units) {
 
 std::vector<Range> Worker::next_launch(RangeCursor& share, double seconds) const {
   const ExecutorTraits& traits = executor_->traits();
-  u64 units =
-      greater(layout_.units_for(speed() * std::min(seconds, traits.launch_seconds), share), traits.width);
+  const double for_tallies = least_launch_seconds(layout_);
+  seconds = for_tallies > traits.launch_seconds ? for_tallies : std::min(seconds, traits.launch_seconds);
+  u64 units = greater(layout_.units_for(speed() * seconds, share), traits.width);
   std::vector<Range> ranges;
   for (TallyRoom room(layout_, launch_room(layout_), piece_words); !share.empty() && units > 0;) {
     const u64 fitting = room.take(share.peek_range(units)).size();

@@ -21,6 +21,13 @@ struct Room {
 /// The samples that a thread has under way.
 inline constexpr u32 thread_lanes = on_gpu ? 1 : cpu_lanes;
 
+/// What a collector held when the function returned, for each place.
+struct HeldValues {
+  Array<u32, thread_lanes> is_held;  ///< 0 or 1.
+  Array<double, thread_lanes> xs;
+  Array<double, thread_lanes> weights;
+};
+
 /// Returns what was there.
 FURROW_INLINE u32 add_to_window([[maybe_unused]] u32* word, [[maybe_unused]] u32 amount) {
 #ifdef __CUDA_ARCH__
@@ -54,12 +61,13 @@ class HistogramBins {
   }
 
   FURROW_INLINE void take(u32 lane, double x, double weight) {
-    if (!(x >= plan_.low && x < plan_.high)) {
+    if (!is_inside(x)) {
       if (x != x) fault_ = FaultCause::collected_nan;
       return;
     }
-    const u32 bin = lesser(static_cast<u32>((x - plan_.low) * plan_.bins_per_width), bins() - 1);
+    const u32 bin = bin_of(x);
     Sample& sample = samples_.items[lane];
+    if (sample.bin == no_bin) ++open_samples_;
     if (sample.bin != no_bin && sample.bin != bin) spill(lane);
     sample.total = sample.bin == bin ? sample.total + weight : weight;
     sample.bin = bin;
@@ -67,6 +75,7 @@ class HistogramBins {
 
   FURROW_INLINE void end_sample(u32 lane) {
     Sample& sample = samples_.items[lane];
+    if (sample.bin != no_bin) --open_samples_;
     if (sample.has_spilled) {
       spill(lane);
       const u64* marks = scratch_ + lane * scratch_words_;
@@ -80,6 +89,22 @@ class HistogramBins {
       enter(sample.bin, sample.total);
     }
     sample = {};
+  }
+
+  /// Whether count_all may stand for `take` and `end_sample`, given that each value is its sample's last.
+  [[nodiscard]] FURROW_INLINE bool can_count(bool are_last) const { return are_last && open_samples_ == 0; }
+
+  /// For a CPU, which finds the words in vector registers. The values have a weight of 1, and are no NaNs.
+  FURROW_INLINE void count_all(const HeldValues& held, u32 count) const {
+    Array<u32, thread_lanes> words;
+    Array<u32, thread_lanes> amounts;
+    for (u32 place = 0; place < count; ++place) {
+      const double x = held.xs.items[place];
+      words.items[place] = bin_of(lesser(greater(x, plan_.low), plan_.high));
+      amounts.items[place] = is_inside(x) ? held.is_held.items[place] : 0;
+    }
+    u64* const tally = tally_.words;
+    for (u32 place = 0; place < count; ++place) tally[words.items[place]] += amounts.items[place];
   }
 
   [[nodiscard]] FURROW_INLINE u32 fault() const { return fault_; }
@@ -102,6 +127,15 @@ class HistogramBins {
 
   [[nodiscard]] FURROW_INLINE u32 bins() const { return static_cast<u32>(plan_.bins); }
   [[nodiscard]] FURROW_INLINE u32 mark_words() const { return (bins() + 63) / 64; }
+
+  [[nodiscard]] FURROW_INLINE bool is_inside(double x) const {
+    const bool is_above = x >= plan_.low;
+    const bool is_below = x < plan_.high;
+    return is_above && is_below;
+  }
+  [[nodiscard]] FURROW_INLINE u32 bin_of(double x) const {
+    return lesser(static_cast<u32>(static_cast<i32>((x - plan_.low) * plan_.bins_per_width)), bins() - 1);
+  }
 
   FURROW_INLINE void spill(u32 lane) {
     Sample& sample = samples_.items[lane];
@@ -147,6 +181,7 @@ class HistogramBins {
   u32* window_ = nullptr;
   u32 window_words_ = 0;
   u32 fault_ = 0;
+  u32 open_samples_ = 0;  ///< Those that have a bin.
   u64* scratch_ = nullptr;
   u64 scratch_words_ = 0;
   Array<Sample, thread_lanes> samples_;
@@ -193,6 +228,29 @@ class QuantileBins {
   }
 
   FURROW_INLINE void end_sample(u32 /*lane*/) {}
+
+  // As in HistogramBins.
+
+  FURROW_INLINE static bool can_count(bool /*are_last*/) { return true; }
+
+  FURROW_INLINE void count_all(const HeldValues& held, u32 count) const {
+    Array<u32, thread_lanes> rows;
+    Array<u32, thread_lanes> words;
+    Array<u32, thread_lanes> amounts;
+    for (u32 place = 0; place < count; ++place) {
+      const u32 key = Tally::key_of(held.xs.items[place]);
+      const u32 row = key / Tally::bins;
+      const u32 is_held = held.is_held.items[place];
+      rows.items[place] = row;
+      words.items[place] = Tally::first_bin(row, octaves_) + key % Tally::bins;
+      amounts.items[place] = Tally::has_bins(row) ? is_held : 0;
+    }
+    u64* const tally = tally_.words;
+    for (u32 place = 0; place < count; ++place) {
+      tally[rows.items[place]] += held.is_held.items[place];
+      tally[words.items[place]] += amounts.items[place];
+    }
+  }
 
   [[nodiscard]] FURROW_INLINE u32 fault() const { return fault_; }
 

@@ -21,7 +21,7 @@ struct CpuColumns {
   /// Moving a larger state in and out would cost more than a step.
   static constexpr bool steps_together = Stepwise<Function> && state_words<Function> <= 16;
   template <class T>
-  using Column = Array<T, lanes>;
+  using Column = LaneColumn<T, lanes>;
 
   CpuStreams streams;
   KeepersOf<Function> keepers;
@@ -74,19 +74,40 @@ class CpuPiece {
  private:
   static constexpr int size = Columns::size;
 
-  template <class T, int Size>
-  FURROW_INLINE static Array<T, Size> row(const Array<Array<T, Columns::lanes>, Size>& columns, u32 place) {
+  template <class T, int Rows, int Size>
+  FURROW_INLINE static Array<T, Size> row(const Array<Array<T, Rows>, Size>& columns, u32 place) {
     Array<T, Size> items;
     FURROW_UNROLL
     for (int column = 0; column < Size; ++column) items[column] = columns[column].items[place];
     return items;
   }
 
-  template <class T, int Size>
-  FURROW_INLINE static void put(const Array<T, Size>& items, Array<Array<T, Columns::lanes>, Size>& columns,
+  template <class T, int Rows, int Size>
+  FURROW_INLINE static void put(const Array<T, Size>& items, Array<Array<T, Rows>, Size>& columns,
                                 u32 place) {
     FURROW_UNROLL
     for (int column = 0; column < Size; ++column) columns[column].items[place] = items[column];
+  }
+
+  // These go a word at a time: GCC keeps a struct that is copied whole in memory, and then cannot vectorise.
+
+  template <class State>
+  FURROW_INLINE void load_state(State& state, u32 place) const {
+    FURROW_UNROLL
+    for (u32 word = 0; word < state_words<Function>; ++word) {
+      const u64 bits = columns_.states.items[word].items[place];
+      memcpy(reinterpret_cast<char*>(&state) + word * sizeof bits, &bits, lesser(sizeof bits, sizeof state - word * sizeof bits));
+    }
+  }
+
+  template <class State>
+  FURROW_INLINE void store_state(const State& state, u32 place) {
+    FURROW_UNROLL
+    for (u32 word = 0; word < state_words<Function>; ++word) {
+      u64 bits = 0;
+      memcpy(&bits, reinterpret_cast<const char*>(&state) + word * sizeof bits, lesser(sizeof bits, sizeof state - word * sizeof bits));
+      columns_.states.items[word].items[place] = bits;
+    }
   }
 
   /// Fills `values`.
@@ -128,24 +149,23 @@ class CpuPiece {
 
   template <bool IsFirst>
   FURROW_INLINE bool step_all(u32 count) {
-    using State = typename Function::State;
-    using Words = Array<u64, state_words<Function>>;
-    struct alignas(u64) Padded {
-      State state;
-    };
     CpuStreams& streams = columns_.streams;
     u32 codes = 0;
     for (u32 place = 0; place < count; ++place) {
       const u32 lane = IsFirst ? place : streams.lane_at(place);
       Random random = IsFirst ? Streams::first(streams, place) : Streams::load(streams, place);
       own_.before_call(lane);
-      Padded padded =
-          IsFirst ? Padded{own_.function.start(random)} : bits_as<Padded>(row(columns_.states, place));
+      typename Function::State state{};
+      if constexpr (IsFirst) {
+        state = own_.function.start(random);
+      } else {
+        load_state(state, place);
+      }
       typename Function::Result result{};
-      const bool has_ended = own_.has_raised() || own_.function.step(padded.state, random, result);
+      const bool has_ended = own_.has_raised() || own_.function.step(state, random, result);
       columns_.has_ended.items[place] = has_ended ? 1 : 0;
       put(as_array(result), IsFirst ? columns_.values : columns_.results, place);
-      put(bits_as<Words>(padded), columns_.states, place);
+      store_state(state, place);
       Streams::store(random, streams, place, lane);
       codes |= columns_.codes.items[place] = own_.after_call(place);
     }
@@ -157,18 +177,26 @@ class CpuPiece {
 
   /// Enters what the collectors hold. False after a fault.
   FURROW_INLINE bool settle(u32 count, u32 codes) {
-    if (!KeepersOf<Function>::any && codes == 0) return true;
-    for (u32 place = 0; place < count; ++place) {
-      const u32 lane = Columns::steps_together ? columns_.streams.lane_at(place) : place;
-      u32 code = columns_.codes.items[place];
-      if (code == 0)
-        code = own_.settle(place, lane, !Columns::steps_together || columns_.has_ended.items[place] != 0);
-      if (code == 0) continue;
+    const auto has_ended = [&](u32 place) FURROW_INLINE_LAMBDA {
+      return !Columns::steps_together || columns_.has_ended.items[place] != 0;
+    };
+    const auto report = [&](u32 place, u32 code) FURROW_INLINE_LAMBDA {
+      if (code == 0) return;
       launch_.records.report_fault(
-          FaultCause{piece_.first.group, columns_.streams.first_sample + lane, code}.packed());
-      return false;
-    }
-    return true;
+          FaultCause{piece_.first.group, columns_.streams.first_sample + lane_at(place), code}.packed());
+      codes = code;
+    };
+    for (u32 place = 0; codes != 0 && place < count; ++place) report(place, columns_.codes.items[place]);
+    own_.for_each([&](auto& keeper, auto& /*collector*/) FURROW_INLINE_LAMBDA {
+      if (codes != 0 || keeper.settle_all(count, has_ended)) return;
+      for (u32 place = 0; codes == 0 && place < count; ++place)
+        report(place, keeper.settle(place, lane_at(place), has_ended(place)));
+    });
+    return codes == 0;
+  }
+
+  [[nodiscard]] FURROW_INLINE u32 lane_at(u32 place) const {
+    return Columns::steps_together ? columns_.streams.lane_at(place) : place;
   }
 
   /// Moves the samples that go on to the front, with no branch, and returns their number.

@@ -41,7 +41,7 @@ using SampleUnits = GrowingUnits<10, 32768>;
 using IndexUnits = GrowingUnits<12, 4096>;
 
 /// The most samples or indices that a CPU thread has under way, each in a lane.
-inline constexpr u32 cpu_lanes = 512;
+inline constexpr u32 cpu_lanes = 256;
 
 /// A fault as RecordSink::report_fault takes it. Of several, the one in the first group and item is highest.
 struct FaultCause {

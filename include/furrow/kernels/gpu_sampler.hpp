@@ -59,7 +59,9 @@ class GpuUnit {
 
   FURROW_INLINE bool has_failed(u64 sample, bool has_ended) {
     u32 code = own_.after_call(0);
-    if (code == 0) code = own_.settle(0, 0, has_ended);
+    own_.for_each([&](auto& keeper, auto& /*collector*/) FURROW_INLINE_LAMBDA {
+      if (code == 0) code = keeper.settle(0, 0, has_ended);
+    });
     if (code != 0) launch_.records.report_fault(FaultCause{unit_.group, sample, code}.packed());
     return code != 0;
   }

@@ -29,14 +29,38 @@ class Keeper : public BinsOf<Kind> {
   }
 
   FURROW_INLINE void after_call(const Collector<Kind>& collector, u32 place) {
-    is_held_.items[place] = collector.is_holding_;
-    xs_.items[place] = collector.x_;
-    if constexpr (is_weighted) weights_.items[place] = collector.weight_;
+    held_.is_held.items[place] = collector.is_holding_;
+    held_.xs.items[place] = collector.x_;
+    if constexpr (is_weighted) held_.weights.items[place] = collector.weight_;
   }
 
-  FURROW_INLINE void settle(u32 place, u32 lane) {
-    if (is_held_.items[place] != 0)
-      this->take(lane, xs_.items[place], is_weighted ? weights_.items[place] : 1);
+  FURROW_INLINE void take(u32 lane, double x, double weight) {
+    BinsOf<Kind>::take(lane, x, weight);
+    note_fault(lane);
+  }
+
+  /// Enters what a call has left. Returns the code of a fault, or 0.
+  FURROW_INLINE u32 settle(u32 place, u32 lane, bool has_ended) {
+    if (held_.is_held.items[place] != 0)
+      take(lane, held_.xs.items[place], is_weighted ? held_.weights.items[place] : 1);
+    if (has_ended) this->end_sample(lane);
+    note_fault(lane);
+    return on_gpu || lane == faulty_lane_ ? this->fault() : 0;
+  }
+
+  /// The same for a CPU's first `count` places together, in the usual case. False if that is not theirs.
+  template <class HasEnded>
+  FURROW_INLINE bool settle_all(u32 count, const HasEnded& has_ended) {
+    if (is_weighted || this->fault() != 0) return false;
+    u32 nans = 0;
+    u32 going_on = 0;
+    for (u32 place = 0; place < count; ++place) {
+      nans |= held_.xs.items[place] != held_.xs.items[place] ? 1U : 0U;
+      going_on |= held_.is_held.items[place] & (has_ended(place) ? 0U : 1U);
+    }
+    if (nans != 0 || !this->can_count(going_on == 0)) return false;
+    this->count_all(held_, count);
+    return true;
   }
 
   FURROW_INLINE static void empty_window(const Collector<Kind>& collector, const Room& room, u32 thread,
@@ -50,9 +74,14 @@ class Keeper : public BinsOf<Kind> {
   static constexpr bool is_weighted =
       Kind == CollectorKind::weighted_histogram || Kind == CollectorKind::weighted_quantiles;
 
-  Array<u32, thread_lanes> is_held_;
-  Array<double, thread_lanes> xs_;
-  Array<double, thread_lanes> weights_;
+  static constexpr u32 no_lane = ~0U;
+
+  FURROW_INLINE void note_fault(u32 lane) {
+    if (!on_gpu && this->fault() != 0 && faulty_lane_ == no_lane) faulty_lane_ = lane;
+  }
+
+  HeldValues held_;
+  u32 faulty_lane_ = no_lane;
 };
 
 template <class Member>

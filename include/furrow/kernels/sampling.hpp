@@ -102,23 +102,13 @@ class Collecting : public OwnFunction<Function> {
     return this->take_fault();
   }
 
-  /// Enters what the call has left. Returns the code of a collector's fault, or 0.
-  FURROW_INLINE u32 settle(u32 place, u32 lane, bool has_ended) {
-    u32 code = 0;
-    for_each([&](auto& keeper, auto& /*collector*/) FURROW_INLINE_LAMBDA {
-      keeper.settle(place, lane);
-      if (has_ended) keeper.end_sample(lane);
-      code = greater(code, keeper.fault());
-    });
-    return code;
-  }
-
- private:
+  /// Calls visit(keeper, collector).
   template <class Visit>
   FURROW_INLINE void for_each(const Visit& visit) {
     keepers_.for_each(this->function, visit);
   }
 
+ private:
   KeepersOf<Function>& keepers_;
 };
 

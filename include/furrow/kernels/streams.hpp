@@ -9,10 +9,14 @@
 
 namespace furrow::detail {
 
+/// A value for each lane. A spare cache line keeps neighbouring columns out of one set of the cache.
+template <class T, int Lanes>
+using LaneColumn = Array<T, Lanes + static_cast<int>(64 / sizeof(T))>;
+
 /// The streams of the samples that a CPU thread has under way, in columns.
 struct alignas(64) CpuStreams {
   template <class T>
-  using Column = Array<T, cpu_lanes>;
+  using Column = LaneColumn<T, cpu_lanes>;
 
   // FormLaunch::Sampling::draw fills these: the next four words, and the last draw that they reach into. For
   // the first step the two are the same, and it fills only `words`.
