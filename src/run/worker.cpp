@@ -13,8 +13,8 @@ namespace {
 
 bool never() { return false; }
 
-/// A launch clears and sums its tallies. If that took all the time that it has, each would be given fewer units
-/// than the last.
+/// A launch clears and sums its tallies. If that took all the time that it has, each would be given fewer
+/// units than the last.
 double least_launch_seconds(const Layout& layout) {
   constexpr double seconds_per_word = 5e-8;
   return std::min(seconds_per_word * static_cast<double>(layout.most_words()), 2.0);

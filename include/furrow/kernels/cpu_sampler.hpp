@@ -96,7 +96,8 @@ class CpuPiece {
     FURROW_UNROLL
     for (u32 word = 0; word < state_words<Function>; ++word) {
       const u64 bits = columns_.states.items[word].items[place];
-      memcpy(reinterpret_cast<char*>(&state) + word * sizeof bits, &bits, lesser(sizeof bits, sizeof state - word * sizeof bits));
+      memcpy(reinterpret_cast<char*>(&state) + word * sizeof bits, &bits,
+             lesser(sizeof bits, sizeof state - word * sizeof bits));
     }
   }
 
@@ -105,7 +106,8 @@ class CpuPiece {
     FURROW_UNROLL
     for (u32 word = 0; word < state_words<Function>; ++word) {
       u64 bits = 0;
-      memcpy(&bits, reinterpret_cast<const char*>(&state) + word * sizeof bits, lesser(sizeof bits, sizeof state - word * sizeof bits));
+      memcpy(&bits, reinterpret_cast<const char*>(&state) + word * sizeof bits,
+             lesser(sizeof bits, sizeof state - word * sizeof bits));
       columns_.states.items[word].items[place] = bits;
     }
   }
