@@ -73,7 +73,8 @@ def test_quantiles_say_where_they_cannot_keep_their_promise():
         return {row["exact"] for row in read_csv(directory / "quantiles.csv") if row["name"] == name}
 
     assert "false" in exactness("--spread 200", "ends")
-    assert exactness("--spread 200 --quantile-octaves 1024", "ends") == {"true"}
+    # A launch on so wide a tally must not shrink to one sample.
+    assert exactness("--spread 200 --quantile-octaves 1024 --time-limit 30s", "ends") == {"true"}
     assert exactness("--weight 1e-28", "places") == exactness("--weight 1e-200", "places") == {"false"}
 
 
@@ -135,7 +136,7 @@ def test_a_target_stops_each_point_soon_after_it_is_met(device):
     assert max(errors) <= 1e-3 and min(shares) > 0.8 and max(shares) < 1.5
 
     result = summary(compute("heavy --target-error 1e-3 --samples 5000", device, **QUICK))["result"]
-    assert (result["samples"], result["target_met"]) == (5000, False)
+    assert (result["samples"], result["target_met"]) == ("5000", False)
 
 
 def test_a_thousand_samples_of_ten_milliseconds_use_every_worker_and_survive_a_stop():

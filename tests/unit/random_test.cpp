@@ -4,9 +4,8 @@
 
 #include <algorithm>
 #include <memory>
-#include <vector>
-
 #include <random>
+#include <vector>
 
 #include "forms/draws.hpp"
 
@@ -104,7 +103,9 @@ TEST(Random, AStreamThatIsToppedUpBeforeEachStepGivesItsOwnNumbers) {
         ASSERT_EQ(is_normal ? stepped.normal() : stepped.uniform(),
                   is_normal ? alone.normal() : alone.uniform());
       }
+      detail::Streams::go_on(stepped);
     }
+    detail::Streams::start_over(stepped);
   }
 }
 

@@ -67,15 +67,16 @@ class HistogramBins {
     }
     const u32 bin = bin_of(x);
     Sample& sample = samples_.items[lane];
-    if (sample.bin == no_bin) ++open_samples_;
-    if (sample.bin != no_bin && sample.bin != bin) spill(lane);
-    sample.total = sample.bin == bin ? sample.total + weight : weight;
+    if (!sample.has_bin) ++open_samples_;
+    if (sample.has_bin && sample.bin != bin) spill(lane);
+    sample.total = sample.has_bin && sample.bin == bin ? sample.total + weight : weight;
     sample.bin = bin;
+    sample.has_bin = true;
   }
 
   FURROW_INLINE void end_sample(u32 lane) {
     Sample& sample = samples_.items[lane];
-    if (sample.bin != no_bin) --open_samples_;
+    if (sample.has_bin) --open_samples_;
     if (sample.has_spilled) {
       spill(lane);
       const u64* marks = scratch_ + lane * scratch_words_;
@@ -85,7 +86,7 @@ class HistogramBins {
           enter(bin, bits_as<double>(marks[mark_words() + bin]));
         }
       }
-    } else if (sample.bin != no_bin) {
+    } else if (sample.has_bin) {
       enter(sample.bin, sample.total);
     }
     sample = {};
@@ -117,12 +118,12 @@ class HistogramBins {
 
  private:
   using Tally = HistogramTally<Weighted>;
-  static constexpr u32 no_bin = ~0U;
 
   struct Sample {
-    u32 bin = no_bin;
+    u32 bin = 0;
+    bool has_bin = false;
     bool has_spilled = false;
-    double total = 0;
+    double total = 1;  ///< Where no other can occur, the compiler then drops the code for others.
   };
 
   [[nodiscard]] FURROW_INLINE u32 bins() const { return static_cast<u32>(plan_.bins); }

@@ -13,7 +13,7 @@ class GpuUnit {
   FURROW_INLINE GpuUnit(const FormLaunch& launch, Unit unit, KeepersOf<Function>& keepers)
       : launch_(launch), unit_(unit), own_(launch, unit.group, keepers), sums_(launch, unit.group) {}
 
-  /// All the threads of a warp call it. One that has no unit is not `real`.
+  /// A thread that has no unit is not `real`.
   FURROW_INLINE void run(const Room& room, bool real) {
     const auto count = static_cast<u32>(real ? SampleUnits::items_in(unit_.index, 1, launch_.items) : 0);
     own_.open(room);
@@ -26,34 +26,48 @@ class GpuUnit {
   }
 
  private:
+  /// No unit crosses a multiple of 2^32, so a loop need count only that half.
+  FURROW_INLINE static u64 with_low_half(u64 sample, u32 low) { return sample >> 32 << 32 | low; }
+
   FURROW_INLINE void run_samples(u64 first, u32 count) {
-    for (u64 sample = first; sample != first + count; ++sample) {
-      Random random(launch_.sampling.key, sample);
+    // This adds 0. A key that might differ between threads has its rounds in their own registers, which
+    // leaves the warp's few to the coefficients of exp and log.
+    const u64 key = launch_.sampling.key + (unit_.group >> 32) * 0x100000001;
+    for (auto low = static_cast<u32>(first), end = low + count; low != end; ++low) {
+      const u64 sample = with_low_half(first, low);
+      Random random(key, sample);
       own_.before_call(0);
       sums_.add(as_array(own_.function(random)));
       if (has_failed(sample, true)) return;
     }
   }
 
-  /// A thread whose sample ends starts its next at once. The vote keeps the warp in step: the compiler would
-  /// otherwise make this a loop over samples again, in which all wait for the longest.
-  FURROW_INLINE void run_steps(u64 sample, u32 left) {
+  /// A thread whose sample ends starts its next at once.
+  FURROW_INLINE void run_steps(u64 first, u32 count) {
     Random random = Streams::unstarted(launch_.sampling.key);
     typename Function::State state{};
-    for (bool is_start = true; Warp::any(left != 0);) {
-      if (left == 0) continue;
-      Streams::top_up(random, sample, is_start);
+    u32 is_start = 1;
+    for (auto low = static_cast<u32>(first), end = low + count; low != end;) {
+      const u64 sample = with_low_half(first, low);
+      Streams::top_up(random, sample, is_start != 0);
       own_.before_call(0);
-      if (is_start) state = own_.function.start(random);
+      if (is_start != 0) state = own_.function.start(random);
       typename Function::Result result{};
-      is_start = !own_.has_raised() && own_.function.step(state, random, result);
-      if (has_failed(sample, is_start)) {
-        left = 0;
-      } else if (is_start) {
+      const bool has_ended = !own_.has_raised() && own_.function.step(state, random, result);
+      if (has_failed(sample, has_ended)) end = low + (has_ended ? 1 : 0);
+      if (has_ended) {
         sums_.add(as_array(result));
-        ++sample;
-        --left;
+        Streams::start_over(random);
+        ++low;
+      } else {
+        Streams::go_on(random);
       }
+      is_start = has_ended ? 1 : 0;
+#ifdef __CUDA_ARCH__
+      // If the compiler followed these, it would make an inner loop of the steps, where all wait for the
+      // longest.
+      asm volatile("" : "+r"(is_start), "+r"(low));
+#endif
     }
   }
 

@@ -35,21 +35,24 @@ struct alignas(64) CpuStreams {
 };
 
 struct Streams {
-  /// For a GPU. Goes on with the sample's stream, or starts it.
+  // For a GPU. Each step has top_up before it, and `go_on` or `start_over` after it.
+
   FURROW_INLINE static void top_up(Random& random, u64 sample, bool is_start) {
     random.lane_ = sample;
-    random.offset_ += 4 - random.words_left_;
-    if (is_start) {
-      random.offset_ = 8;
-      random.draw_ = ~u64{0};
-      random.has_spare_ = false;
-    }
     if (random.offset_ > 4) {
       random.draw_ahead();
       random.offset_ -= 4;
     }
     random.take_words();
     if (is_start) random.finer_ = random.ahead_[3] * Random::silver_multiplier;
+  }
+
+  FURROW_INLINE static void go_on(Random& random) { random.offset_ += 4 - random.words_left_; }
+
+  FURROW_INLINE static void start_over(Random& random) {
+    random.offset_ = 8;
+    random.draw_ = ~u64{0};
+    random.has_spare_ = false;
   }
 
   /// Makes the next words now, if none is at hand. It changes no number.
@@ -59,8 +62,11 @@ struct Streams {
     random.take_words();
   }
 
-  /// One that top_up has yet to start.
-  FURROW_INLINE static Random unstarted(u64 key) { return {key, 0, {}}; }
+  FURROW_INLINE static Random unstarted(u64 key) {
+    Random random(key, 0, {});
+    start_over(random);
+    return random;
+  }
 
   FURROW_INLINE static Random first(const CpuStreams& streams, u32 lane) {
     return {streams.key, streams.first_sample + lane, words_at(streams.words, lane)};
