@@ -10,6 +10,7 @@ import books
 import checks
 import coverage
 import desks
+import first_calls
 import forms
 import library
 import methods
@@ -33,6 +34,7 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     checks.gpu_stream,
     checks.gpu_rngtest,
     runner.gpu_bare,
+    first_calls.gpu_first_calls,
     forms.gpu_forms,
     library.gpu_library,
     library.gpu_growing,
@@ -51,6 +53,7 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     runner.cpu_ranks,
     runner.cpu_slow_worker,
     runner.cpu_small_job,
+    first_calls.cpu_first_calls,
     library.cpu_library,
     library.cpu_growing,
     library.cpu_splitting,
