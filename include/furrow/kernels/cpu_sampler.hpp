@@ -119,12 +119,11 @@ class CpuPiece {
     streams.first_sample = first;
     launch_.sampling.draw(streams, count, true);
     if constexpr (Columns::steps_together) {
-      if (!step_all<true>(count)) return false;
-      while ((count = drop_ended(count)) != 0) {
+      for (u32 codes = step_all<true>(count); settle(count, codes); codes = step_all<false>(count)) {
+        if ((count = drop_ended(count)) == 0) return true;
         launch_.sampling.draw(streams, count, false);
-        if (!step_all<false>(count)) return false;
       }
-      return true;
+      return false;
     } else {
       u32 codes = 0;
       for (u32 lane = 0; lane < count; ++lane) {
@@ -149,8 +148,9 @@ class CpuPiece {
     }
   }
 
+  /// Returns 0 unless a call has raised a fault.
   template <bool IsFirst>
-  FURROW_INLINE bool step_all(u32 count) {
+  FURROW_INLINE u32 step_all(u32 count) {
     CpuStreams& streams = columns_.streams;
     u32 codes = 0;
     for (u32 place = 0; place < count; ++place) {
@@ -174,7 +174,7 @@ class CpuPiece {
     // Those of a sample that goes on are overwritten later.
     for (u32 place = 0; !IsFirst && place < count; ++place)
       put(row(columns_.results, place), columns_.values, streams.lane_at(place));
-    return settle(count, codes);
+    return codes;
   }
 
   /// Enters what the collectors hold. False after a fault.
