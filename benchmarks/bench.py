@@ -15,6 +15,7 @@ import forms
 import library
 import methods
 import prices
+import python_examples
 import runner
 import seeds
 from measure import Figure, Figures, Missing, has_gpu
@@ -34,6 +35,7 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     checks.gpu_stream,
     checks.gpu_rngtest,
     runner.gpu_bare,
+    python_examples.gpu_python_examples,
     first_calls.gpu_first_calls,
     forms.gpu_forms,
     library.gpu_library,
@@ -49,6 +51,8 @@ BENCHMARKS: list[Callable[[], Figures]] = [
     methods.cpu_methods,
     seeds.cpu_slime,
     runner.cpu_bare,
+    python_examples.cpu_python_examples,
+    python_examples.cpu_python_numba,
     forms.cpu_forms,
     runner.cpu_ranks,
     runner.cpu_slow_worker,

@@ -36,6 +36,10 @@ class PythonFunction(Function):
         super().__init__(form, function.__name__, description, [one.name for one in parameters])
         functools.update_wrapper(self, function, updated=())  # type: ignore[arg-type]
 
+    def __reduce__(self) -> str:
+        """By its name, as a plain function is."""
+        return self.function.__qualname__
+
     def place(self) -> str:
         return f"{self.function.__code__.co_filename} line {self.function.__code__.co_firstlineno}"
 
@@ -60,6 +64,7 @@ class PythonFunction(Function):
             members=[Member(member.name, member.kind, value_of(member)) for member in translated.members],
             names=translated.names,
             reword=lambda complaint: f"{self.place()}: {self.name} was not compiled: {complaint}",
+            spare_words=translated.spare_words,
             integer_scores=translated.integer_scores,
             faults=[str(fault) for fault in translated.faults],
             fault_types={str(fault): fault.kind for fault in translated.faults},
