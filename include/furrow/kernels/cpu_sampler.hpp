@@ -21,7 +21,7 @@ struct CpuColumns {
   /// Moving a larger state in and out would cost more than a step.
   static constexpr bool steps_together = Stepwise<Function> && state_words<Function> <= 16;
   template <class T>
-  using Column = Array<T, lanes>;
+  using Column = LaneColumn<T, lanes>;
 
   CpuStreams streams;
   KeepersOf<Function> keepers;
@@ -74,19 +74,42 @@ class CpuPiece {
  private:
   static constexpr int size = Columns::size;
 
-  template <class T, int Size>
-  FURROW_INLINE static Array<T, Size> row(const Array<Array<T, Columns::lanes>, Size>& columns, u32 place) {
+  template <class T, int Rows, int Size>
+  FURROW_INLINE static Array<T, Size> row(const Array<Array<T, Rows>, Size>& columns, u32 place) {
     Array<T, Size> items;
     FURROW_UNROLL
     for (int column = 0; column < Size; ++column) items[column] = columns[column].items[place];
     return items;
   }
 
-  template <class T, int Size>
-  FURROW_INLINE static void put(const Array<T, Size>& items, Array<Array<T, Columns::lanes>, Size>& columns,
+  template <class T, int Rows, int Size>
+  FURROW_INLINE static void put(const Array<T, Size>& items, Array<Array<T, Rows>, Size>& columns,
                                 u32 place) {
     FURROW_UNROLL
     for (int column = 0; column < Size; ++column) columns[column].items[place] = items[column];
+  }
+
+  // These go a word at a time: GCC keeps a struct that is copied whole in memory, and then cannot vectorise.
+
+  template <class State>
+  FURROW_INLINE void load_state(State& state, u32 place) const {
+    FURROW_UNROLL
+    for (u32 word = 0; word < state_words<Function>; ++word) {
+      const u64 bits = columns_.states.items[word].items[place];
+      memcpy(reinterpret_cast<char*>(&state) + word * sizeof bits, &bits,
+             lesser(sizeof bits, sizeof state - word * sizeof bits));
+    }
+  }
+
+  template <class State>
+  FURROW_INLINE void store_state(const State& state, u32 place) {
+    FURROW_UNROLL
+    for (u32 word = 0; word < state_words<Function>; ++word) {
+      u64 bits = 0;
+      memcpy(&bits, reinterpret_cast<const char*>(&state) + word * sizeof bits,
+             lesser(sizeof bits, sizeof state - word * sizeof bits));
+      columns_.states.items[word].items[place] = bits;
+    }
   }
 
   /// Fills `values`.
@@ -96,12 +119,11 @@ class CpuPiece {
     streams.first_sample = first;
     launch_.sampling.draw(streams, count, true);
     if constexpr (Columns::steps_together) {
-      if (!step_all<true>(count)) return false;
-      while ((count = drop_ended(count)) != 0) {
+      for (u32 codes = step_all<true>(count); settle(count, codes); codes = step_all<false>(count)) {
+        if ((count = drop_ended(count)) == 0) return true;
         launch_.sampling.draw(streams, count, false);
-        if (!step_all<false>(count)) return false;
       }
-      return true;
+      return false;
     } else {
       u32 codes = 0;
       for (u32 lane = 0; lane < count; ++lane) {
@@ -126,53 +148,57 @@ class CpuPiece {
     }
   }
 
+  /// Returns 0 unless a call has raised a fault.
   template <bool IsFirst>
-  FURROW_INLINE bool step_all(u32 count) {
-    struct alignas(u64) Padded {
-      typename Function::State state;
-    };
+  FURROW_INLINE u32 step_all(u32 count) {
     CpuStreams& streams = columns_.streams;
     u32 codes = 0;
     for (u32 place = 0; place < count; ++place) {
       const u32 lane = IsFirst ? place : streams.lane_at(place);
       Random random = IsFirst ? Streams::first(streams, place) : Streams::load(streams, place);
       own_.before_call(lane);
-      Padded padded{};
-      if constexpr (IsFirst) padded.state = own_.function.start(random);
-      // A word at a time: GCC would keep a state that is copied whole in memory, and not vectorise.
-      FURROW_UNROLL
-      for (int word = 0; word < (IsFirst ? 0 : state_words<Function>); ++word)
-        memcpy(reinterpret_cast<u64*>(&padded) + word, &columns_.states[word].items[place], sizeof(u64));
+      typename Function::State state{};
+      if constexpr (IsFirst) {
+        state = own_.function.start(random);
+      } else {
+        load_state(state, place);
+      }
       typename Function::Result result{};
-      const bool has_ended = own_.has_raised() || own_.function.step(padded.state, random, result);
+      const bool has_ended = own_.has_raised() || own_.function.step(state, random, result);
       columns_.has_ended.items[place] = has_ended ? 1 : 0;
       put(as_array(result), IsFirst ? columns_.values : columns_.results, place);
-      FURROW_UNROLL
-      for (int word = 0; word < state_words<Function>; ++word)
-        memcpy(&columns_.states[word].items[place], reinterpret_cast<u64*>(&padded) + word, sizeof(u64));
+      store_state(state, place);
       Streams::store(random, streams, place, lane);
       codes |= columns_.codes.items[place] = own_.after_call(place);
     }
     // Those of a sample that goes on are overwritten later.
     for (u32 place = 0; !IsFirst && place < count; ++place)
       put(row(columns_.results, place), columns_.values, streams.lane_at(place));
-    return settle(count, codes);
+    return codes;
   }
 
   /// Enters what the collectors hold. False after a fault.
   FURROW_INLINE bool settle(u32 count, u32 codes) {
-    if (!KeepersOf<Function>::any && codes == 0) return true;
-    for (u32 place = 0; place < count; ++place) {
-      const u32 lane = Columns::steps_together ? columns_.streams.lane_at(place) : place;
-      u32 code = columns_.codes.items[place];
-      if (code == 0)
-        code = own_.settle(place, lane, !Columns::steps_together || columns_.has_ended.items[place] != 0);
-      if (code == 0) continue;
+    const auto has_ended = [&](u32 place) FURROW_INLINE_LAMBDA {
+      return !Columns::steps_together || columns_.has_ended.items[place] != 0;
+    };
+    const auto report = [&](u32 place, u32 code) FURROW_INLINE_LAMBDA {
+      if (code == 0) return;
       launch_.records.report_fault(
-          FaultCause{piece_.first.group, columns_.streams.first_sample + lane, code}.packed());
-      return false;
-    }
-    return true;
+          FaultCause{piece_.first.group, columns_.streams.first_sample + lane_at(place), code}.packed());
+      codes = code;
+    };
+    for (u32 place = 0; codes != 0 && place < count; ++place) report(place, columns_.codes.items[place]);
+    own_.for_each([&](auto& keeper, auto& /*collector*/) FURROW_INLINE_LAMBDA {
+      if (codes != 0 || keeper.settle_all(count, has_ended)) return;
+      for (u32 place = 0; codes == 0 && place < count; ++place)
+        report(place, keeper.settle(place, lane_at(place), has_ended(place)));
+    });
+    return codes == 0;
+  }
+
+  [[nodiscard]] FURROW_INLINE u32 lane_at(u32 place) const {
+    return Columns::steps_together ? columns_.streams.lane_at(place) : place;
   }
 
   /// Moves the samples that go on to the front, with no branch, and returns their number.
