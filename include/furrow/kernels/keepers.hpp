@@ -16,6 +16,9 @@ struct BinsOf<CollectorKind::weighted_histogram> : HistogramBins<true> {};
 template <CollectorKind Kind>
 class Keeper : public BinsOf<Kind> {
  public:
+  /// nvcc would take the implicit one for host code.
+  FURROW_INLINE Keeper() {}  // NOLINT(modernize-use-equals-default)
+
   FURROW_INLINE void open(Collector<Kind>& collector, const Room& room) {
     BinsOf<Kind>::open(collector.plan_, room);
     collector.keeper_ = this;
