@@ -96,13 +96,20 @@ class HistogramBins {
   [[nodiscard]] FURROW_INLINE bool can_count(bool are_last) const { return are_last && open_samples_ == 0; }
 
   /// For a CPU, which finds the words in vector registers. The values have a weight of 1, and are no NaNs.
-  FURROW_INLINE void count_all(const HeldValues& held, u32 count) const {
+  FURROW_INLINE void count_all(const HeldValues& held, u32 places) const {
+    // Adding 0 for an empty place would have each wait for the last, since all have one bin.
+    Array<double, thread_lanes> xs;
+    u32 count = 0;
+    for (u32 place = 0; place < places; ++place) {
+      xs.items[count] = held.xs.items[place];
+      count += held.is_held.items[place];
+    }
     Array<u32, thread_lanes> words;
     Array<u32, thread_lanes> amounts;
     for (u32 place = 0; place < count; ++place) {
-      const double x = held.xs.items[place];
+      const double x = xs.items[place];
       words.items[place] = bin_of(lesser(greater(x, plan_.low), plan_.high));
-      amounts.items[place] = is_inside(x) ? held.is_held.items[place] : 0;
+      amounts.items[place] = is_inside(x) ? 1 : 0;
     }
     u64* const tally = tally_.words;
     for (u32 place = 0; place < count; ++place) tally[words.items[place]] += amounts.items[place];
