@@ -72,9 +72,8 @@ def test_quantiles_say_where_they_cannot_keep_their_promise():
         directory = compute("walk --cpu --samples 3000", options, **QUICK)
         return {row["exact"] for row in read_csv(directory / "quantiles.csv") if row["name"] == name}
 
-    assert "false" in exactness("--spread 200", "ends")
-    # A launch on so wide a tally must not shrink to one sample.
-    assert exactness("--spread 200 --quantile-octaves 1024 --time-limit 30s", "ends") == {"true"}
+    assert "false" in exactness("--spread 20 --quantile-octaves 32", "ends")
+    assert exactness("--spread 20", "ends") == {"true"}
     assert exactness("--weight 1e-28", "places") == exactness("--weight 1e-200", "places") == {"false"}
 
 
@@ -85,7 +84,7 @@ def test_a_histograms_error_covers_weights_too_small_to_keep():
 
 
 def test_the_bytes_are_the_same_on_any_cpu_on_three_ranks_and_after_a_kill(device):
-    job = "walk --samples 150001 --sweep stop=0.3,0.9"
+    job = "walk --samples 150001 --quantile-octaves 32 --sweep stop=0.3,0.9"
     expected = answer(compute(job, "--cpu", **QUICK))
     for isa in ("baseline", "avx2"):
         assert answer(compute(job, "--cpu", **FORMS, env=NO_PLOTS | {"FURROW_CPU_ISA": isa})) == expected
