@@ -3,7 +3,7 @@ include(GoogleTest)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*.cpp)
 # These have names that the others use for something else.
-set(apart unit/derivatives_test.cpp unit/math_test.cpp unit/normal_table_test.cpp unit/quick_math_test.cpp unit/sobol_test.cpp)
+set(apart unit/derivatives_test.cpp unit/forms_test.cpp unit/math_test.cpp unit/normal_table_test.cpp unit/quick_math_test.cpp unit/sobol_test.cpp)
 list(REMOVE_ITEM unit_tests ${apart})
 add_executable(unit-tests ${apart})
 target_include_directories(unit-tests PRIVATE . ../src)
