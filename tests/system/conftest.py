@@ -1,3 +1,5 @@
+import fcntl
+
 import building
 import harness
 import pytest
@@ -19,10 +21,20 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda test: not has_module_fixture(test))
 
 
-@pytest.fixture(autouse=True)
-def scratch_directory(tmp_path, monkeypatch, request):
-    if request.node.get_closest_marker("gpu") and not harness.has_gpu():
+@pytest.fixture
+def gpu_turn(request, tmp_path_factory):
+    """CUDA tells only the whole device's free memory, so a test that reads it waits for the others."""
+    mark = request.node.get_closest_marker("gpu")
+    if mark and not harness.has_gpu():
         pytest.skip("no GPU")
+    with open(tmp_path_factory.getbasetemp().parent / "gpu.lock", "w") as lock:
+        if mark:
+            fcntl.flock(lock, fcntl.LOCK_EX if mark.kwargs.get("alone") else fcntl.LOCK_SH)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def scratch_directory(tmp_path, monkeypatch, request, gpu_turn):
     if request.node.get_closest_marker("cuda") and not harness.has_cuda():
         pytest.skip("built without CUDA")
     monkeypatch.chdir(tmp_path)

@@ -111,7 +111,9 @@ def test_a_hundred_runs_leak_nothing(mpi, ranks, monkeypatch):
     play(mpi, "leaks", ranks)
 
 
-@pytest.fixture(params=[pytest.param(CALLER, marks=pytest.mark.gpu), STAND_IN], ids=["gpu", "stand-in"])
+@pytest.fixture(
+    params=[pytest.param(CALLER, marks=pytest.mark.gpu(alone=True)), STAND_IN], ids=["gpu", "stand-in"]
+)
 def on_gpu(request):
     if not request.param.exists():
         pytest.skip("the stand-in needs the CUDA Toolkit and GCC")
