@@ -42,11 +42,19 @@ struct Grid {
     bool outlined;
   };
 
+  /// A circle over the map, in cells from its top left corner. A radius of 0 gives a dot.
+  struct Ring {
+    double across;
+    double down;
+    double radius;
+  };
+
   std::string title;
   std::string legend{};
   std::vector<std::string> column_labels{};
   std::vector<std::string> row_labels{};
   std::vector<Cell> cells{};  ///< Row after row.
+  std::vector<Ring> rings{};
 };
 
 using Exhibit = std::variant<Table, Plot, Grid>;

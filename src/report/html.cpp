@@ -29,7 +29,8 @@ table:not(:has(th)) td + td { white-space: normal }
 .grid th { font: 10px monospace; border: 0; padding: 0 4px; text-align: right; white-space: pre }
 .grid tr:first-child th { padding: 4px 0; vertical-align: bottom }
 .grid tr:first-child span { writing-mode: vertical-rl }
-.grid td { min-width: 16px; height: 16px; padding: 0; border: 1px solid #ddd }
+.grid td { min-width: 16px; height: 16px; padding: 0; border: 1px solid #ddd; position: relative }
+.ring { position: absolute; z-index: 1; border: 2px solid #c22; border-radius: 50%; transform: translate(-50%, -50%) }
 .filled { background: #5cb85c }
 .outlined { box-shadow: inset 0 0 0 2px #333 }
 )";
@@ -56,6 +57,21 @@ std::string html_of(const Table& table) {
   return html + "</tr>\n</table></div>";
 }
 
+/// Each ring hangs in the cell that has its centre.
+std::string rings_in(const Grid& grid, std::size_t column, std::size_t row) {
+  constexpr double cell_pixels = 17;  // With its border.
+  std::string html;
+  for (const Grid::Ring& ring : grid.rings) {
+    const double left = ring.across - static_cast<double>(column);
+    const double top = ring.down - static_cast<double>(row);
+    if (left < 0 || left >= 1 || top < 0 || top >= 1) continue;
+    html += fmt::format(
+        R"(<i class="ring" style="left: {0:.1f}px; top: {1:.1f}px; width: {2:.1f}px; height: {2:.1f}px"></i>)",
+        left * cell_pixels, top * cell_pixels, 2 * ring.radius * cell_pixels);
+  }
+  return html;
+}
+
 std::string html_of(const Grid& grid) {
   std::string html = element("p", grid.legend) + "<div><table class=\"grid\">\n<tr><th></th>";
   for (const std::string& label : grid.column_labels) html += "<th>" + element("span", label) + "</th>";
@@ -63,8 +79,8 @@ std::string html_of(const Grid& grid) {
     const std::size_t width = grid.column_labels.size();
     if (index % width == 0) html += "</tr>\n<tr>" + element("th", grid.row_labels.at(index / width));
     const Grid::Cell cell = grid.cells[index];
-    html += fmt::format(R"(<td class="{} {}"></td>)", cell.filled ? "filled" : "",
-                        cell.outlined ? "outlined" : "");
+    html += fmt::format(R"(<td class="{} {}">{}</td>)", cell.filled ? "filled" : "",
+                        cell.outlined ? "outlined" : "", rings_in(grid, index % width, index / width));
   }
   return html + "</tr>\n</table></div>";
 }
