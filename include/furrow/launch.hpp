@@ -184,6 +184,14 @@ class Device {
   /// Returns when the launch's steps so far have ended.
   virtual void wait(const Launch& launch) const = 0;
 
+  /// For Job::load, where a job must work something out before its own units can start. Runs `count` units of
+  /// a kernel that emits no records, and leaves their tally in the host's `tally`. The watchdog takes each
+  /// call for an answer, so keep them short.
+  virtual void prepare(const Kernel& kernel, Unit first, u64 count, std::span<u64> tally) {
+    std::fill(tally.begin(), tally.end(), 0);
+    kernel(Launch{}.over(first, count, tally.data()));
+  }
+
  private:
   virtual const void* upload_bytes(std::span<const std::byte> bytes) = 0;
   virtual void* allocate_bytes(u64 size) = 0;

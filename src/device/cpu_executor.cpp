@@ -8,8 +8,10 @@ namespace {
 
 class CpuExecutor final : public Executor, private Device {
  public:
-  CpuExecutor(DeviceSpec device, const Job& job, const Layout& layout, std::span<const double> parameters)
+  CpuExecutor(DeviceSpec device, const Job& job, const Layout& layout, std::span<const double> parameters,
+              std::atomic<u64>* answers)
       : spec_(std::move(device)),
+        answers_(answers),
         layout_(layout),
         parameters_(parameters.empty() ? nullptr : parameters.data()),
         records_(allocate<Record>(launch_records(layout))),
@@ -44,6 +46,10 @@ class CpuExecutor final : public Executor, private Device {
     return {spec_.threads, available_memory(spec_.memory_sharers)};
   }
   void wait(const Launch& /*launch*/) const override {}
+  void prepare(const Kernel& kernel, Unit first, u64 count, std::span<u64> tally) override {
+    Device::prepare(kernel, first, count, tally);
+    if (answers_ != nullptr) ++*answers_;
+  }
 
   /// Pages that are never touched cost no memory.
   void* allocate_bytes(u64 size) override { return memory_.allocate(size, cache_line); }
@@ -53,6 +59,7 @@ class CpuExecutor final : public Executor, private Device {
       .slots = 1, .launch_seconds = 0.002, .loading_seconds = 0.002, .width = 1};
 
   DeviceSpec spec_;
+  std::atomic<u64>* answers_;
   const Layout& layout_;
   const double* parameters_;
   std::pmr::monotonic_buffer_resource memory_;
@@ -65,8 +72,8 @@ class CpuExecutor final : public Executor, private Device {
 }  // namespace
 
 std::unique_ptr<Executor> make_cpu_executor(const DeviceSpec& device, const Job& job, const Layout& layout,
-                                            std::span<const double> parameters) {
-  return std::make_unique<CpuExecutor>(device, job, layout, parameters);
+                                            std::span<const double> parameters, std::atomic<u64>* answers) {
+  return std::make_unique<CpuExecutor>(device, job, layout, parameters, answers);
 }
 
 }  // namespace furrow

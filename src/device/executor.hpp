@@ -1,6 +1,8 @@
 // Launches a job's kernel on one device and brings back what it gave.
 #pragma once
 
+#include <atomic>
+
 #include "device/devices.hpp"
 #include "work/layout.hpp"
 
@@ -80,10 +82,13 @@ inline Launch launch_over(const Layout& layout, std::span<const Piece> pieces, c
   return launch;
 }
 
-/// `parameters` is the host's copy, which is zeros so far and outlives the executor.
+/// `parameters` is the host's copy, which is zeros so far and outlives the executor. `answers` counts the
+/// calls of Device::prepare.
 std::unique_ptr<Executor> make_cpu_executor(const DeviceSpec& device, const Job& job, const Layout& layout,
-                                            std::span<const double> parameters);
+                                            std::span<const double> parameters,
+                                            std::atomic<u64>* answers = nullptr);
 std::unique_ptr<Executor> make_gpu_executor(int gpu, const Job& job, const Layout& layout,
-                                            std::span<const double> parameters, LaunchShape shape);
+                                            std::span<const double> parameters, LaunchShape shape,
+                                            std::atomic<u64>* answers = nullptr);
 
 }  // namespace furrow

@@ -12,8 +12,8 @@ namespace {
 class GpuExecutor final : public Executor, private Device {
  public:
   GpuExecutor(int gpu, const Job& job, const Layout& layout, std::span<const double> parameters,
-              LaunchShape shape)
-      : gpu_(gpu), layout_(layout), host_parameters_(parameters), threads_(shape.threads) {
+              LaunchShape shape, std::atomic<u64>* answers)
+      : gpu_(gpu), answers_(answers), layout_(layout), host_parameters_(parameters), threads_(shape.threads) {
     // The worker's thread makes all the later calls too, and frees the members.
     cuda::check(cudaSetDevice(gpu_), "cudaSetDevice");
     const auto sms = static_cast<u64>(cuda::attribute(cudaDevAttrMultiProcessorCount, gpu));
@@ -41,6 +41,8 @@ class GpuExecutor final : public Executor, private Device {
       cuda::check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
     }
     kernel_ = job.load(*this);
+    prepared_.reset();
+    prepared_words_ = 0;
   }
 
   [[nodiscard]] const ExecutorTraits& traits() const override { return traits_; }
@@ -147,6 +149,23 @@ class GpuExecutor final : public Executor, private Device {
     cuda::check(cudaStreamSynchronize(static_cast<cudaStream_t>(launch.stream)), "cudaStreamSynchronize");
   }
 
+  void prepare(const Kernel& kernel, Unit first, u64 count, std::span<u64> tally) override {
+    if (prepared_words_ < tally.size()) {
+      prepared_ = cuda::allocate<u64>(tally.size());
+      prepared_words_ = tally.size();
+    }
+    const cuda::Stream& stream = slots_[0].stream;
+    Launch launch = Launch{}.over(first, count, prepared_.get());
+    launch.threads = threads_;
+    launch.max_blocks = max_blocks_;
+    launch.stream = stream.get();
+    cuda::check(cudaMemsetAsync(prepared_.get(), 0, tally.size_bytes(), stream.get()), "cudaMemsetAsync");
+    kernel(launch);
+    cuda::check(cudaGetLastError(), "the kernel's launch");
+    cuda::copy_and_wait(tally.data(), prepared_.get(), tally.size_bytes(), stream);
+    if (answers_ != nullptr) ++*answers_;
+  }
+
   void* allocate_bytes(u64 size) override {
     return memory_.emplace_back(cuda::allocate<std::byte>(size)).get();
   }
@@ -159,6 +178,7 @@ class GpuExecutor final : public Executor, private Device {
   }
 
   int gpu_;
+  std::atomic<u64>* answers_;
   const Layout& layout_;
   std::span<const double> host_parameters_;
   cuda::DeviceMemory<double> parameters_;
@@ -167,6 +187,8 @@ class GpuExecutor final : public Executor, private Device {
   ExecutorTraits traits_ = {.slots = 2, .launch_seconds = 0.01, .loading_seconds = 0.25, .width = 1};
   std::array<Slot, 2> slots_;
   std::vector<cuda::DeviceMemory<std::byte>> memory_;
+  cuda::DeviceMemory<u64> prepared_;
+  std::size_t prepared_words_ = 0;
   std::vector<Record> host_records_;
   bool last_was_brief_ = false;
   Kernel kernel_;
@@ -175,8 +197,9 @@ class GpuExecutor final : public Executor, private Device {
 }  // namespace
 
 std::unique_ptr<Executor> make_gpu_executor(int gpu, const Job& job, const Layout& layout,
-                                            std::span<const double> parameters, LaunchShape shape) {
-  return std::make_unique<GpuExecutor>(gpu, job, layout, parameters, shape);
+                                            std::span<const double> parameters, LaunchShape shape,
+                                            std::atomic<u64>* answers) {
+  return std::make_unique<GpuExecutor>(gpu, job, layout, parameters, shape, answers);
 }
 
 }  // namespace furrow

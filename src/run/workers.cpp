@@ -124,10 +124,11 @@ void Workers::load() {
   state_->parameters = Parameters(count);
   const auto load_one = [task = state_->task.get(), values = state_->parameters.values(),
                          shape = context_.options.launch](Member& member, std::size_t /*index*/) {
-    member.worker.emplace(member.device.is_gpu()
-                              ? make_gpu_executor(member.device.id, *task->job, task->layout, values, shape)
-                              : make_cpu_executor(member.device, *task->job, task->layout, values),
-                          task->layout, member.launches);
+    member.worker.emplace(
+        member.device.is_gpu()
+            ? make_gpu_executor(member.device.id, *task->job, task->layout, values, shape, &member.launches)
+            : make_cpu_executor(member.device, *task->job, task->layout, values, &member.launches),
+        task->layout, member.launches);
     return true;
   };
   on_every_worker(std::max(context_.options.watchdog, least_set_up_patience), load_one);
