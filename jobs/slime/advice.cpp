@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "slime/farm_searches.hpp"
 #include "slime/odds.hpp"
 #include "slime/wording.hpp"
 #include "slime/world_seeds.hpp"
@@ -89,18 +90,29 @@ Sentences remedies_for_pattern(const Question& question) {
   return remedies;
 }
 
+Sentences remedies_for_farms(const Question& question) {
+  if (question.kind == Question::Kind::pairs)
+    return {"Lower --min-count: each chunk more is about four times as rare.",
+            "Search more pairs with a larger --effort."};
+  return {
+      question.fewest
+          ? "Raise --max-count: a centre has 19 slime chunks on average, and one in 14,000 has 5 or fewer."
+          : "Lower --min-count: a centre has 19 slime chunks on average, and one in 67,000 has 39 or more.",
+      "Try more centres with --area X0 Z0 X1 Z1."};
+}
+
 /// The totals may be a stopped run's or a shard's.
 Sentences after_no_match(const Question& question) {
   Sentences remedies;
-  if (question.kind == Question::Kind::farm) {
-    remedies = {
-        "Lower --min-count: a centre has 19 slime chunks on average, and one in 67,000 has 39 or more.",
-        "Try more centres with --area X0 Z0 X1 Z1."};
+  if (question.seeks_farms()) {
+    remedies = remedies_for_farms(question);
   } else {
     remedies = question.from_notes() ? remedies_for_notes(question) : remedies_for_pattern(question);
   }
-  if (!question.world_seed && question.window.count < seed_space) {
-    remedies.insert(remedies.begin(), "Search all seeds: leave out --start, --count and --method.");
+  if (question.has_window() && question.window.count < seed_space) {
+    remedies.insert(remedies.begin(), question.seeks_farms()
+                                          ? "Search among all seeds: leave out --start and --count."
+                                          : "Search all seeds: leave out --start, --count and --method.");
   }
   Sentences lines = {"No match. If the whole search finds none:"};
   for (const std::string& remedy : remedies) lines.push_back("- " + remedy);
@@ -129,8 +141,17 @@ std::string short_seeds_among(const Question& question, std::span<const Record> 
 
 Sentences advice_on(const Question& question, const Totals& totals) {
   const u64 matches = totals.tally(0)[0];
-  if (matches == 0) return after_no_match(question);
   Sentences lines;
+  if (matches == 0) lines = after_no_match(question);
+  if (question.kind == Question::Kind::pairs) {
+    lines.insert(
+        lines.begin(),
+        fmt::format(
+            "The pairs searched hold {:.3g}% of all seeds at these centres: those that are the likeliest "
+            "to have a farm.",
+            100 * share_covered(question, totals)));
+  }
+  if (matches == 0) return lines;
   if (question.from_notes() && question.tolerance > 0) lines = name_doubtful_notes(question, totals.records);
   if (const std::string seeds = short_seeds_among(question, totals.records); !seeds.empty()) {
     lines.push_back(

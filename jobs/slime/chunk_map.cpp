@@ -4,14 +4,14 @@
 
 #include <set>
 
-#include "slime/world_kernels.hpp"
+#include "slime/stand.hpp"
 
 namespace furrow::jobs::slime {
 
 Grid chunk_map(const Question& question, std::string title, u64 seed, Position at) {
   constexpr i64 margin = 4;
   const Cells& cells = question.cells;
-  const bool farm = question.kind == Question::Kind::farm;
+  const bool farm = question.seeks_farms();
   // From and to, relative to the match. Of far-flung notes, only the land around the first is shown.
   Position from{0, 0};
   Position to{cells.width - 1, cells.height - 1};
@@ -35,6 +35,22 @@ Grid chunk_map(const Question& question, std::string title, u64 seed, Position a
                             farm ? is_in_farm(dx, dz) : asked.contains({dx, dz})});
     }
   }
+  if (!farm || question.fewest) return grid;
+
+  const Stand stand = best_stand(seed, at);
+  const auto in_cells = [](double blocks) { return blocks / chunk_blocks; };
+  for (const double radius : {0, least_spawn_distance, most_spawn_distance}) {
+    grid.rings.push_back(
+        {in_cells(static_cast<double>(stand.x - (at.x + from.x - margin) * chunk_blocks) + 0.5),
+         in_cells(static_cast<double>(stand.z - (at.z + from.z - margin) * chunk_blocks) + 0.5),
+         in_cells(radius)});
+  }
+  grid.legend = fmt::format(
+      "Type the seed {}, and go to the red dot with \"/tp @s {} ~ {}\". Between the rings, {} to {} blocks "
+      "from "
+      "there, lie {} blocks of slime chunks. {}",
+      static_cast<i64>(seed), stand.x, stand.z, least_spawn_distance, most_spawn_distance, stand.blocks,
+      grid.legend);
   return grid;
 }
 

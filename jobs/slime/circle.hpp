@@ -1,4 +1,4 @@
-// The geometry behind the solver. docs/slime.md derives it.
+// The geometry behind the solver and the search for farms of all seeds.
 //
 // A seed is low (18 bits), middle (17) and top (13). Leaving out Java's re-draw, a cell is slime when its
 // first state has bit 17 clear, which the low bits decide, and its point on a circle of 2^32 lies in the

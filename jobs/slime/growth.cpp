@@ -14,13 +14,25 @@ Fields options_for(const Question& question, Position first, Position last, Wind
     options.emplace_back("area", std::vector{std::to_string(first.x), std::to_string(first.z),
                                              std::to_string(last.x), std::to_string(last.z)});
   }
-  if (!question.world_seed) options.insert(options.end(), {{"count", window.count}, {"start", window.start}});
+  if (question.has_window())
+    options.insert(options.end(), {{"count", window.count}, {"start", window.start}});
   return options;
 }
 
 }  // namespace
 
 std::optional<Growth> growth_between(const Question& smaller, const Question& larger) {
+  if (smaller.kind != larger.kind) return std::nullopt;
+  if (larger.kind == Question::Kind::pairs) {
+    if (smaller.area.positions() != larger.area.positions() || !larger.area.contains(smaller.area.corner) ||
+        !larger.area.contains(last_of(smaller.area))) {
+      throw InputError(
+          "a search for farms of all seeds grows by --effort alone, since another area has other richest "
+          "pairs. "
+          "Start that one with another --out");
+    }
+    return Growth{[effort = smaller.effort](std::size_t /*group*/) { return effort; }};
+  }
   const Position inner_first = smaller.area.corner;
   const Position inner_last = last_of(smaller.area);
   const Window inner = smaller.window;
@@ -35,9 +47,11 @@ std::optional<Growth> growth_between(const Question& smaller, const Question& la
   const auto add = [&](Position first, Position last, Window window) {
     if (first.x <= last.x && first.z <= last.z) additions.push_back(options_for(larger, first, last, window));
   };
-  if (larger.window.count > inner.count)
+  if (larger.window.count > inner.count) {
+    const u64 start = inner.start + inner.count;
     add(inner_first, inner_last,
-        {(inner.start + inner.count) & seed_mask, larger.window.count - inner.count});
+        {larger.seeks_farms() ? start : start & seed_mask, larger.window.count - inner.count});
+  }
   const Position first = larger.area.corner;
   const Position last = last_of(larger.area);
   add(first, {inner_first.x - 1, last.z}, larger.window);

@@ -4,14 +4,16 @@
 #include <spdlog/fmt/ranges.h>
 
 #include <algorithm>
+#include <unordered_set>
 
+#include "furrow/parallel.hpp"
 #include "slime/advice.hpp"
 #include "slime/chunk_map.hpp"
+#include "slime/farm_searches.hpp"
 #include "slime/growth.hpp"
 #include "slime/odds.hpp"
-#include "slime/searches.hpp"
+#include "slime/stand.hpp"
 #include "slime/wording.hpp"
-#include "slime/world_kernels.hpp"
 #include "slime/world_seeds.hpp"
 
 namespace furrow::jobs {
@@ -48,7 +50,8 @@ class SlimeJob final : public Job {
   [[nodiscard]] RecordCheck record_check() const override {
     return [this](const Record& match) -> std::optional<Unit> {
       if (!is_true_match(question_, match)) return std::nullopt;
-      return Unit{0, search_.unit_of(match[0], position_in(match))};
+      const std::optional<u64> unit = search_.unit_of(static_cast<u64>(seed_of(match)), position_of(match));
+      return unit ? std::optional(Unit{0, *unit}) : std::nullopt;
     };
   }
 
@@ -57,6 +60,9 @@ class SlimeJob final : public Job {
     Fields result = {{"matches", matches},
                      {"listed", lesser(matches, question_.max_results)},
                      {"list_cut", matches > question_.max_results}};
+    if (question_.kind == Question::Kind::pairs) {
+      for (auto& field : summarise_pairs(question_, totals)) result.push_back(std::move(field));
+    }
     if (const std::string seeds = short_seeds_among(question_, totals.records); !seeds.empty())
       result.emplace_back("typed_seeds", seeds);
     if (!question_.seeks_seed_from_notes() || totals.records.size() < 2) return result;
@@ -68,17 +74,18 @@ class SlimeJob final : public Job {
 
   [[nodiscard]] std::vector<std::string> columns() const override {
     std::vector<std::string> columns = {"seed", "x", "z", "block_x", "block_z"};
-    if (is_farm()) columns.emplace_back("count");
+    if (question_.seeks_farms()) columns.emplace_back("count");
+    if (has_stands()) columns.insert(columns.end(), {"stand_x", "stand_z", "blocks"});
     if (question_.full_seeds) columns.emplace_back("world_seed");
     if (question_.tolerance > 0) columns.emplace_back("contradicts");
     return columns;
   }
 
   void tabulate(const Totals& totals, const RowWriter& write) const override {
+    if (question_.seeks_farms()) return tabulate_farms(totals.records, write);
     for (const Record& match : totals.records) {
       const Position at = position_in(match);
-      std::vector<Value> row = {seed_of(match), at.x, at.z, at.x * chunk_blocks, at.z * chunk_blocks};
-      if (is_farm()) row.emplace_back(FarmKernel::key_of_nothing - match[0]);
+      std::vector<Value> row = start_of_row(match);
       const std::size_t world_seed_place = row.size();
       if (question_.full_seeds) row.emplace_back();
       if (question_.tolerance > 0)
@@ -94,12 +101,14 @@ class SlimeJob final : public Job {
     }
   }
 
-  /// seeds.txt has each seed once. Equal seeds are neighbours in the order of the matches.
+  /// seeds.txt has each seed once. Equal seeds are neighbours in the order of the matches, but for farms.
   void write_file(std::string_view /*name*/, const Totals& totals, const TextWriter& write) const override {
     std::optional<i64> last;
+    std::unordered_set<i64> with_farms;
     for (const Record& match : totals.records) {
       if (last == seed_of(match)) continue;
       last = seed_of(match);
+      if (question_.seeks_farms() && !with_farms.insert(*last).second) continue;
       for (const i64 seed : question_.full_seeds ? world_seeds_of(match[0]) : std::vector{*last})
         write(fmt::format("{}\n", seed));
     }
@@ -111,9 +120,9 @@ class SlimeJob final : public Job {
     for (const std::string& paragraph : advice_on(question_, totals)) advice.rows.push_back({paragraph});
     if (!advice.rows.empty()) shown.emplace_back(std::move(advice));
     for (const Record& match : totals.records.first(lesser(totals.records.size(), most_maps))) {
-      const Position at = position_in(match);
+      const Position at = position_of(match);
       std::string title = fmt::format("Seed {} at {}", seed_of(match), chunk_and_block(at));
-      if (is_farm()) title += fmt::format(": {} slime chunks", FarmKernel::key_of_nothing - match[0]);
+      if (question_.seeks_farms()) title += ": " + counted(question_.farm_in(match).count, "slime chunk");
       shown.emplace_back(chunk_map(question_, std::move(title), static_cast<u64>(seed_of(match)), at));
     }
     return shown;
@@ -136,9 +145,41 @@ class SlimeJob final : public Job {
   }
 
  private:
-  [[nodiscard]] bool is_farm() const { return question_.kind == Question::Kind::farm; }
+  [[nodiscard]] bool has_stands() const { return question_.seeks_farms() && !question_.fewest; }
   [[nodiscard]] i64 seed_of(const Record& match) const {
+    if (question_.seeks_farms()) return static_cast<i64>(question_.farm_in(match).seed);
     return question_.world_seed.value_or(static_cast<i64>(match[0]));
+  }
+  [[nodiscard]] Position position_of(const Record& match) const {
+    return question_.seeks_farms() ? question_.farm_in(match).centre : position_in(match);
+  }
+
+  [[nodiscard]] std::vector<Value> start_of_row(const Record& match) const {
+    const Position at = position_of(match);
+    return {seed_of(match), at.x, at.z, at.x * chunk_blocks, at.z * chunk_blocks};
+  }
+
+  /// Where to stand is most of the work, so the cores find it for a batch of rows. The batches grow, since a
+  /// caller may want only the first rows.
+  void tabulate_farms(std::span<const Record> matches, const RowWriter& write) const {
+    constexpr std::size_t most_in_batch = 1 << 18;
+    for (std::size_t size = 64; !matches.empty(); size = lesser(4 * size, most_in_batch)) {
+      const std::span<const Record> batch = matches.first(lesser(size, matches.size()));
+      matches = matches.subspan(batch.size());
+      std::vector<Stand> stands(has_stands() ? batch.size() : 0);
+      for_each_block(stands.size(), [&](u64 begin, u64 end) {
+        for (u64 index = begin; index < end; ++index) {
+          const Farm farm = question_.farm_in(batch[index]);
+          stands[index] = best_stand(farm.seed, farm.centre);
+        }
+      });
+      for (std::size_t index = 0; index < batch.size(); ++index) {
+        std::vector<Value> row = start_of_row(batch[index]);
+        row.emplace_back(u64{question_.farm_in(batch[index]).count});
+        if (has_stands()) row.insert(row.end(), {stands[index].x, stands[index].z, stands[index].blocks});
+        write(row);
+      }
+    }
   }
 
   [[nodiscard]] std::string first_matches(Totals totals) const {
@@ -164,10 +205,11 @@ JobType slime_job() {
   return {
       .name = "slime",
       .version = 1,
-      .description = "Find the Minecraft seeds or places that have a pattern of slime chunks",
+      .description = "Find the Minecraft seeds or places that have a pattern of slime chunks, or a farm",
       .examples = {"slime -n 4 --x 325 --z -533", "slime --pattern SSS/S.S/SSS --area -10 -10 10 10",
                    "slime --observations notes.csv --blocks --tolerate 1 --full-seeds",
-                   "slime --world-seed -2152535657050944081 --min-count 39",
+                   "slime --world-seed -2152535657050944081 --min-count 39", "slime --min-count 60",
+                   "slime --min-count 45 --seeds seeds.txt",
                    "slime --method scan --start 10358700000000 --count 2^32"},
       .options = slime::question_options(),
       .create = [](Options& options) { return std::make_unique<slime::SlimeJob>(options); },

@@ -1,24 +1,15 @@
 #include "slime/searches.hpp"
 
+#include "slime/farm_searches.hpp"
 #include "slime/odds.hpp"
+#include "slime/place_kernel.hpp"
 #include "slime/scan_kernel.hpp"
 #include "slime/solve_tables.hpp"
-#include "slime/world_kernels.hpp"
 
 namespace furrow::jobs::slime {
 namespace {
 
 constexpr double world_positions = 4.0 * world_edge * world_edge;
-
-Shape over_positions(const Question& question, u64 units) {
-  // Notes fix their own place, so no wider search is in question.
-  if (question.from_notes()) return {.group_units = {units}, .item_name = "positions", .items = 1};
-  return {.group_units = {units},
-          .item_name = "positions",
-          .items = static_cast<double>(question.area.positions()),
-          .projection_name = "the whole world",
-          .projection_items = world_positions};
-}
 
 Shape over_seeds(const Question& question, u64 units_per_position) {
   const double matches = expected_matches(question);
@@ -88,44 +79,36 @@ Search place(const Question& question, u64 seed) {
           }};
 }
 
-Search farm(const Question& question, u64 seed) {
-  const FarmKernel body{question.area, seed, question.min_count};
-  std::vector<u64> x_terms((body.units_across() - 1) * FarmKernel::strip_centres + 64);
-  i64 x = question.area.corner.x - farm_radius;
-  for (u64& term : x_terms) term = x_term(x++);
-  return {over_positions(question, body.units_across() * body.units_down()),
-          [body, x_terms = std::move(x_terms)](Device& device) {
-            FarmKernel loaded = body;
-            loaded.x_terms = device.upload<u64>(x_terms);
-            return device.bind(loaded);
-          },
-          [body](u64 /*seed*/, Position at) {
-            return static_cast<u64>(at.x - body.area.corner.x) / FarmKernel::strip_centres *
-                       body.units_down() +
-                   static_cast<u64>(at.z - body.area.corner.z) / FarmKernel::strip_rows;
-          }};
-}
-
 }  // namespace
 
+Shape over_positions(const Question& question, u64 units) {
+  // Notes fix their own place, so no wider search is in question.
+  if (question.from_notes()) return {.group_units = {units}, .item_name = "positions", .items = 1};
+  return {.group_units = {units},
+          .item_name = "positions",
+          .items = static_cast<double>(question.area.positions()),
+          .projection_name = "the whole world",
+          .projection_items = world_positions};
+}
+
 Search search_for(const Question& question) {
-  if (!question.world_seed) return question.kind == Question::Kind::scan ? scan(question) : solve(question);
-  const auto seed = static_cast<u64>(*question.world_seed);
-  return question.kind == Question::Kind::farm ? farm(question, seed) : place(question, seed);
+  if (question.seeks_farms()) return search_for_farms(question);
+  if (question.world_seed) return place(question, static_cast<u64>(*question.world_seed));
+  return question.kind == Question::Kind::scan ? scan(question) : solve(question);
 }
 
 bool is_true_match(const Question& question, const Record& match) {
+  if (question.seeks_farms()) {
+    Farm farm = question.farm_in(match);
+    if (!question.area.contains(farm.centre)) return false;
+    farm.count = slime_chunks_around(farm.seed, farm.centre);
+    const Record right = question.farm_records().record_of(farm);
+    return std::ranges::equal(match.items, right.items) &&
+           (question.fewest ? farm.count <= question.count_limit : farm.count >= question.count_limit);
+  }
   const Position at = position_in(match);
   if (match[3] != 0 || !question.area.contains(at)) return false;
   const u64 seed = question.world_seed ? static_cast<u64>(*question.world_seed) : match[0];
-  if (question.kind == Question::Kind::farm) {
-    u64 count = 0;
-    for (i64 dx = -farm_radius; dx <= farm_radius; ++dx) {
-      for (i64 dz = -farm_radius; dz <= farm_radius; ++dz)
-        count += is_in_farm(dx, dz) && is_slime(seed, chunk_term(at.x + dx, at.z + dz)) ? 1 : 0;
-    }
-    return count >= question.min_count && match[0] == FarmKernel::key_of_nothing - count;
-  }
   const bool is_sought =
       question.world_seed ? match[0] == 0 : seed <= seed_mask && question.window.contains(seed);
   return is_sought && question.pattern(question.cells.cells.data()).fits(seed, at);

@@ -1,4 +1,4 @@
-// The four ways to search, as the runner sees them.
+// The ways to search, as the runner sees them.
 #pragma once
 
 #include "furrow/job.hpp"
@@ -9,12 +9,15 @@ namespace furrow::jobs::slime {
 struct Search {
   Shape shape;
   std::function<Kernel(Device&)> load;
-  /// The unit that finds a match.
-  std::function<u64(u64 seed, Position at)> unit_of;
+  /// The unit that finds a true match. Nothing if none of this search does.
+  std::function<std::optional<u64>(u64 seed, Position at)> unit_of;
 };
 
 /// `question` must outlive it.
 Search search_for(const Question& question);
+
+/// The shape of a search whose items are the area's positions.
+Shape over_positions(const Question& question, u64 units);
 
 /// By the plain rule, which shares nothing with the searches.
 bool is_true_match(const Question& question, const Record& match);

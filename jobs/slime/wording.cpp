@@ -7,7 +7,7 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/lexical_cast/try_lexical_convert.hpp>
 
-#include "slime/world_kernels.hpp"
+#include "slime/circle.hpp"
 #include "slime/world_seeds.hpp"
 
 namespace furrow::jobs::slime {
@@ -29,8 +29,11 @@ std::string drawing_of(const Cells& cells) {
 }
 
 std::string what_is_sought(const Question& question) {
-  if (question.kind == Question::Kind::farm)
-    return fmt::format("farms with at least {} of their {} chunks slime", question.min_count, farm_chunks);
+  if (question.seeks_farms()) {
+    return fmt::format("{} {} of their {} chunks slime",
+                       question.fewest ? "places with at most" : "farms with at least", question.count_limit,
+                       farm_chunks);
+  }
   const Cells& cells = question.cells;
   const std::string kinds =
       fmt::format("{} slime and {} not", cells.slime_cells, cells.cells.size() - cells.slime_cells);
@@ -55,7 +58,7 @@ std::string where_it_is_sought(const Question& question) {
                                     static_cast<u64>(question.cells.height)),
                        question.notes_in_blocks ? "block" : "chunk");
   }
-  const std::string_view point = question.kind == Question::Kind::farm ? "centre" : "north-west corner";
+  const std::string_view point = question.seeks_farms() ? "centre" : "north-west corner";
   if (area.positions() > 1)
     return fmt::format("every {} {}", point, span_between(area.corner, area.width, area.height));
   return fmt::format("the {} at {}{}", point, chunk_and_block(area.corner),
@@ -78,6 +81,15 @@ std::optional<i64> number_meant_by(std::string text) {
 }
 
 std::string worlds_searched(const Question& question) {
+  if (question.kind == Question::Kind::pairs) {
+    return fmt::format(
+        "2^30 seeds for each pair of low bits and centre: the richest {} of {}. This is no exhaustive search",
+        question.effort, question.area.positions() * lows);
+  }
+  if (!question.seeds.empty()) return counted(question.seeds.size(), "listed seed");
+  if (question.seeks_farms() && question.has_window())
+    return fmt::format("{} from {}", counted(question.window.count, "seed"),
+                       static_cast<i64>(question.window.start));
   if (!question.world_seed) {
     const Window& window = question.window;
     if (window.count == seed_space) return "all 2^48 seeds";
@@ -112,7 +124,7 @@ std::string list_chunks(std::span<const Position> chunks) {
 
 bool is_at_default_position(const Question& question) {
   const Area& area = question.area;
-  return !question.world_seed && !question.from_notes() && area.positions() == 1 &&
+  return !question.world_seed && !question.from_notes() && !question.seeks_farms() && area.positions() == 1 &&
          area.corner.x == default_position.x && area.corner.z == default_position.z;
 }
 

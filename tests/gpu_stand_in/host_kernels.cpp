@@ -14,9 +14,12 @@
 #include "price/implicit/kernel.hpp"
 #include "rngtest/order.hpp"
 #include "rngtest/own_values.hpp"
+#include "slime/farm_kernel.hpp"
+#include "slime/pair_kernel.hpp"
+#include "slime/place_kernel.hpp"
+#include "slime/rank_kernel.hpp"
 #include "slime/scan_kernel.hpp"
 #include "slime/solve_kernel.hpp"
-#include "slime/world_kernels.hpp"
 #include "stand_in.hpp"
 #include "stream/kernels.hpp"
 
@@ -179,7 +182,7 @@ std::span<const HostKernel> host_kernels() {
     add<units<PiKernel>, steps<ScorePoints>, cells<SortPoints>, cells<SortScores>>(kernels);
     add_price(kernels);
     add<units<slime::ScanKernel>, units<slime::SolveKernel>, units<slime::PlaceKernel>,
-        units<slime::FarmKernel>>(kernels);
+        units<slime::FarmKernel>, units<slime::RankKernel>, units<slime::PairKernel>>(kernels);
     add_rngtest(kernels);
     add_stream<float>(kernels);
     add_stream<double>(kernels);
