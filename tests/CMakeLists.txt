@@ -16,6 +16,10 @@ endif()
 furrow_add_batch(unit-tests unit ${unit_tests})
 gtest_discover_tests(unit-tests)
 
+add_executable(plain-pair support/plain_pair.cpp)
+target_include_directories(plain-pair PRIVATE ../jobs)
+target_link_libraries(plain-pair PRIVATE furrow_headers)
+
 add_executable(probe support/probe.cpp)
 target_link_libraries(probe PRIVATE furrow::furrow)
 

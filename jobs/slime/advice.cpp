@@ -92,7 +92,7 @@ Sentences remedies_for_pattern(const Question& question) {
 
 Sentences remedies_for_farms(const Question& question) {
   if (question.kind == Question::Kind::pairs)
-    return {"Lower --min-count: each chunk more is about four times as rare.",
+    return {"Lower --min-count: each chunk more is about three times as rare.",
             "Search more pairs with a larger --effort."};
   return {
       question.fewest

@@ -9,6 +9,7 @@
 #include "furrow/parallel.hpp"
 #include "slime/advice.hpp"
 #include "slime/chunk_map.hpp"
+#include "slime/circle.hpp"
 #include "slime/farm_searches.hpp"
 #include "slime/growth.hpp"
 #include "slime/odds.hpp"
@@ -119,7 +120,7 @@ class SlimeJob final : public Job {
     Table advice{"What to make of it", {"Advice"}};
     for (const std::string& paragraph : advice_on(question_, totals)) advice.rows.push_back({paragraph});
     if (!advice.rows.empty()) shown.emplace_back(std::move(advice));
-    for (const Record& match : totals.records.first(lesser(totals.records.size(), most_maps))) {
+    for (const Record& match : matches_to_draw(totals.records)) {
       const Position at = position_of(match);
       std::string title = fmt::format("Seed {} at {}", seed_of(match), chunk_and_block(at));
       if (question_.seeks_farms()) title += ": " + counted(question_.farm_in(match).count, "slime chunk");
@@ -152,6 +153,21 @@ class SlimeJob final : public Job {
   }
   [[nodiscard]] Position position_of(const Record& match) const {
     return question_.seeks_farms() ? question_.farm_in(match).centre : position_in(match);
+  }
+
+  /// The seeds of one pair have much the same farm, so only its best is drawn.
+  [[nodiscard]] std::vector<Record> matches_to_draw(std::span<const Record> matches) const {
+    std::vector<Record> drawn;
+    for (const Record& match : matches) {
+      const auto is_same_pair = [&](const Record& other) {
+        return (seed_of(match) ^ seed_of(other)) % lows == 0 &&
+               position_of(match).x == position_of(other).x && position_of(match).z == position_of(other).z;
+      };
+      if (question_.kind != Question::Kind::pairs || std::ranges::none_of(drawn, is_same_pair))
+        drawn.push_back(match);
+      if (drawn.size() == most_maps) break;
+    }
+    return drawn;
   }
 
   [[nodiscard]] std::vector<Value> start_of_row(const Record& match) const {

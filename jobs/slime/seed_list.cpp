@@ -77,8 +77,7 @@ class SeedLines {
 
 /// Such as "Seeds" or "My seed list". Any other word may be a seed that was typed as text.
 bool is_heading(std::string_view line) {
-  return !seed_in(line) && boost::icontains(line, "seed") &&
-         line.find_first_of(",;\t|0123456789") == std::string_view::npos;
+  return boost::icontains(line, "seed") && line.find_first_of(",;\t|0123456789") == std::string_view::npos;
 }
 
 /// Nothing if the text is a table.
@@ -87,7 +86,7 @@ std::optional<std::vector<i64>> seeds_by_line(std::string_view text, const std::
   for (SeedLines line(text); line.next();) {
     if (const std::optional<i64> seed = seed_in(line.text)) {
       seeds.push_back(*seed);
-    } else if (!is_heading(line.text)) {
+    } else if (!seeds.empty() || !is_heading(line.text)) {
       if (seeds.empty() &&
           boost::icontains(text.substr(static_cast<std::size_t>(line.text.data() - text.data())), "seed"))
         return std::nullopt;

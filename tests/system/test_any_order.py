@@ -107,6 +107,16 @@ JOBS = {
         "--area -1500 -2000 1500 1800",
         "--area -2100 -2200 2000 2000",
     ),
+    "farms of a range of seeds": slime(
+        "--min-count 35 --start -30 --max-results 500",
+        "--count 20 --area -300 -300 300 300",
+        "--count 45 --area -300 -300 300 300",
+        "--count 50 --area -300 -350 320 300",
+    ),
+    "farms of all seeds": Job(
+        "slime --min-count 59 --area 458 48 460 50 --max-results 300",
+        [f"--effort {effort}" for effort in (41, 70, 123)],
+    ),
 }
 
 

@@ -14,6 +14,7 @@ JOBS = {
     "pi": ["pi --samples 200000001"],
     "solve": ["slime -n 4 --area 3400 6000 3401 6099 --max-results 1000"],
     "farms": ["slime --world-seed 5 --min-count 33 --area -7000 -7000 7000 7000 --max-results 5000"],
+    "pairs": ["slime --min-count 60 --area 457 47 461 51 --effort 300 --max-results 500"],
     "scan": ["slime --method scan --x -7 --z 3 -n 2 --start -100000000 --count 1.5e9 --max-results 5000"],
 }
 BY_METHOD = {

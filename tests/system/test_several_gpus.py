@@ -52,6 +52,8 @@ OTHER_KERNELS = {
     "pi-two-stage": ["pi --samples 500001 --engine philox --method two-stage"],
     "solve": ["slime -n 4 --area 3400 6000 3401 6009 --max-results 1000"],
     "scan": ["slime --method scan --x -7 --z 3 -n 2 --start -1000000 --count 5e7 --max-results 500"],
+    "pairs": ["slime --min-count 60 --area 457 47 461 51 --effort 100"],
+    "seeds": ["slime --min-count 30 --area -50 -50 50 50 --start -20 --count 40"],
     "place": ["slime --world-seed 5 --pattern SS/._ --area -500 -500 500 500"],
     "curand": ["rngtest --engine philox sobol64 --size 101 --level1-tests 3 --level2-tests 3"],
 }

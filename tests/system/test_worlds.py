@@ -6,6 +6,7 @@ from pathlib import Path
 
 import java
 import pytest
+from farming import best_stand
 from harness import answer, compute, read_csv, refusal, results, run, summary, write_csv
 
 WORLD = -2152535657050944081
@@ -106,7 +107,7 @@ def test_the_known_farms_are_found(device):
         "block_x": "15184",
         "block_z": "-14768",
         "count": "43",
-    }
+    } | dict(zip(("stand_x", "stand_z", "blocks"), map(str, best_stand(WORLD, 949, -923)), strict=True))
     assert summary(directory)["job"]["options"]["world-seed"] == str(WORLD)
     page = (directory / "report.html").read_text()
     assert f"Seed {WORLD} at chunk 949, -923 (block 15184, -14768): 43" in page
