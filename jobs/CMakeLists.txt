@@ -12,7 +12,7 @@ if(FURROW_WITH_CUDA)
   target_link_libraries(furrow_common PRIVATE CUDA::curand)
   # Left alone, nvcc takes too few for the first and too many for the others.
   file(GLOB engine_kernels price/engine/*_paths.cu price/dated/price_kernels.cu price/assets/notes.cu
-       price/assets/exercises.cu price/grid/kernel.cu slime/kernel.cu)
+       price/assets/exercises.cu price/grid/kernel.cu)
   set_source_files_properties(price/european.cu PROPERTIES COMPILE_OPTIONS -maxrregcount=128)
   set_source_files_properties(${engine_kernels} PROPERTIES COMPILE_OPTIONS -maxrregcount=128)
   set_source_files_properties(price/engine/bridged_greeks.cu price/dated/greek_kernels.cu

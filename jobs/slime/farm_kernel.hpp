@@ -54,10 +54,11 @@ struct FarmKernel {
     const u64 world = unit.index / units_per_world();
     const u64 strip = unit.index - world * units_per_world();
     const u64 seed = seeds != nullptr ? static_cast<u64>(seeds[world]) : first_seed + world;
-    const u64 left = strip / units_down() * strip_centres;
+    const auto left = static_cast<u32>(strip / units_down() * strip_centres);
     const u64 top = strip % units_down() * strip_rows;
     const u64 centres = (u64{1} << lesser<u64>(area.width - left, +strip_centres)) - 1;
-    const auto rows = static_cast<i64>(lesser(area.height - top, strip_rows));
+    const auto first_z = static_cast<i32>(area.corner.z + static_cast<i64>(top));
+    const i32 end_z = first_z + static_cast<i32>(lesser(area.height - top, strip_rows));
 
     // A key is at most some limit where the count reaches a bar or, of the fewest, where it does not.
     const auto bar_for = [&](u64 key)
@@ -69,8 +70,7 @@ struct FarmKernel {
     // The centres' row is entry farm_radius + 1. Rows above the first count as empty.
     Array<u64, farm_side + 1> recent{};
     BitCounts<u64> counts;
-    for (i64 row = -2 * i64{farm_radius}; row < rows; ++row) {
-      const i64 z = area.corner.z + static_cast<i64>(top) + row;
+    for (i32 z = first_z - 2 * farm_radius; z < end_z; ++z) {
       FURROW_UNROLL
       for (int entry = 0; entry < farm_side; ++entry) recent[entry] = recent[entry + 1];
       recent[farm_side] = slime_row(seed, x_terms + left, z + farm_radius);
@@ -79,7 +79,7 @@ struct FarmKernel {
         return recent[farm_radius + 1 + cell.dz] >> (farm_radius + cell.dx);
       });
 
-      const u64 matches = row < 0 ? 0 : (counts.at_least(bar) ^ flip) & centres;
+      const u64 matches = z < first_z ? 0 : (counts.at_least(bar) ^ flip) & centres;
       if (matches == 0) continue;
       tally[0] += bits_set(matches);
       for (u64 kept = matches & (counts.at_least(listed_bar) ^ flip); kept != 0; kept &= kept - 1) {

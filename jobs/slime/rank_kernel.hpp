@@ -18,8 +18,7 @@ struct RankKernel {
   static constexpr u64 tile_rows = 128;
   static constexpr u64 tile_pairs = u64{2} * tile_lows * tile_rows;
   static constexpr u32 tiles_per_column = lows / 2 / tile_lows;
-  /// The table goes on for a tile past its end. 31 copies follow, each shifted by a bit more, which spare a
-  /// CPU the shifts.
+  /// The table goes on for a tile past its end. 31 copies follow, each shifted by one more bit.
   static constexpr u32 table_words = lows / 32 + tile_words + 1;
 
   Area area;
@@ -95,8 +94,7 @@ struct RankKernel {
     counts.change([&](BitCounts<u32>& own, int word) FURROW_INLINE_LAMBDA {
       change(own, [&](auto number) FURROW_INLINE_LAMBDA {
         const u32 sum = sums[decltype(number)::value];
-        const u32* from = own_table + sum / 32 + word * int{Warp::size};
-        return on_gpu ? bits_from(from[0], from[1], sum) : from[sum % 32 * table_words];
+        return (own_table + (sum % 32 * table_words + sum / 32))[word * int{Warp::size}];
       });
     });
   }

@@ -41,7 +41,7 @@ Ranking::Ranking(Area area, u64 count) : count_(count), body_{area} {
     table_[sum / 32] |= (is_even(low_state(sum)) ? 1U : 0U) << sum % 32;
   for (u32 shift = 1; shift < 32; ++shift) {
     for (u32 word = 0; word + 1 < words; ++word)
-      table_[shift * words + word] = bits_from(table_[word], table_[word + 1], shift);
+      table_[shift * words + word] = table_[word] >> shift | table_[word + 1] << (32 - shift);
   }
   body_.table = table_.data();
   body_.cells = farm_cells.items;

@@ -12,15 +12,6 @@
 
 namespace furrow::jobs::slime {
 
-/// The 32 bits of two words, from bit shift % 32 of the first.
-FURROW_INLINE u32 bits_from(u32 first, u32 second, u32 shift) {
-#ifdef __CUDA_ARCH__
-  return __funnelshift_r(first, second, shift);
-#else
-  return first >> shift % 32 | second << 1 << (31 - shift % 32);
-#endif
-}
-
 /// To the right, by less than 32.
 FURROW_INLINE u32 rotated(u32 word, u32 shift) {
 #ifdef __CUDA_ARCH__

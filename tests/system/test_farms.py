@@ -62,11 +62,13 @@ def test_the_search_of_a_pair_agrees_with_a_count_of_all_its_seeds(least, effort
 
 
 def test_equal_pairs_go_by_low_bits_x_and_z(device):
-    area, effort = (10000, 20000, 10001, 20001), 6
-    *pairs, left_out = richest_pairs(effort + 1, *area)
-    assert left_out[0] == pairs[-1][0]
-    rows = results("slime --min-count 45 --effort", effort, "--area", list(area), device)
-    assert {(seed % LOWS, x, z) for seed, x, z, _ in farms_in(rows)} == {pair[1:] for pair in pairs}
+    area = (10000, 20000, 10001, 20001)
+    pairs = richest_pairs(8, *area)
+    assert len({pair[0] for pair in pairs[4:]}) == 1
+    for effort in (5, 6, 7):
+        rows = results("slime --min-count 45 --effort", effort, "--area", list(area), device, env=NO_PLOTS)
+        # The richest has no such farm.
+        assert {(seed % LOWS, x, z) for seed, x, z, _ in farms_in(rows)} == {pair[1:] for pair in pairs[1:effort]}
 
 
 @pytest.mark.parametrize("area", [(459, -80, 459, 55), (-1875000, 1874998, -1874998, 1875000)])
