@@ -5,6 +5,7 @@
 #pragma once
 
 #include <atomic>
+#include <utility>
 
 #include "furrow/job.hpp"
 
@@ -82,13 +83,32 @@ struct Outcome {
   std::string summary{};  ///< The text of summary.json.
   std::string text{};     ///< What the command line prints.
 
-  /// The value of `result` with that name. Throws std::out_of_range, with the names that there are.
+  /// The value of `result` with that name. Throws InputError, with the names that there are.
   [[nodiscard]] const Value& at(std::string_view name) const;
-  /// The same, as its type: get<double>("pi").
+  /// The same as a T: get<double>("pi"). A whole number can be had as any type that holds it.
   template <class T>
   [[nodiscard]] T get(std::string_view name) const {
-    return std::get<T>(at(name));
+    return std::visit(
+        [&]<class Held>(const Held& held) -> T {
+          if constexpr (std::is_same_v<Held, T>) {
+            return held;
+          } else {
+            constexpr bool is_number = is_whole<Held> || std::is_same_v<Held, double>;
+            if constexpr (is_number && std::is_floating_point_v<T>) return static_cast<T>(held);
+            if constexpr (is_whole<Held> && is_whole<T>) {
+              if (std::in_range<T>(held)) return static_cast<T>(held);
+            }
+            refuse_type(name);
+          }
+        },
+        at(name));
   }
+
+ private:
+  template <class T>
+  static constexpr bool is_whole = std::is_integral_v<T> && !std::is_same_v<T, bool>;
+
+  [[noreturn]] void refuse_type(std::string_view name) const;
 };
 
 /// Starts the job, or goes on with its run, or grows that.

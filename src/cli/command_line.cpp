@@ -70,7 +70,9 @@ class Parser {
       const std::vector<CLI::App*> chosen = app_.get_subcommands();
       // The value of an unknown option counts as a directory, which CLI11 would complain of first.
       const std::vector<std::string> unknown = app_.remaining(true);
-      const std::string cause = unknown.empty() ? error.what() : CLI::ExtrasError(unknown).what();
+      std::string cause = unknown.empty() ? error.what() : CLI::ExtrasError(unknown).what();
+      if (!unknown.empty() && !chosen.empty() && chosen[0]->get_name() == "resume")
+        cause += ". A run keeps its job's options, and only its size can change";
       throw InputError(fmt::format(
           "{}; see {} {}--help", cause, program_,
           chosen.empty() || chosen[0]->get_name() == only_job_ ? "" : chosen[0]->get_name() + " "));

@@ -32,14 +32,15 @@ std::string headline_of(const Json& result) {
 
 std::string format_shards(const Json& shards) {
   bool is_mixed = false;
-  TextRows rows = {{shards.front().at("run").contains("part") ? "part" : "shard", "status", "done", "rate",
-                    "time left", "result", "writer"}};
+  const bool are_parts = shards.front().at("run").contains("part");
+  const char* mark = are_parts ? " (differs)" : " (an earlier job)";
+  TextRows rows = {{are_parts ? "part" : "shard", "status", "done", "rate", "time left", "result", "writer"}};
   for (const Json& shard : shards) {
     const Json& run = shard.at("run");
     const bool is_current = !shard.contains("of_earlier_job");
     is_mixed = is_mixed || !is_current;
     rows.push_back({Path(run.at("directory").get<std::string>()).filename(),
-                    text_in(shard.at("status")) + (is_current ? "" : " (an earlier job)"),
+                    text_in(shard.at("status")) + (is_current ? "" : mark),
                     run.at("share_done").is_null() ? "" : format_percent(run.at("share_done")),
                     run.contains("rate") && run.contains("items")
                         ? format_rate(run.at("rate"), text_in(run.at("items")))
@@ -47,10 +48,12 @@ std::string format_shards(const Json& shards) {
                     run.contains("seconds_left") ? format_duration(run.at("seconds_left")) : "",
                     headline_of(shard.at("result")), describe_writer(shard)});
   }
+  if (!is_mixed) return format_table(rows);
   return format_table(rows) +
-         (is_mixed
-              ? "\nBefore a merge, run each shard of an earlier job again with --fresh, or move it away.\n"
-              : "");
+         (are_parts
+              ? "\nThe marked parts are of another job than the one saved last. `merge` says how they "
+                "differ.\n"
+              : "\nBefore a merge, run each shard of an earlier job again with --fresh, or move it away.\n");
 }
 
 }  // namespace

@@ -111,10 +111,18 @@ std::optional<Growth> growth_between(const Task& smaller, const Task& larger) {
 void lay_out_after(const Task& smaller, Task& task, const Path& directory) {
   const std::optional<Growth> growth = growth_between(smaller, task);
   if (!growth) {
+    const Json asked = task.size();
+    for (const auto& option : asked.items()) {
+      if (smaller.size().contains(option.key()) || growth_between(task, smaller)) continue;
+      throw InputError(
+          fmt::format("{} holds a run without --{}, and none of its work would be of use with {}. "
+                      "Start the job with another --out, or set this run aside with --fresh",
+                      directory.string(), option.key(), describe_size(asked)));
+    }
     throw InputError(
         fmt::format("{} holds a run of {}, which {} does not contain. A run can grow, but not shrink: give a "
-                    "size that contains the stored "
-                    "one, start the job with another --out, or set this run aside with --fresh",
+                    "size that contains the stored one, start the job with another --out, or set this run "
+                    "aside with --fresh",
                     directory.string(), describe_size(smaller.size()), describe_size(task.size())));
   }
   if (!growth->additions) return;

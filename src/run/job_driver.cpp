@@ -11,8 +11,8 @@ namespace furrow {
 namespace {
 
 /// Nothing if there is none, or none that can be read, which opening it will then report.
-std::optional<Checkpoint> look_at_run(const Path& directory) try {
-  return has_checkpoint(directory) ? std::optional(read_run(directory).checkpoint) : std::nullopt;
+std::optional<LoadedCheckpoint> look_at_run(const Path& directory) try {
+  return has_checkpoint(directory) ? std::optional(read_run(directory)) : std::nullopt;
 } catch (const InputError&) {
   if (finished_summary(directory)) throw;
   return std::nullopt;
@@ -27,6 +27,7 @@ struct JobDriver {
   // Rank 0 alone has these.
   Path path{};
   std::optional<Checkpoint> found{};
+  std::string damage{};  ///< Why `found` is not the newest checkpoint.
   std::optional<Attempt> attempt{};
 
   /// Finds the directory, and lays the task out as the run there needs.
@@ -36,7 +37,10 @@ struct JobDriver {
     cluster.on_root([&] {
       as_user_input([&] {
         path = directory_of(*task, context.options);
-        if (!fresh) found = look_at_run(path);
+        if (std::optional<LoadedCheckpoint> loaded = fresh ? std::nullopt : look_at_run(path)) {
+          found = std::move(loaded->checkpoint);
+          damage = loaded->damage;
+        }
         if (fresh && by_directory) found = read_run(path, Reading::without_journal).checkpoint;
       });
       if (found && by_directory) task->definition.shard = found->definition.shard;
@@ -67,9 +71,15 @@ struct JobDriver {
   std::optional<Outcome> reuse_finished() {
     std::optional<FinishedRun> finished;
     cluster.on_root([&] {
-      if (found && !context.options.fresh && !smaller)
+      // A shard or a part is finished for its checkpoint's sake, so it computes again what that has lost.
+      if (found && !context.options.fresh && !smaller &&
+          (damage.empty() || found->definition.shard.is_whole()))
         finished = as_user_input(
             [&] { return find_finished(context, path, std::move(*found), *task, by_directory); });
+      if (finished && !damage.empty()) {
+        context.log.warn("{}: {}. The results stand, but growing falls back to the checkpoint before",
+                         path.string(), damage);
+      }
       found.reset();
     });
     Array<u64, 2> found_and_probe = {finished ? 1U : 0U, finished ? finished->probe : 0};

@@ -38,8 +38,12 @@ const Value& Outcome::at(std::string_view name) const {
     if (known == name) return value;
     names += (names.empty() ? "" : ", ") + known;
   }
-  throw std::out_of_range(
-      fmt::format("the result has no {}; it has {}", name, names.empty() ? "nothing" : names));
+  throw InputError(fmt::format("the result has no {}; it has {}", name, names.empty() ? "nothing" : names));
+}
+
+void Outcome::refuse_type(std::string_view name) const {
+  throw InputError(
+      fmt::format("the result's {} is \"{}\", which that type cannot hold", name, text_of(at(name))));
 }
 
 Outcome run(const JobType& job, const Request& request) {

@@ -78,13 +78,25 @@ Gathered gather(Context& context, const std::vector<SizeClass>& classes) {
       names.push_back(part->directory);
     }
     if (smaller.task->size() != largest.task->size())
-      context.log.info("growing {} to {}", listed(names), describe_size(largest.task->size()));
+      context.log.info("the work of {} is carried over to {}", listed(names),
+                       describe_size(largest.task->size()));
   }
   if (!gathered.unfitting.empty()) {
     context.log.warn("some work of {} does not fit the others', and is computed again",
                      listed(gathered.unfitting));
   }
   return gathered;
+}
+
+void warn_of_smaller_shares(const std::vector<SizeClass>& classes, const Log& log) {
+  const Json size = classes.front().task->size();
+  std::vector<std::string> names;
+  for (const SizeClass& own : classes) {
+    for (const Part* part : own.parts) {
+      if (own.task->size() != size && !part->definition().shard.is_whole()) names.push_back(part->directory);
+    }
+  }
+  if (!names.empty()) log.warn("not grown to {}: {}", describe_size(size), listed(names));
 }
 
 struct Merge {
@@ -120,23 +132,24 @@ struct Merge {
     parts.push_back(std::move(held));
   }
 
-  /// A run that was not named may be smaller than the parts, but not larger.
+  /// Smaller shards may be meant to replace a larger run, so they join it only if it is named.
   void check_held(Part held, bool is_named) {
     const SizeClass largest = classes_of(parts, jobs).front();
     std::shared_ptr<Task> task = largest.task;
     const bool has_other_size = differs_in_size_alone(held.definition(), *task);
     if (has_other_size) {
       const std::shared_ptr<Task> own = task->at_size(task->size_in(held.definition().job.at("options")));
-      if (is_named || growth_between(*own, *task)) task = own;
+      if (is_named || parts.front().definition().shard.is_part || growth_between(*own, *task)) task = own;
     }
     upgrade(held.checkpoint, *task, out);
     const std::string difference = describe_difference(renamed(held.definition(), *task), task->definition);
     if (difference.empty()) return;
     std::vector<std::string> names;
     for (const Part* part : largest.parts) names.push_back(part->directory);
-    throw InputError(fmt::format(
-        "{} holds a different job than {}: {}. {} another --out, or set it aside with --fresh", out.string(),
-        listed(names), difference, has_other_size ? "Name it as a part too, choose" : "Choose"));
+    throw InputError(
+        fmt::format("{} holds a different job than {}: {}. {} another --out, or set it aside with --fresh",
+                    out.string(), listed(names), difference,
+                    has_other_size ? "To add them to it, name it before --out too. Or choose" : "Choose"));
   }
 
   Checkpoint join(const Gathered& gathered, const SizeClass& largest, const MissingParts& missing) const {
@@ -197,6 +210,7 @@ struct Merge {
     make_way(task, gathered.drops_work_of(out));
     if (covered.size() < task.layout.units()) {
       missing.warn(context.log);
+      warn_of_smaller_shares(classes, context.log);
       if (!gathered.unconverted.empty()) {
         context.log.warn(
             "an earlier furrow left work in {} that cannot be converted, so it is computed again when the "

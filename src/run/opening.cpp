@@ -61,8 +61,11 @@ Path directory_of(const Task& task, const RunOptions& options) {
 
 void check_same_job(const Definition& stored, const Task& task, const Path& directory) {
   std::string difference = describe_difference(renamed(stored, task), task.definition);
-  if (difference.empty() && stored.shard != task.definition.shard)
-    difference = stored.shard.is_part ? "it is a part, which `resume` goes on with" : "it is another shard";
+  if (difference.empty() && stored.shard != task.definition.shard) {
+    if (stored.shard.is_part)
+      throw InputError(fmt::format("{} is a part; go on with it by `resume`", directory.string()));
+    difference = "it is another shard";
+  }
   if (difference.empty() &&
       (stored.segments != task.definition.segments || stored.scope != task.definition.scope))
     difference = "it has just been replaced";

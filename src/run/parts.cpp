@@ -13,7 +13,8 @@ Part read_part(const Path& directory) {
   LoadedCheckpoint loaded = read_run(directory);
   if (!loaded.damage.empty() && !loaded.newest_is_missing) {
     throw InputError(
-        fmt::format("{}: {}. Get another copy of it, or leave it out", directory.string(), loaded.damage));
+        fmt::format("{}: {}. Get another copy of it, {}or leave it out", directory.string(), loaded.damage,
+                    loaded.checkpoint.definition.shard.is_whole() ? "" : "resume it to mend it, "));
   }
   return {directory, std::move(loaded.checkpoint)};
 }
@@ -112,7 +113,7 @@ std::vector<Part> read_parts(const std::vector<std::string>& named) {
   std::vector<Part> parts;
   std::set<Path> seen;
   for (const Path directory : named) {
-    std::vector<Path> runs = shard_directories(directory);
+    std::vector<Path> runs = shares_in(directory);
     if (runs.empty() || has_checkpoint(directory)) runs.push_back(directory);
     for (const Path& run : runs) {
       if (seen.insert(std::filesystem::weakly_canonical(run)).second) parts.push_back(read_part(run));

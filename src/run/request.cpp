@@ -34,6 +34,18 @@ Path run_to_resume(const Context& context, const Path& named) {
   return context.options.shard ? named / shard_directory_name(*context.options.shard) : named;
 }
 
+/// A size may replace stored options, as an area does a position. One that they exclude is of another job.
+void refuse_excluded(const Options::Given& typed, const Options::Given& stored, const JobType& job,
+                     const Path& directory) {
+  for (const Option& option : job.options) {
+    for (const std::string& excluded : option.excludes) {
+      if (!stored.contains(option.name) || !typed.contains(excluded)) continue;
+      throw InputError(fmt::format("the run in {} has {}, so it takes no --{}", directory.string(),
+                                   flag_for(option), excluded));
+    }
+  }
+}
+
 RootsReading read_stored_options(const Context& context, const std::vector<JobType>& jobs,
                                  const Path& named) {
   const Path directory = run_to_resume(context, named);
@@ -41,10 +53,11 @@ RootsReading read_stored_options(const Context& context, const std::vector<JobTy
     throw InputError("a run resumes in its own directory; copy that to go on elsewhere");
   const Definition stored = read_run(directory, Reading::without_journal).checkpoint.definition;
   const JobType& job = job_of(stored.config, jobs, directory);
+  const Options::Given own =
+      stored_options(named_options(stored, job.older_versions), job, directory, stored.shard.is_part);
+  refuse_excluded(options_in(context.request.options, &job), own, job, directory);
   // The checkpoint refuses any job option that a --config would change.
-  Options::Given given = overlay(
-      options_from_config(context.request, job),
-      stored_options(named_options(stored, job.older_versions), job, directory, stored.shard.is_part), job);
+  Options::Given given = overlay(options_from_config(context.request, job), own, job);
   given.erase("shard");
   given["out"] = {named};
   return {job.name, given};

@@ -91,7 +91,7 @@ Json statuses_of(const std::vector<Path>& directories, const std::vector<JobType
 }  // namespace
 
 Json status_of_directory(const std::vector<JobType>& jobs, const Path& directory) {
-  const Json shards = statuses_of(shard_directories(directory), jobs);
+  const Json shards = statuses_of(shares_in(directory), jobs);
   if (shards.empty()) return status_of(directory);
   if (!has_checkpoint(directory)) return status_of_shards(shards);
 

@@ -1,14 +1,17 @@
 #include "store/checkpoint.hpp"
 
 #include <spdlog/fmt/fmt.h>
+#include <unistd.h>
 
 #include <array>
 #include <bit>
+#include <set>
 
 #include "furrow/error.hpp"
 #include "store/cbor_limits.hpp"
 #include "store/checksum.hpp"
 #include "store/run_files.hpp"
+#include "store/set_aside.hpp"
 
 namespace furrow {
 namespace {
@@ -204,9 +207,10 @@ std::optional<LoadedCheckpoint> load_checkpoint(const Path& directory, Reading r
                               !std::filesystem::exists(newest)};
     } catch (const Damage& older_damage) {
       const std::string_view cause = damage.what();
-      throw InputError(fmt::format(
-          "{}: {}{}. Restore the directory from a copy, or start over with --fresh", directory.string(),
-          cause, cause == older_damage.what() ? "" : fmt::format(", and {}", older_damage.what())));
+      throw InputError(
+          fmt::format("{}: {}{}. Restore the directory from a copy, or {}", directory.string(), cause,
+                      cause == older_damage.what() ? "" : fmt::format(", and {}", older_damage.what()),
+                      how_to_start_over));
     }
   }
 }
@@ -223,12 +227,37 @@ LoadedCheckpoint read_run(const Path& directory, Reading reading) {
         if (tries_left == 0) throw;
       }
     }
+    if (std::filesystem::is_regular_file(directory)) {
+      throw InputError(fmt::format("{} is a file; name a run's directory, and unpack an archive first",
+                                   directory.string()));
+    }
     throw InputError(
         shard_directories(directory).empty()
             ? fmt::format("{} holds no run: it has no {}", directory.string(), checkpoint_name)
             : fmt::format("{} holds shards or parts; name the directory of one, or merge them first",
                           directory.string()));
   });
+}
+
+std::vector<Path> shares_in(const Path& directory) {
+  namespace fs = std::filesystem;
+  constexpr int most_levels = 3;
+  std::vector<Path> shares = shard_directories(directory);
+  if (!fs::is_directory(directory)) return shares;
+  const std::set<Path> named(shares.begin(), shares.end());
+  for (fs::recursive_directory_iterator entry(directory, fs::directory_options::skip_permission_denied), end;
+       entry != end; ++entry) {
+    const Path& path = entry->path();
+    const std::string name = path.filename();
+    const bool is_furrows = name.starts_with(set_aside_name) || name.starts_with('.');
+    if (is_furrows || entry.depth() + 1 == most_levels) entry.disable_recursion_pending();
+    if (is_furrows || !entry->is_directory() || named.contains(path) ||
+        access(path.c_str(), R_OK | X_OK) != 0 || !has_checkpoint(path))
+      continue;
+    if (read_run(path, Reading::without_journal).checkpoint.definition.shard.is_part) shares.push_back(path);
+  }
+  std::sort(shares.begin() + std::ssize(named), shares.end());
+  return shares;
 }
 
 u64 journal_generation_in(const Path& checkpoint) {

@@ -78,6 +78,9 @@ std::optional<LoadedCheckpoint> load_checkpoint(const Path& directory, Reading r
 /// The same for a run that another process may be writing. Throws InputError if there is no run.
 LoadedCheckpoint read_run(const Path& directory, Reading reading = Reading::whole);
 
+/// The shards in `directory`, and the parts in and below it, which come back from others under any name.
+std::vector<Path> shares_in(const Path& directory);
+
 /// The generation of the journal that a checkpoint needs. 0 if it is missing or damaged, or needs none.
 u64 journal_generation_in(const Path& checkpoint);
 

@@ -79,8 +79,8 @@ void RunDirectory::refuse_foreign_files(const std::vector<std::string>& names) c
   for (const std::string& name : names) {
     if (!fs::exists(path_ / name)) continue;
     throw InputError(!has_checkpoint(path_) && read_summary(path_)
-                         ? fmt::format("{}: {} is missing. Restore it, or start over with --fresh",
-                                       path_.string(), checkpoint_name)
+                         ? fmt::format("{}: {} is missing. Restore it, or {}", path_.string(),
+                                       checkpoint_name, how_to_start_over)
                          : fmt::format("{} has a {} that is not furrow's; move it, or choose another --out",
                                        path_.string(), name));
   }

@@ -18,6 +18,10 @@ std::string partial_name(std::string_view name);
 /// Where the copy of an option's file lies, relative to the run directory.
 std::string stored_input_path(std::string_view option, const Path& original);
 
+/// The advice for a run that has no sound checkpoint, and so no options to resume with.
+inline constexpr std::string_view how_to_start_over =
+    "start over: add --fresh to the job's own command, or delete a part and split again";
+
 /// "shard-I-of-N" or "part-I-of-N".
 std::string shard_directory_name(Shard shard);
 /// The directories of the shards and the parts in `directory`, in the order of their numbers.

@@ -94,6 +94,12 @@ def test_a_size_of_another_job_is_refused_with_the_right_one():
     assert "--paths is not an option of pi, which grows by --samples" in refusal("resume run --paths 100")
 
 
+def test_a_size_that_the_stored_options_exclude_is_refused_even_with_fresh():
+    run("slime --world-seed 5 -n 2 --area 0 0 50 50 --out run", **QUIET)
+    for fresh in ("", "--fresh"):
+        assert "has --world-seed, so it takes no --count" in refusal("resume run --count 100", fresh)
+
+
 def test_a_target_cannot_be_taken_away():
     run(TARGET, "0.1 --out run", **QUIET)
     assert "not shrink" in refusal("price --book book.csv --paths 2e6 --out run")
@@ -103,7 +109,7 @@ def test_a_first_target_needs_more_paths_and_keeps_the_old_run_aside():
     """A row that took all its paths cannot tell where the target would have stopped it."""
     run("price --book book.csv --paths 20001 --out run", **QUIET)
     before, old = files_in("run"), answer("run")
-    assert "another --out" in refusal("resume run --target-error 0.03")
+    assert "without --target-error, and none of its work" in refusal("resume run --target-error 0.03")
     assert files_in("run") == before
     assert "3 rows is of no use" in run("resume run --paths 1e6 --target-error 0.03", **QUIET).log
     assert answer("run") == answer(compute(TARGET, "0.03", **QUIET))

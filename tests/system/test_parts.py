@@ -122,3 +122,43 @@ def test_an_input_that_a_run_only_names_is_copied_for_its_parts_and_their_merge(
     shutil.rmtree("moved")
     run("resume whole")
     assert answer("whole") == expected
+
+
+def test_parts_that_come_back_renamed_or_nested_are_found():
+    parts = split(3)
+    shutil.copytree(parts[0], "returned")
+    finish("returned", parts[1], parts[2])
+    shutil.move("returned", parts[0] / parts[0].name)
+    parts[1].rename("parts/bob")
+    Path("parts/from carol").mkdir()
+    parts[2].rename("parts/from carol/done")
+    run("resume parts/bob --fresh", **HOW)
+    assert run("status parts", **HOW).out.count("complete") == 3
+    assert_merges_to_the_end("run parts")
+
+
+def test_a_late_part_joins_a_merged_run_that_has_grown():
+    stop_midway("pi --samples 3e7 --cpu --cpu-threads 1", out="run")
+    run("split run 2 --out parts")
+    for part in Path("parts").iterdir():
+        run("resume", part, env=NO_PLOTS)
+    run("merge run parts/part-0-of-2 --out whole", expect=75, env=NO_PLOTS)
+    run("resume whole --samples 9e7 --cpu --cpu-threads 1 --time-limit 1ms", expect=75, env=NO_PLOTS)
+    log = run("merge parts/part-1-of-2 --out whole", expect=75, env=NO_PLOTS).log
+    assert "not grown to --samples 90000000: parts/part-1-of-2" in log
+    run("resume whole", env=NO_PLOTS)
+    assert answer("whole") == answer(compute("pi --samples 9e7", env=NO_PLOTS))
+
+
+def test_resuming_mends_a_finished_part_that_is_damaged():
+    parts = split(2)
+    finish(*parts)
+    (parts[1] / "furrow.checkpoint").write_text("cut")
+    assert "resume it to mend it" in refusal("merge run parts --out whole", **HOW)
+    assert "falling back" in run("resume", parts[1], **HOW).log
+    assert_merges_to_the_end("run parts")
+    Path("whole/furrow.checkpoint.prev").write_bytes(Path("run/furrow.checkpoint").read_bytes())
+    Path("whole/furrow.checkpoint").write_text("cut")
+    before = files_in("whole")
+    assert "is damaged" in run("resume whole", **HOW).log
+    assert files_in("whole") == before

@@ -83,7 +83,8 @@ Outcome stopped_by_callback(Request request) {
   request.stop = &stop;
   request.on_progress = [&](const Progress& /*progress*/) { stop.request(); };
   const Outcome outcome = run(sum_job(), request);
-  expect(!outcome.is_complete && outcome.get<u64>("count") > 0 && outcome.get<u64>("count") < slow_units);
+  expect(!outcome.is_complete && outcome.get<int>("count") > 0 && outcome.get<double>("count") < slow_units);
+  expect_failure<InputError>([&] { return outcome.get<bool>("count"); }, "that type cannot hold");
   return outcome;
 }
 

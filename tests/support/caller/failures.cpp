@@ -111,7 +111,7 @@ void failures(const Ranks& ranks) {
   fail_in_kernel(ranks, Fault::not_finite, "NaN");
   fail_in_kernel(ranks, Fault::hangs, "CPU thread 0: no answer for 1.5 s");
   fail_in_callbacks(ranks);
-  expect_failure<std::out_of_range>(
+  expect_failure<InputError>(
       [&] {
         static_cast<void>(run(sum_job(), ranks.request({{"units", 5}})).at("mean"));
       },
