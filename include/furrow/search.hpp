@@ -8,7 +8,13 @@ namespace furrow {
 namespace detail {
 
 template <class Function>
-concept HasSignedIndices = Function::signed_indices;
+bool has_signed_indices() {
+  if constexpr (requires { Function::signed_indices; }) {
+    return Function::signed_indices;
+  } else {
+    return false;
+  }
+}
 
 }  // namespace detail
 
@@ -20,7 +26,8 @@ concept HasSignedIndices = Function::signed_indices;
 template <class Make>
 JobType search(JobType type, Make make) {
   using Function = detail::FunctionOf<Make>;
-  const IndexForm form{detail::form_function<Searcher<Function>>(make), detail::HasSignedIndices<Function>};
+  const IndexForm form{detail::form_function<Searcher<Function>>(make),
+                       detail::has_signed_indices<Function>()};
   return search_job(std::move(type), [form](Options& /*options*/) { return form; });
 }
 
@@ -29,7 +36,7 @@ template <class Make>
 JobType best(JobType type, Make make) {
   using Function = detail::FunctionOf<Make>;
   const IndexForm form{.function = detail::form_function<Ranker<Function>>(make),
-                       .signed_indices = detail::HasSignedIndices<Function>,
+                       .signed_indices = detail::has_signed_indices<Function>(),
                        .integer_scores = detail::Ranking<detail::ScoreOf<Function>>::is_whole};
   return best_job(std::move(type), [form](Options& /*options*/) { return form; });
 }

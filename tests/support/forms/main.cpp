@@ -30,7 +30,7 @@ struct Heavy {
 /// An entry of a table, chosen by the index's remainders.
 template <class Number>
 struct Entry {
-  [[maybe_unused]] static constexpr bool signed_indices = true;
+  static constexpr bool signed_indices = true;
   furrow::Matrix<Number> table;
 
   FURROW_INLINE Number operator()(u64 index) const {
@@ -39,7 +39,7 @@ struct Entry {
 };
 
 struct IsLarge {
-  [[maybe_unused]] static constexpr bool signed_indices = true;
+  static constexpr bool signed_indices = true;
   Entry<i64> entry;
 
   FURROW_INLINE bool operator()(u64 index) const { return entry(index) > i64{1} << 60; }
