@@ -87,8 +87,8 @@ class Started:
         """The process ids of the ranks under this mpirun, in their order."""
         found = {}
         for children in Path(f"/proc/{self.process.pid}/task").glob("*/children"):
-            for pid in children.read_text().split():
-                for variable in Path(f"/proc/{pid}/environ").read_bytes().split(b"\0"):
+            for pid in contents_of(children).split():
+                for variable in contents_of(Path(f"/proc/{int(pid)}/environ")).split(b"\0"):
                     if variable.startswith(b"OMPI_COMM_WORLD_RANK="):
                         found[int(variable.split(b"=")[1])] = int(pid)
         return [found[rank] for rank in sorted(found)]
@@ -105,6 +105,14 @@ class Started:
 
 
 started = []
+
+
+def contents_of(process_file):
+    """Nothing if the process has ended."""
+    try:
+        return process_file.read_bytes()
+    except (FileNotFoundError, ProcessLookupError):
+        return b""
 
 
 def kill(pids, number=signal.SIGKILL):

@@ -3,6 +3,7 @@
 import os
 import random
 import signal
+import subprocess
 import time
 from pathlib import Path
 
@@ -51,15 +52,17 @@ def test_killed_runs_end_in_the_bytes_of_an_unbroken_one(name, device):
             if chance.random() < 0.8:
                 wait_until(has_begun)
             time.sleep(chance.uniform(0, 0.4))
-            try:
-                ranks = running.ranks()
-            except OSError:
-                ranks = []
+            ranks = running.ranks()
             if running.process.poll() is None:
                 mpirun = [running.process.pid]
                 kill(chance.choice([ranks[-1:], ranks[:1], mpirun, mpirun + ranks]) or mpirun)
                 kills += 1
-            assert running.wait().code != 2
+            try:
+                assert running.wait(timeout=30).code != 2
+            except subprocess.TimeoutExpired:
+                # Open MPI can hang on a rank that dies while they start. No run may, once it has begun.
+                assert not running.ranks() or not has_begun()
+                running.end()
             assert units_done(directory) >= before
         run(job, "--cpu --out", directory)
         assert answer(directory) == whole

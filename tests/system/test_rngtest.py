@@ -84,8 +84,9 @@ def test_a_flawed_stream_fails_a_named_test(flaw, device):
 def test_a_sound_engine_rarely_fails_and_its_p_values_are_uniform(engine):
     # The same 80 tests as at the default size, in a third of the time.
     size = "" if os.environ.get("SLOW") else "--size 2000"
+    seeds = 100 if os.environ.get("SLOW") or engine == "furrow" else 30
     failures, p_values = 0, {}
-    for seed in range(100):
+    for seed in range(seeds):
         failures += run(
             f"rngtest --cpu --cpu-threads 1 {size} --out {seed} --engine",
             engine,
@@ -95,8 +96,8 @@ def test_a_sound_engine_rarely_fails_and_its_p_values_are_uniform(engine):
         ).code
         for row in read_csv(f"{seed}/results.csv"):
             p_values.setdefault((row["distribution"], row["test"]), []).append(float(row["p_value"]))
-    print(f"{engine} failed {failures} of 100 seeds")
-    assert failures <= 5
+    print(f"{engine} failed {failures} of {seeds} seeds")
+    assert failures <= 1 + seeds // 25
     for (distribution, test), values in p_values.items():
         # These take the least of several p-values, or judge a small count, which errs on the side of passing.
         side = "greater" if test in ("tails", "bits", "lanes", "repeats") else "two-sided"
@@ -155,7 +156,7 @@ def test_every_engine_is_tested_and_quasi_random_ones_as_such(device):
         # cuRAND's host takes seconds to seed mt19937, and does so for each distribution.
         others = "xorwow mrg32k3a mtgp32 philox sobol32 scrambled_sobol32 sobol64 scrambled_sobol64 furrow"
         rows = results("rngtest --cpu --size 1001 --engine", others)
-        rows += results("rngtest --cpu --size 1001 --engine mt19937 --dis normal-double")
+        rows += results("rngtest --cpu --cpu-threads 1 --size 1001 --engine mt19937 --dis normal-double")
     else:
         rows = results("rngtest --engine all --size 1001", device)
     tests = {

@@ -48,11 +48,13 @@ def test_a_part_that_another_contains_is_skipped():
     assert answer("merged") == answer(compute(*BOOK))
 
 
-def test_shards_that_overlap_in_part_merge_to_the_whole_run():
-    shards(BOOK, 2, [0])
-    shards(BOOK, 3, [1, 2])
-    assert "must be computed again" in run("merge run --out merged").log
-    assert answer("merged") == answer(compute(*BOOK))
+@pytest.mark.parametrize(("job", "has_cost"), [(BOOK, False), (SCAN, True)], ids=["book", "scan"])
+def test_shards_that_overlap_in_part_merge_to_the_whole_run(job, has_cost):
+    """Each row of the book lies whole in some shard, but the scan is one group."""
+    shards(job, 2, [0])
+    shards(job, 3, [1, 2])
+    assert ("must be computed again" in run("merge run --out merged").log) == has_cost
+    assert answer("merged") == answer(compute(*job))
 
 
 def test_a_different_job_is_refused():

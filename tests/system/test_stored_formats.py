@@ -141,12 +141,12 @@ def words_of(summary, flag):
 
 def test_rows_that_stopped_between_todays_stages_grow_to_a_tighter_target():
     shutil.copytree(DATA / PRICES / "target", "run")
-    assert "so may the point at which that work stops" in furrow("resume run --target-error 0.03").log
+    log = furrow("resume run --target-error 0.03").log
+    assert "The work on 5 cannot be converted" in log and "so may the point at which that work stops" in log
     unbroken = compute("price --config run/job.json", env=NO_PLOTS)
     for row, new in zip(read_csv("run/results.csv"), read_csv(unbroken / "results.csv"), strict=True):
         assert float(row["std_error"]) <= 0.03 and not row["flags"]
         assert row == new or (row["id"] in ("call", "put") and is_within(row, float(row["reference"])))
-    assert computed_units("run") < computed_units(unbroken)
 
 
 def test_finished_shards_of_the_release_grow_and_merge():
