@@ -14,7 +14,7 @@ struct Range {
   u64 end;
 
   [[nodiscard]] u64 size() const { return end - begin; }
-  auto operator<=>(const Range&) const = default;
+  auto operator<=>(const Range&) const = default;  // NOLINT(modernize-use-nullptr): clang 14 misreads it.
 };
 
 class RangeSet {
@@ -33,7 +33,7 @@ class RangeSet {
   RangeSet operator|(const RangeSet& other) const;
   RangeSet operator-(const RangeSet& other) const;
   RangeSet operator&(const RangeSet& other) const { return *this - (*this - other); }
-  auto operator<=>(const RangeSet&) const = default;
+  auto operator<=>(const RangeSet&) const = default;  // NOLINT(modernize-use-nullptr): clang 14 misreads it.
 
   /// The members in `range`, less its `begin`.
   [[nodiscard]] RangeSet within(Range range) const;

@@ -1,8 +1,6 @@
 // What the scenarios of `caller` share. It is a program that uses furrow as a library.
 #pragma once
 
-#include <source_location>
-
 #include "furrow/mpi.hpp"
 
 namespace furrow::caller {
@@ -22,10 +20,17 @@ struct Ranks {
   [[nodiscard]] Request request(Fields options, const std::string& out = "") const;
 };
 
-inline void expect(bool holds, const std::string& detail = "",
-                   std::source_location where = std::source_location::current()) {
-  if (!holds)
-    throw std::logic_error(where.file_name() + (":" + std::to_string(where.line())) + ": " + detail);
+/// Of the caller. clang-tidy 14 cannot read GCC's std::source_location.
+struct Place {
+  explicit Place(const char* own_file = __builtin_FILE(), int own_line = __builtin_LINE())
+      : file(own_file), line(own_line) {}
+
+  const char* file;
+  int line;
+};
+
+inline void expect(bool holds, const std::string& detail = "", Place where = Place()) {
+  if (!holds) throw std::logic_error(where.file + (":" + std::to_string(where.line)) + ": " + detail);
 }
 
 enum class Fault { none, throws, throws_int, not_finite, hangs };
@@ -38,13 +43,11 @@ inline std::atomic<int> unit_microseconds = 0;
 
 /// Sums the numbers below --units, on a CPU.
 JobType sum_job();
-void expect_sum(const Outcome& outcome, u64 units,
-                std::source_location where = std::source_location::current());
+void expect_sum(const Outcome& outcome, u64 units, Place where = Place());
 
 /// Expects just that type of exception, with `words` in its message.
 template <class Error>
-void expect_failure(const std::function<void()>& call, std::string_view words,
-                    std::source_location where = std::source_location::current()) {
+void expect_failure(const std::function<void()>& call, std::string_view words, Place where = Place()) {
   try {
     call();
   } catch (const std::exception& error) {

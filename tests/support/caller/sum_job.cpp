@@ -58,7 +58,7 @@ JobType sum_job() {
           .create = [](Options& options) { return std::make_unique<SumJob>(options); }};
 }
 
-void expect_sum(const Outcome& outcome, u64 units, std::source_location where) {
+void expect_sum(const Outcome& outcome, u64 units, Place where) {
   const u64 sum = units * (units - 1) / 2;
   expect(outcome.is_complete && outcome.result == Fields{{"count", units}, {"sum", sum}} &&
              outcome.rows == std::vector<std::vector<Value>>{{sum}},
