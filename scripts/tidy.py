@@ -20,7 +20,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
-# Projects of their own, which the build does not know, and which get nothing but furrow's headers.
+# Projects of their own, which the build does not know, and which get nothing but furrow's headers and MPI's.
 OWN_PROJECT_FLAGS = ["-std=c++20", f"-I{ROOT / 'include'}"]
 # readability-duplicate-include forgets a file's includes at each change of a macro.
 SEPARATOR = "#undef FURROW_NEXT_SOURCE\n"
@@ -72,9 +72,12 @@ def own_names(text: str) -> set[str]:
 
 def make_batches(sources: list[Path]) -> list[Batch]:
     built = built_sources()
+    mpi = sorted(
+        {f"-isystem{flag}" for flags in built.values() for flag in flags if Path(flag, "mpi.h").exists()}
+    )
     batches: list[Batch] = []
     for number, source in enumerate(sources):
-        flags = OWN_PROJECT_FLAGS if is_own_project(source) else built.get(source)
+        flags = OWN_PROJECT_FLAGS + mpi if is_own_project(source) else built.get(source)
         if flags is None:
             print(f"lint: not built: {source.relative_to(ROOT)}", file=sys.stderr)
             continue

@@ -24,8 +24,9 @@ void integrate(MPI_Comm half, int rank, int size) {
   const int cells = 1000;
   double sum = 0;
   for (int cell = rank; cell < cells * cells; cell += size) {
+    const int row = cell / cells;
     const double across = (cell % cells + 0.5) / cells;
-    const double up = (cell / cells + 0.5) / cells;
+    const double up = (row + 0.5) / cells;
     sum += 4 * (1 - across) * (1 - up) * std::hypot(across, up) / cells / cells;
   }
   MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, half);

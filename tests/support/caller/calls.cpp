@@ -40,7 +40,8 @@ void write_outcome(const std::string& path, const Outcome& outcome) {
   for (const auto& [name, value] : outcome.result) write_line("result", {name, value});
   write_line("row", {outcome.columns.begin(), outcome.columns.end()});
   for (const std::vector<Value>& row : outcome.rows) write_line("row", row);
-  for (const auto& [name, text] : outcome.files) std::ofstream(path + "-" + name) << text;
+  const std::string prefix = path + "-";
+  for (const auto& [name, text] : outcome.files) std::ofstream(prefix + name) << text;
 }
 
 void write_outcomes(const Ranks& ranks, const JobType& job, const Fields& options,
@@ -82,7 +83,7 @@ Outcome stopped_by_callback(Request request) {
   Stop stop;
   request.stop = &stop;
   request.on_progress = [&](const Progress& /*progress*/) { stop.request(); };
-  const Outcome outcome = run(sum_job(), request);
+  Outcome outcome = run(sum_job(), request);
   expect(!outcome.is_complete && outcome.get<int>("count") > 0 && outcome.get<double>("count") < slow_units);
   expect_failure<InputError>([&] { return outcome.get<bool>("count"); }, "that type cannot hold");
   return outcome;
