@@ -16,8 +16,8 @@ bool never() { return false; }
 /// A launch clears and sums its tallies. If that took all the time that it has, each would be given fewer
 /// units than the last.
 double least_launch_seconds(const Layout& layout) {
-  constexpr double seconds_per_word = 5e-8;
-  return std::min(seconds_per_word * static_cast<double>(layout.most_words()), 2.0);
+  constexpr double seconds_per_word = 2e-7;  // Some fifty times the cost, for a machine that is busy.
+  return std::min(seconds_per_word * static_cast<double>(layout.most_words()), 1.0);
 }
 
 std::string describe_fault(const Shape& shape, u64 cause) {
