@@ -28,7 +28,7 @@ JobType search(JobType type, Make make) {
   using Function = detail::FunctionOf<Make>;
   const IndexForm form{detail::form_function<Searcher<Function>>(make),
                        detail::has_signed_indices<Function>()};
-  return search_job(std::move(type), [form](Options& /*options*/) { return form; });
+  return search_job(std::move(type), [form](Options& /*options*/) { return IndexForm(form); });
 }
 
 /// The same for the --keep indices that score highest. The function returns a double or an i64.
@@ -38,7 +38,7 @@ JobType best(JobType type, Make make) {
   const IndexForm form{.function = detail::form_function<Ranker<Function>>(make),
                        .signed_indices = detail::has_signed_indices<Function>(),
                        .integer_scores = detail::Ranking<detail::ScoreOf<Function>>::is_whole};
-  return best_job(std::move(type), [form](Options& /*options*/) { return form; });
+  return best_job(std::move(type), [form](Options& /*options*/) { return IndexForm(form); });
 }
 
 }  // namespace furrow

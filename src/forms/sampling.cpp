@@ -113,6 +113,7 @@ Sampling::Sampling(Options& options, MonteCarloForm of_form, const SamplingOptio
   });
   if (!form.collectors.empty()) options.set_input_hash("options.collectors", ranges.value());
   options_.emplace(options);
+  // NOLINTNEXTLINE(modernize-make-shared): clang 14 cannot make an aggregate with it.
   pivots = pivots_from(std::shared_ptr<FirstSamples>(
       new FirstSamples{form.function, options, std::move(functors), blank_launch(), sweep.points(),
                        std::ranges::max(collectors, {}, &CollectorPlans::tally_words).tally_words,
