@@ -54,8 +54,10 @@ def read_table(data: bytes, leading_types: list[str]) -> pandas.DataFrame:
     table = read(texts)
     for place, kind in enumerate(types):
         column = table[place]
-        if kind == "text" or (len(table) > 0 and column.dtype.kind == "O"):
+        if kind == "text":
             table[place] = without_guards(column)
+        elif len(table) > 0 and column.dtype.kind == "O":
+            table[place] = integers_or(column.fillna("").astype(str), without_guards(column))
         elif kind == "float64" or (kind and len(table) == 0):
             table[place] = column.astype(pandas.api.types.pandas_dtype(kind))
         elif column.dtype.kind == "f" and column.isna().any():
@@ -71,13 +73,13 @@ def without_guards(cells: pandas.Series[Any]) -> pandas.Series[Any]:
     return cells.str.replace(r"^'(?=[-=+@\t\r])", "", regex=True)
 
 
-def integers_or(cells: pandas.Series[Any], floats: pandas.Series[Any]) -> pandas.Series[Any]:
-    """An empty cell must not turn its column's 64-bit integers into floats."""
+def integers_or(cells: pandas.Series[Any], otherwise: pandas.Series[Any]) -> pandas.Series[Any]:
+    """An empty cell must not turn its column's 64-bit integers into floats, or into text."""
     import pandas
 
     filled = cells[cells != ""]
     if filled.empty or not filled.str.fullmatch(r"-?\d+").all():
-        return floats
+        return otherwise
     dtype = "Int64" if max(map(int, filled)) < 2**63 else "UInt64"
     return pandas.Series([int(cell) if cell else None for cell in cells], dtype=dtype)
 
