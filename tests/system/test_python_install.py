@@ -55,7 +55,7 @@ print("through", round(run.results.query("thickness == 1 and name == 'transmitte
     # The exact answer is 0.5916.
     assert "through 0.59\n" in printed and f"{python.parents[1]}/lib/" in printed
     assert answer("priced") == answer(compute("price --paths 1e4 --cpu"))
-    assert "price: complete" in shell(python.with_name("furrow"), "status", "priced", env=OUTSIDE)
+    assert '"complete"' in shell(python.with_name("furrow"), "status", "priced", "--json", env=OUTSIDE)
     [package] = python.parents[1].glob("lib/*/site-packages/furrow")
     assert (package / "py.typed").exists() and os.access(package / "slurm/furrow-array", os.X_OK)
     shutil.rmtree("runs")
