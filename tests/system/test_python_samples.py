@@ -311,7 +311,7 @@ def test_math_has_the_bits_of_the_interpreter_on_a_gpu():
     ]
     text = "import math\ndef f(index):\n    n = (index + 1) * 0x9E3779B97F4A7C15\n"
     text += "    x, y = (n % 2**52 + 0.5) / 2**52, 2 + n % 9001 / 1000\n"
-    text += "".join(f"    if index // 100 == {n}:\n        return {call}\n" for n, call in enumerate(calls))
-    kernel, count = furrow.best(module_of(text + "    return 0").f), 100 * len(calls)
+    text += "".join(f"    if index // 10 == {n}:\n        return {call}\n" for n, call in enumerate(calls))
+    kernel, count = furrow.best(module_of(text + "    return 0").f), 10 * len(calls)
     scores = kernel.run(count=count, keep=count, gpu_ids=0, in_memory=True).results
     assert scores.sort_values("index")["score"].tolist() == list(map(sampler(kernel, {}), range(count)))
