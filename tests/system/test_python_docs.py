@@ -74,7 +74,7 @@ def test_a_notebook_runs_the_tutorial_is_interrupted_and_goes_on(notebook):
     assert float(notebook.run("print(run.result['transmitted'])")) == pytest.approx(0.5916, abs=0.002)
 
     endless = (
-        "slab.run(**thick | {'out': 'long'}, samples=2**50, cpu=True, cpu_threads=1, checkpoint_every=0.05)"
+        "slab.run(**thick | {'out': 'long'}, samples=2**45, cpu=True, cpu_threads=1, checkpoint_every=0.05)"
     )
     done = 0
     for attempt in (1, 2):
