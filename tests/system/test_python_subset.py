@@ -361,3 +361,18 @@ def test_costly_work_on_the_parameters_alone_leaves_the_sample():
 
     assert "exp" not in sampled_part("y = x / n\nreturn random.normal() * math.exp(-y)")
     assert "exp" in sampled_part("y = x / n\ny += random.normal()\nreturn math.exp(-y)")
+
+
+def test_a_changed_constant_helper_or_array_is_another_run_and_a_comment_is_not():
+    text = "STEP = 3\nWANTED = list(range(20))\ndef g(i):\n    return i * STEP\n"
+    text += "def f(index):\n    return g(index) == WANTED[12]\n"
+
+    def run_after(old, new):
+        run = furrow.search(module_of(text.replace(old, new)).f).run(count=50, cpu=True, cpu_threads=1)
+        return run.directory, run.results["index"].tolist()
+
+    edits = [("", ""), ("STEP = 3", "STEP = 4"), ("i * STEP", "i + STEP"), ("range(20)", "range(6, 26)")]
+    runs = [run_after(*edit) for edit in edits]
+    assert [found for _, found in runs] == [[4], [3], [9], [6]]
+    assert len({directory for directory, _ in runs}) == 4
+    assert run_after("def g(i):", "# A comment.\ndef g(i):") == runs[0]
