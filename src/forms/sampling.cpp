@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "device/unit_faults.hpp"
+#include "forms/compaction.hpp"
 #include "forms/draws.hpp"
 #include "forms/loading.hpp"
 #include "furrow/hash.hpp"
@@ -123,7 +124,8 @@ Sampling::Sampling(Options& options, MonteCarloForm of_form, const SamplingOptio
 FormLaunch Sampling::blank_launch() const {
   FormLaunch launch{};
   launch.items = samples;
-  launch.sampling = {.key = key, .mean_copies = means.copies, .draw = draw_for_lanes};
+  launch.sampling = {
+      .key = key, .mean_copies = means.copies, .draw = draw_for_lanes, .compact = compact_columns};
   for (const CollectorPlans& own : collectors) {
     launch.sampling.scratch_words = greater(launch.sampling.scratch_words, own.scratch_words);
     launch.sampling.window_words = greater(launch.sampling.window_words, static_cast<u32>(own.window_words));

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "forms/collector_plans.hpp"
+#include "forms/compaction.hpp"
 #include "forms/draws.hpp"
 #include "furrow/monte_carlo.hpp"
 #include "support/forms/walk.hpp"
@@ -80,7 +81,8 @@ TEST(GpuUnit, GivesTheTallyThatACpusLanesGive) {
                                          .mean_copies = 1,
                                          .scratch = scratch.data(),
                                          .scratch_words = plans.scratch_words,
-                                         .draw = forms::draw_for_lanes}};
+                                         .draw = forms::draw_for_lanes,
+                                         .compact = forms::compact_columns}};
     Sampler<Walk>::on_cpu(launch);
     for (u64 unit = first; unit < first + 5; ++unit) {
       detail::KeepersOf<Walk> keepers;

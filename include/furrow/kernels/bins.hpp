@@ -98,16 +98,16 @@ class HistogramBins {
   /// For a CPU, which finds the words in vector registers. The values have a weight of 1, and are no NaNs.
   FURROW_INLINE void count_all(const HeldValues& held, u32 places) const {
     // Adding 0 for an empty place would have each wait for the last, since all have one bin.
-    Array<double, thread_lanes> xs;
     u32 count = 0;
-    for (u32 place = 0; place < places; ++place) {
-      xs.items[count] = held.xs.items[place];
-      count += held.is_held.items[place];
-    }
+    for (u32 place = 0; place < places; ++place) count += held.is_held.items[place];
+    Array<double, thread_lanes> gathered;
+    for (u32 place = 0, next = 0; count < places && next < count; next += held.is_held.items[place++])
+      gathered.items[next] = held.xs.items[place];
+    const double* const xs = count < places ? gathered.items : held.xs.items;
     Array<u32, thread_lanes> words;
     Array<u32, thread_lanes> amounts;
     for (u32 place = 0; place < count; ++place) {
-      const double x = xs.items[place];
+      const double x = xs[place];
       words.items[place] = bin_of(lesser(greater(x, plan_.low), plan_.high));
       amounts.items[place] = is_inside(x) ? 1 : 0;
     }

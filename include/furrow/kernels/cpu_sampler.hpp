@@ -31,7 +31,6 @@ struct CpuColumns {
   Array<Column<u64>, steps_together ? state_words<Function> : 1> states;
   Column<u32> codes;
   Column<u32> has_ended;
-  Column<u32> going_on;
 };
 
 template <class Function>
@@ -201,22 +200,16 @@ class CpuPiece {
     return Columns::steps_together ? columns_.streams.lane_at(place) : place;
   }
 
-  /// Moves the samples that go on to the front, with no branch, and returns their number.
+  /// Moves the samples that go on to the front, and returns their number.
   FURROW_INLINE u32 drop_ended(u32 count) {
-    u32 kept = 0;
-    for (u32 place = 0; place < count; ++place) {
-      columns_.going_on.items[kept] = place;
-      kept += 1 - columns_.has_ended.items[place];
-    }
     CpuStreams& streams = columns_.streams;
-    for (u32 place = 0; kept < count && place < kept; ++place) {
-      const u32 from = columns_.going_on.items[place];
-      streams.taken.items[place] = streams.taken.items[from];
-      streams.marks.items[place] = streams.marks.items[from];
-      streams.spares.items[place] = streams.spares.items[from];
-      put(row(columns_.states, from), columns_.states, place);
-    }
-    return kept;
+    constexpr int of_streams = 3;
+    Array<u64*, of_streams + state_words<Function>> moved = {streams.taken.items, streams.marks.items,
+                                                             streams.spares.items};
+    for (int word = 0; word < state_words<Function>; ++word)
+      moved[of_streams + word] = columns_.states[word].items;
+    return launch_.sampling.compact(columns_.has_ended.items, count, moved.items,
+                                    of_streams + state_words<Function>);
   }
 
   const FormLaunch& launch_;

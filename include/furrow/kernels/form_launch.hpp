@@ -90,6 +90,9 @@ struct FormLaunch {
     u32 window_words;  ///< Of a GPU block's shared memory.
     /// Makes random words for a CPU's lanes. It is the library's, so that a kernel builds quickly.
     void (*draw)(detail::CpuStreams& streams, u32 count, bool is_first);
+    /// Also the library's. Moves the entries of the samples that go on to the front, and returns their
+    /// number.
+    u32 (*compact)(const u32* has_ended, u32 count, u64* const* columns, u32 column_count);
     double* first_values;  ///< If it is set, a CPU puts the first sample's values there, and sums nothing.
   } sampling;
 
