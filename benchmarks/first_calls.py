@@ -10,9 +10,8 @@ from measure import Figure, Figures, output_of, python
 
 README = Path(__file__).resolve().parents[1] / "README.md"
 CALL = """
-run = slab.run(
-    thickness=furrow.sweep([0.5, 1, 2]), albedo=0.9, depths=furrow.Histogram(0, 2, 100), samples=10**4, fresh=True, {}
-)
+given = dict(thickness=furrow.sweep([0.5, 1, 2]), albedo=0.9, depths=furrow.Histogram(0, 2, 100))
+run = slab.run(**given, samples=10**4, fresh=True, {})
 assert run.status == "complete"
 """
 TURNS = 3

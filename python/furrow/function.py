@@ -50,7 +50,9 @@ class Function(abc.ABC):
         return f"<furrow.{self.form} {self.name}({', '.join(self.parameters)})>"
 
     def __call__(self, *arguments: Any, **keywords: Any) -> NoReturn:
-        raise TypeError(f"{self.name} is a job: call {self.name}.run(...), with its parameters by their names")
+        raise TypeError(
+            f"{self.name} is a job: call {self.name}.run(...), with its parameters by their names"
+        )
 
     def run(self, /, **keywords: Any) -> Run:
         """Starts the job, or goes on with its run, or grows that."""

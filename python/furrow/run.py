@@ -133,7 +133,9 @@ class Run:
             """As text, in which a NaN equals itself."""
             return [repr(row) for row in table.iloc[:, :axes].itertuples(index=False, name=None)]
 
-        found = {key: quantile_of(rows, p) for key, rows in bins.groupby(pandas.Series(keys_of(bins), dtype=str))}
+        found = {
+            key: quantile_of(rows, p) for key, rows in bins.groupby(pandas.Series(keys_of(bins), dtype=str))
+        }
         index = pandas.MultiIndex.from_frame(points, names=list(self._axes))
         values = [found.get(key, float("nan")) for key in keys_of(points)]
         return pandas.Series(values, index if axes > 1 else index.get_level_values(0), name=name)

@@ -6,8 +6,8 @@
 #include <climits>
 
 #include "base/clock.hpp"
-#include "cluster/mpi.hpp"
 #include "cli/mpi_session.hpp"
+#include "cluster/mpi.hpp"
 
 namespace furrow::binding {
 namespace {

@@ -68,7 +68,11 @@ def test_a_sweep_has_typed_axes_and_each_point_is_a_run_of_its_own(where):
     alone = scaled.run(**SCALED, samples=1e5, **ONE_CORE)
     for results in (grid.results, furrow.open(grid.directory).results):
         assert list(results.columns) == ["shift", "scale", "name", "mean", "std_error", "samples"]
-        assert [str(results[name].dtype) for name in ("shift", "scale", "mean")] == ["int64", "float64", "float64"]
+        assert [str(results[name].dtype) for name in ("shift", "scale", "mean")] == [
+            "int64",
+            "float64",
+            "float64",
+        ]
         assert results.iloc[-2:, 2:].reset_index(drop=True).equals(alone.results)
     assert list(alone.results["name"]) == ["x", "=<b>"] and "=&lt;b&gt;" in alone._repr_html_()
     # x is uniform from 1 to 3.
@@ -189,7 +193,11 @@ def clashing(random, samples):
         (lambda: multiple(7), TypeError, "call multiple.run"),
         (lambda: multiple.run(), TypeError, "needs a value for of"),
         (lambda: multiple.run(of=furrow.sweep([1])), furrow.InputError, "only a Monte Carlo function"),
-        (lambda: furrow.monte_carlo(clashing), furrow.InputError, r"line \d+: furrow has an option 'samples'"),
+        (
+            lambda: furrow.monte_carlo(clashing),
+            furrow.InputError,
+            r"line \d+: furrow has an option 'samples'",
+        ),
         (lambda: furrow.sweep(range(10**12)), furrow.InputError, "at most 65536"),
         (lambda: furrow.Histogram(1, 1, 10), furrow.InputError, "low < high"),
         (lambda: PEAK.run(places=[[0.5, 1]], row=0), furrow.InputError, "its values would change"),
@@ -198,7 +206,11 @@ def clashing(random, samples):
         (lambda: furrow.search_cpp("#include <map>"), furrow.CompileError, "includes nothing"),
         (lambda: furrow.search_cpp("bool f(int i) {}"), furrow.CompileError, "a u64 or an i64"),
         (lambda: furrow.search_cpp("bool f(u64 i, double* a) {}"), furrow.CompileError, "View<T>"),
-        (lambda: furrow.monte_carlo_cpp("int f(Random& r, Quantiles q) {}"), ValueError, "const Quantiles& q"),
+        (
+            lambda: furrow.monte_carlo_cpp("int f(Random& r, Quantiles q) {}"),
+            ValueError,
+            "const Quantiles& q",
+        ),
         (lambda: furrow.monte_carlo_cpp("Array<double, 2> f(Random& r) {}"), ValueError, "pass `names`"),
     ],
 )

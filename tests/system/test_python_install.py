@@ -71,7 +71,9 @@ def test_pip_installs_from_a_git_url_and_from_the_wheel_that_it_has_built(git_ur
         pytest.importorskip("scikit_build_core")
         launcher = script(COMPILED_ALREADY, "compiled-already").absolute()
         launcher.chmod(0o755)
-        launchers = " ".join(f"-DCMAKE_{language}_COMPILER_LAUNCHER={launcher}" for language in ("CXX", "CUDA"))
+        launchers = " ".join(
+            f"-DCMAKE_{language}_COMPILER_LAUNCHER={launcher}" for language in ("CXX", "CUDA")
+        )
         env |= {"CMAKE_ARGS": f"{launchers} -DFURROW_CUDA={has_cuda()}", "CUDAARCHS": "90"}
         options += ["--no-index", "--no-deps", "--no-build-isolation"]
     elif not os.environ.get("SLOW"):

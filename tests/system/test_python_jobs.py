@@ -61,7 +61,10 @@ def test_a_market_is_a_dataframe_too_and_cells_hold_lists():
     terms = {"type": "call", "spot": 100, "strike": 100, "maturity": 1, "rate": 0.04, "vol": 0.2}
     cells = ["0.25:1.5 0.75:2", [(0.25, 1.5), (0.75, 2)], {0.25: 1.5, 0.75: 2}]
     books = [pandas.DataFrame([terms | {"cash_dividends": cell}]) for cell in cells]
-    assert len({furrow.price(book, paths=1000, cpu=True, in_memory=True).results["price"][0] for book in books}) == 1
+    assert (
+        len({furrow.price(book, paths=1000, cpu=True, in_memory=True).results["price"][0] for book in books})
+        == 1
+    )
 
 
 def test_seeds_keep_all_64_bits():
@@ -163,10 +166,13 @@ def test_other_threads_go_on_during_a_run_and_a_handlers_exception_saves_it(capl
 
 
 @pytest.mark.parametrize(
-    ("number", "code", "said"), [(signal.SIGINT, -signal.SIGINT, "KeyboardInterrupt"), (signal.SIGTERM, 75, "")]
+    ("number", "code", "said"),
+    [(signal.SIGINT, -signal.SIGINT, "KeyboardInterrupt"), (signal.SIGTERM, 75, "")],
 )
 def test_a_signal_saves_and_ends_the_script(number, code, said):
-    source = f"import furrow, signal; signal.signal(2, signal.default_int_handler); {ENDLESS}; print('went on')"
+    source = (
+        f"import furrow, signal; signal.signal(2, signal.default_int_handler); {ENDLESS}; print('went on')"
+    )
     started = start_python(script(source))
     await_progress("run")
     started.process.send_signal(number)
@@ -194,7 +200,8 @@ def test_a_run_alone_needs_neither_mpi_nor_pandas_and_the_module_is_the_command(
     source = """
         import sys, furrow
         furrow.pi(samples=1000, cpu=True)
-        print(furrow.rank(), {"numpy", "pandas", "tqdm"} & set(sys.modules), "mca_" in open("/proc/self/maps").read())
+        has_mpi = "mca_" in open("/proc/self/maps").read()
+        print(furrow.rank(), {"numpy", "pandas", "tqdm"} & set(sys.modules), has_mpi)
         """
     assert run_python(script(source)).out == "0 set() False\n"
     assert run_python("-m furrow --version").out == run("--version").out
