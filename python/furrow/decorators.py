@@ -34,7 +34,7 @@ class PythonFunction(Function):
         self.defaults = {one.name: one.default for one in parameters if one.default is not one.empty}
         description = (inspect.getdoc(function) or "").partition("\n")[0]
         super().__init__(form, function.__name__, description, [one.name for one in parameters])
-        functools.update_wrapper(self, function, updated=())  # type: ignore[arg-type]
+        functools.update_wrapper(self, function, updated=())
 
     def __reduce__(self) -> str:
         """By its name, as a plain function is."""
