@@ -55,7 +55,7 @@ print("through", round(run.results.query("thickness == 1 and name == 'transmitte
     # The exact answer is 0.5916.
     assert "through 0.59\n" in printed and f"{python.parents[1]}/lib/" in printed
     assert answer("priced") == answer(compute("price --paths 1e4 --cpu"))
-    assert "price: complete" in shell(python.with_name("furrow"), "status", "priced", env=OUTSIDE)
+    assert '"complete"' in shell(python.with_name("furrow"), "status", "priced", "--json", env=OUTSIDE)
     [package] = python.parents[1].glob("lib/*/site-packages/furrow")
     assert (package / "py.typed").exists() and os.access(package / "slurm/furrow-array", os.X_OK)
     shutil.rmtree("runs")
@@ -71,7 +71,9 @@ def test_pip_installs_from_a_git_url_and_from_the_wheel_that_it_has_built(git_ur
         pytest.importorskip("scikit_build_core")
         launcher = script(COMPILED_ALREADY, "compiled-already").absolute()
         launcher.chmod(0o755)
-        launchers = " ".join(f"-DCMAKE_{language}_COMPILER_LAUNCHER={launcher}" for language in ("CXX", "CUDA"))
+        launchers = " ".join(
+            f"-DCMAKE_{language}_COMPILER_LAUNCHER={launcher}" for language in ("CXX", "CUDA")
+        )
         env |= {"CMAKE_ARGS": f"{launchers} -DFURROW_CUDA={has_cuda()}", "CUDAARCHS": "90"}
         options += ["--no-index", "--no-deps", "--no-build-isolation"]
     elif not os.environ.get("SLOW"):

@@ -54,13 +54,16 @@ class GpuUnit {
       if (is_start != 0) state = own_.function.start(random);
       typename Function::Result result{};
       const bool has_ended = !own_.has_raised() && own_.function.step(state, random, result);
-      if (has_failed(sample, has_ended)) end = low + (has_ended ? 1 : 0);
+      // Each branch settles for itself. If only a last step collects, the compiler then sees that no sample
+      // has two values, and drops all the code for that.
       if (has_ended) {
         sums_.add(as_array(result));
         Streams::start_over(random);
         ++low;
+        if (has_failed(sample, true)) return;
       } else {
         Streams::go_on(random);
+        if (has_failed(sample, false)) return;
       }
       is_start = has_ended ? 1 : 0;
 #ifdef __CUDA_ARCH__
