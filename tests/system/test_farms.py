@@ -68,7 +68,9 @@ def test_equal_pairs_go_by_low_bits_x_and_z(device):
     for effort in (5, 6, 7):
         rows = results("slime --min-count 45 --effort", effort, "--area", list(area), device, env=NO_PLOTS)
         # The richest has no such farm.
-        assert {(seed % LOWS, x, z) for seed, x, z, _ in farms_in(rows)} == {pair[1:] for pair in pairs[1:effort]}
+        assert {(seed % LOWS, x, z) for seed, x, z, _ in farms_in(rows)} == {
+            pair[1:] for pair in pairs[1:effort]
+        }
 
 
 @pytest.mark.parametrize("area", [(459, -80, 459, 55), (-1875000, 1874998, -1874998, 1875000)])
