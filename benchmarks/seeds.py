@@ -86,29 +86,31 @@ def cpu_farms() -> Figures:
 
 def farm_filter() -> Figures:
     """What the search of pairs loses, beside a plain count of all their seeds."""
-    lowest, effort = 52, 64
+    centres = [(459, 49), (193, 436), (-560, -533), (1410350, 436)]
+    counts, effort = (52, 55, 58), 8
 
-    def search(least: int) -> set[tuple[int, ...]]:
+    def search(least: int, x: int, z: int) -> set[tuple[int, ...]]:
+        out = f"run-{least}-{x}"
         question = (
-            f"slime --min-count {least} --effort {effort} --area 400 0 499 99 --max-results 1e7 --out {least}"
+            f"slime --min-count {least} --effort {effort} --x {x} --z {z} --max-results 1e7 --out {out}"
         )
         output_of([str(BIN / "furrow"), *question.split()])
-        with open(f"{least}/results.csv", encoding="utf-8") as file:
+        with open(f"{out}/results.csv", encoding="utf-8") as file:
             return {
                 tuple(int(row[name]) for name in ("seed", "x", "z", "count")) for row in csv.DictReader(file)
             }
 
     def count_plainly(pair: tuple[int, ...]) -> set[tuple[int, ...]]:
-        lines = output_of([str(BIN / "plain-pair"), *map(str, pair), str(lowest)]).splitlines()
+        lines = output_of([str(BIN / "plain-pair"), *map(str, pair), str(counts[0])]).splitlines()
         return {(int(seed), *pair[1:], int(count)) for seed, count in map(str.split, lines)}
 
-    found = {least: search(least) for least in (lowest, 55, 58)}
-    pairs = {(seed % 2**18, x, z) for seed, x, z, _ in found[lowest]}
+    pairs = [(place, *centre) for centre in centres for place in range(effort)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         plain = set().union(*pool.map(count_plainly, pairs))
-    if len(pairs) != effort or not found[lowest] <= plain:
-        raise RuntimeError("the search has missed a whole pair, or lists a false farm")
-    for least, listed in found.items():
+    for least in counts:
+        listed = set().union(*(search(least, *centre) for centre in centres))
+        if not listed <= plain:
+            raise RuntimeError(f"the search lists a false farm: {min(listed - plain)}")
         wanted = {farm for farm in plain if farm[3] >= least}
         lost = wanted - listed
         yield Figure(

@@ -140,6 +140,9 @@ class SlimeJob final : public Job {
   [[nodiscard]] Fields notes() const override {
     Fields notes;
     for (const std::vector<std::string>& line : describe(question_)) notes.emplace_back(line[0], line[1]);
+    if (question_.kind == Question::Kind::pairs)
+      notes.emplace_back("ranking",
+                         "every start ranks all the area's pairs first, and a stop waits for that");
     if (!question_.seeks_seed_from_notes()) return notes;
     for (auto& field : forecast(question_)) notes.push_back(std::move(field));
     return notes;

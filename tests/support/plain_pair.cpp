@@ -1,5 +1,6 @@
-// plain-pair LOW X Z K: counts the farm around X, Z for each of the 2^30 seeds with those low 18 bits, and
-// prints "seed count" for those that reach K. It has no filter, and of furrow only the rule for one chunk.
+// plain-pair PLACE X Z K: takes the pair at that place, from 0, among the richest of the centre X, Z. Counts
+// the farm for each of its 2^30 seeds, and prints "seed count" for those that reach K. It has no filter, and
+// of furrow only the rule for one chunk.
 #include <algorithm>
 #include <array>
 #include <cstdio>
@@ -53,11 +54,20 @@ __attribute__((target_clones("avx2", "default"))) unsigned char add_up(
   return most;
 }
 
+u64 low_bits_at(std::size_t place, const std::vector<u64>& terms) {
+  std::vector<std::pair<i64, u64>> by_odd_chunks;
+  for (u64 low = 0; low < 1 << 18; ++low) {
+    const auto is_odd = [&](u64 term) { return drawn_from(first_state(low, term)) % 2 == 1; };
+    by_odd_chunks.emplace_back(std::count_if(terms.begin(), terms.end(), is_odd), low);
+  }
+  std::sort(by_odd_chunks.begin(), by_odd_chunks.end());
+  return by_odd_chunks.at(place).second;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   if (argc != 5) return 2;
-  const u64 low = std::stoul(argv[1]);
   const int least = std::stoi(argv[4]);
   std::vector<u64> terms;
   for (i64 dx = -8; dx <= 8; ++dx) {
@@ -70,7 +80,7 @@ int main(int argc, char** argv) {
   const unsigned char* no_slime = &table[2 * turns];
   std::vector<const unsigned char*> rows;
   Bytes counts{};
-  for (u64 seed = low; seed < u64{1} << top_place; seed += 1 << 18) {
+  for (u64 seed = low_bits_at(std::stoul(argv[1]), terms); seed < u64{1} << top_place; seed += 1 << 18) {
     std::vector<u64> redrawn;
     rows.clear();
     for (const u64 term : terms) {

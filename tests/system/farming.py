@@ -55,9 +55,9 @@ def richest_pairs(count, x0, z0, x1, z1):
     return [(-less, *rest) for less, *rest in sorted(pairs)[:count]]
 
 
-def farms_of_pair(low, x, z, least):
-    """The seed, x, z and count of each, from a count of all 2^30 seeds."""
-    lines = subprocess.check_output([BIN / "plain-pair", *map(str, (low, x, z, least))], text=True)
+def farms_of_pair(place, x, z, least):
+    """The seed, x, z and count of each, from all 2^30 seeds of the centre's pair at that place."""
+    lines = subprocess.check_output([BIN / "plain-pair", *map(str, (place, x, z, least))], text=True)
     return {(int(seed), x, z, int(count)) for seed, count in map(str.split, lines.splitlines())}
 
 

@@ -44,17 +44,14 @@ IN_LIST = "slime --min-count 24 --area -20 -20 20 20 --seeds"
 
 
 @functools.cache
-def plain_farms(least, effort, *area):
-    pairs = richest_pairs(effort, *area)
-    return set().union(*(farms_of_pair(low, x, z, least) for _, low, x, z in pairs))
+def plain_farms(least, effort, x, z):
+    return set().union(*(farms_of_pair(place, x, z, least) for place in range(effort)))
 
 
-@pytest.mark.parametrize(
-    ("least", "effort", "area"), [(54, 2, (458, 48, 459, 49)), (45, 1, (-1874990, 1234567) * 2)]
-)
-def test_the_search_of_a_pair_agrees_with_a_count_of_all_its_seeds(least, effort, area, device):
-    plain = plain_farms(least, effort, *area)
-    found = farms_in(results("slime --min-count", least, "--effort", effort, "--area", list(area), device))
+@pytest.mark.parametrize(("least", "effort", "x", "z"), [(54, 2, 459, 49), (45, 1, -1874990, 1234567)])
+def test_the_search_of_a_pair_agrees_with_a_count_of_all_its_seeds(least, effort, x, z, device):
+    plain = plain_farms(least, effort, x, z)
+    found = farms_in(results(f"slime --min-count {least} --effort {effort} --x {x} --z {z}", device))
     assert len(plain) > 300 and found == best_first(plain & set(found))
     lost = plain - set(found)
     assert len(lost) < len(plain) / 100 and all(count < least + 3 for *_, count in lost)
