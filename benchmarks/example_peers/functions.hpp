@@ -14,6 +14,7 @@ struct Slab {
   double albedo;
   furrow::Histogram depths;
   using Members = furrow::Members<&Slab::depths>;
+  static constexpr bool adds_only_as_it_ends = true;
 
   struct State {
     double depth;

@@ -68,8 +68,8 @@ class Builder:
         self.borrowed: set[str] = set()
         """Names of local arrays that must stay the arrays that they are: the caller's, or one being looped
         over."""
-        self.positive: set[Expr] = set()
-        """Temporaries known to be finite and above 0."""
+        self.uniforms: set[Expr] = set()
+        """Temporaries that hold a uniform, whose logarithm and root need no check."""
         self.spans: dict[Expr, range] = {}
         """The values that the variables of the loops under way can take, where those are known."""
         self._temporaries = 0

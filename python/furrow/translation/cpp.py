@@ -46,6 +46,7 @@ _FORMS = {
     "float_multiply": "({} * {})",
     "float_divide": "({} / {})",
     "float_negate": "(-{})",
+    "log_of_uniform": "log_of_moderate({})",
     "table_item": "static_cast<{kind}>({}[{}])",
     "table_copy": "copied<{kind}>({})",
     "local_item": "{}.items[{}]",
@@ -127,19 +128,15 @@ class Writer:
         return self._provided.get(key) or self._names.setdefault(key, f"v{len(self._names)}")
 
     def declarations(self) -> list[str]:
-        return [f"{kind} {name}{{}};" for (_, kind), name in self._names.items()]
+        """GCC does not vectorise a bool that is set on several paths."""
+        return [f"{'i64' if kind == 'bool' else kind} {name}{{}};" for (_, kind), name in self._names.items()]
 
     def value(self, value: Expr) -> str:
         match value:
             case ir.Const(kind, constant):
                 return "" if isinstance(kind, Bodiless) else _literal(constant)
             case Var(kind):
-                name = self.name(value)
-                return (
-                    f"static_cast<bool>({name})"
-                    if kind == BOOL and self.key_of(value) in self._provided
-                    else name
-                )
+                return f"({self.name(value)} != 0)" if kind == BOOL else self.name(value)
             case ir.Given(kind, member):
                 return (
                     f"(m{member} != 0)" if kind == BOOL else f"m{member}{'.first' * isinstance(kind, Table)}"

@@ -36,6 +36,7 @@ class Interpreter:
     def operation(self, name: str) -> Callable[..., Any]:
         if name == "collect":
             return _collect
+        name = name.removesuffix("_of_uniform")
         found = primitives.OF_NUMBERS.get(name) or primitives.OF_ARRAYS.get(name)
         return found or getattr(self.first if name in primitives.DRAWS else self.math, name)
 

@@ -139,7 +139,7 @@ def _draw(call: Call, name: str) -> Expr:
     call.taking(advice=f"; write {scaled} {call.name}()")
     value = builder.now(Op(FLOAT, name, ()))
     if name == "uniform":
-        builder.positive.add(value)
+        builder.uniforms.add(value)
     return value
 
 
@@ -151,8 +151,10 @@ def _math(name: str, call: Call) -> Expr:
         return reduce(lambda x, y: _math(name, Call(builder, call.node, [x, y], {})), call.arguments)
     given = call.taking("x", "y") if name in _OF_TWO else call.taking("x")
     arguments = [builder.once(builder.real(each, call.name)) for each in given]
+    if name == "log" and arguments[0] in builder.uniforms:
+        return builder.now(Op(FLOAT, "log_of_uniform", tuple(arguments)))
     result = builder.now(Op(FLOAT, name, tuple(arguments)))
-    if name in _ALWAYS_DEFINED or (name in ("log", "sqrt") and arguments[0] in builder.positive):
+    if name in _ALWAYS_DEFINED or (name == "sqrt" and arguments[0] in builder.uniforms):
         return result
     failed = op(BOOL, "math_failed", result, arguments[0], arguments[-1])
     if name in ("log", "sqrt"):
