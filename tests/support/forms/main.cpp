@@ -1,6 +1,7 @@
 // Jobs on the forms, which tests/system/test_forms.py repeats in NumPy.
 #include <furrow/monte_carlo.hpp>
 #include <furrow/search.hpp>
+#include <sstream>
 
 #include "walk.hpp"
 
@@ -47,13 +48,13 @@ struct IsLarge {
 
 template <class Number>
 Entry<Number> entry_of(Options& options) {
+  std::istringstream lines(options.file("table").bytes);
+  lines.ignore(100, '\n');
   std::vector<Number> cells;
-  if constexpr (std::is_integral_v<Number>) {
-    for (const auto& row : options.integer_table("table", "cell")) cells.push_back(row[0]);
-  } else {
-    // A negative cell has no root.
-    for (const auto& row : options.table("table", "cell")) cells.push_back(std::sqrt(row[0]) - 3);
-  }
+  // A negative cell has no root.
+  for (i64 cell = 0; lines >> cell;)
+    cells.push_back(std::is_integral_v<Number> ? static_cast<Number>(cell)
+                                               : static_cast<Number>(std::sqrt(cell) - 3));
   return {options.matrix(cells, 7)};
 }
 
