@@ -14,7 +14,6 @@ struct Slab {
   double albedo;
   furrow::Histogram depths;
   using Members = furrow::Members<&Slab::depths>;
-  static constexpr bool adds_only_as_it_ends = true;
 
   struct State {
     double depth;

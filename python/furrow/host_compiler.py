@@ -15,8 +15,9 @@ from furrow.errors import CompileError
 FLAGS = [
     *("-std=c++20", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"),
     *("-shared", "-fPIC", "-fvisibility=hidden", "-pipe", "-Werror=return-type"),
-    # GCC vectorises no loop in which more than four paths meet, and this pass would make more.
-    "-fno-thread-jumps",
+    # GCC vectorises no loop in which more than four paths meet, and threading jumps would make more.
+    # Clang ignores these, but refuses -fno-thread-jumps.
+    *("--param=max-jump-thread-duplication-stmts=0", "--param=max-fsm-thread-path-insns=1"),
     # These passes add to the user's wait, and nothing to a kernel's speed.
     *("-fno-exceptions", "-fno-schedule-insns2", "-fno-gcse", "-fno-gcse-after-reload"),
 ]

@@ -340,24 +340,6 @@ def test_a_loop_of_uneven_length_is_compiled_a_step_at_a_time():
     assert not is_stepwise("for i in range(n):\n    x += random.normal()\nreturn x")
 
 
-@pytest.mark.parametrize(
-    ("turn", "expected"),
-    [
-        ("if x > 5:\n    h.add(x)\n    return 1", True),
-        ("if x > 5:\n    if x > 6: h.add(x)\n    break", True),
-        ("if x > 5:\n    h.add(x)\n    if x < 6: continue\n    break", False),
-        ("if x > 5:\n    break\nelse:\n    h.add(x)", False),
-        ("for i in range(2):\n    h.add(x)\n    break\nif x > 5: break", False),
-        ("note(h, x)\nif x > 5: break", False),
-    ],
-)
-def test_a_function_adds_only_as_it_ends_if_no_turn_can_follow_an_addition(turn, expected):
-    text = "def note(h, x): h.add(x)\ndef f(random, h):\n    x = 0\n    while True:\n"
-    text += textwrap.indent(f"x += random.uniform()\n{turn}\n", 8 * " ") + "    return x"
-    translation = translate(module_of(text).f, "monte_carlo", {"h": Collector("histogram")})
-    assert ("adds_only_as_it_ends" in translation.text) == expected
-
-
 def test_a_loops_variable_is_checked_unless_all_its_values_are_in_range():
     bodies = [
         "for i in range(4):\n    x += a[i]",

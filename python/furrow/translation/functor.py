@@ -168,7 +168,6 @@ def _stepwise(unit: Unit, function: ir.Function, fixed: dict[Var, Expr], steps: 
         "return true;",
     ]
     return [
-        *["static constexpr bool adds_only_as_it_ends = true;"] * steps.adds_only_as_it_ends(),
         *braced("struct State", [f"{kind} {name};" for name, kind in fields.items()] or ["i64 none;"], ";"),
         *braced(
             "FURROW_INLINE State start(Random& random) const",

@@ -30,31 +30,6 @@ class Steps:
         _find_inherited(self.after, set(), found)
         return list(found)
 
-    def adds_only_as_it_ends(self) -> bool:
-        """Whether it has collectors, and a step that adds to one is always the sample's last."""
-        test = self.loop.test if isinstance(self.loop, ir.While) else []
-        if _adds(self.before + test) or _may_go_on_after_adding(self.loop.body):
-            return False
-        return _adds(self.loop.body + self.after)
-
-
-def _adds(block: list[Statement]) -> bool:
-    values = (each.value for each in ir.within(block, calls=True) if isinstance(each, ir.Assign))
-    return any(isinstance(value, ir.Op) and value.name == "collect" for value in values)
-
-
-def _may_go_on_after_adding(block: list[Statement]) -> bool:
-    statements = list(ir.flattened(block))
-    leaves = bool(statements) and isinstance(statements[-1], ir.Return | ir.Break)
-    if leaves and not any(isinstance(each, ir.Continue) for each in ir.within(block, loops=False)):
-        return False
-    return any(
-        _may_go_on_after_adding(each.body) or _may_go_on_after_adding(each.otherwise)
-        if isinstance(each, ir.If)
-        else _adds([each])
-        for each in statements
-    )
-
 
 def steps_of(function: ir.Function) -> Steps | None:
     """None where the plain form is as fast: where the samples stay in step anyway, or one loop is not all."""
