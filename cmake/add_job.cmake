@@ -22,6 +22,12 @@ function(furrow_make_program name)
 
   add_executable(${name} ${ARGN} ${CMAKE_CURRENT_BINARY_DIR}/${name}_source_hash.cpp)
   target_link_libraries(${name} PRIVATE furrow::furrow)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # GCC vectorises no loop in which more than four paths meet, and threading jumps would make more.
+    foreach(limit max-jump-thread-duplication-stmts=0 max-fsm-thread-path-insns=1)
+      target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>--param=${limit})
+    endforeach()
+  endif()
   set_target_properties(${name} PROPERTIES CXX_SCAN_FOR_MODULES OFF INSTALL_RPATH_USE_LINK_PATH ON)
   # At the directory's end, when the project has set its flags.
   cmake_language(EVAL CODE "cmake_language(DEFER CALL furrow_check_kernels ${name})")
