@@ -74,6 +74,7 @@ Sentences remedies_for_notes(const Question& question) {
 
 Sentences remedies_for_pattern(const Question& question) {
   Sentences remedies;
+  if (question.world_seed) remedies.emplace_back("For the world's best farms, give --min-count 38 instead.");
   if (is_at_default_position(question)) {
     remedies.emplace_back(
         "For a map of your world, give the chunk of its north-west corner with --x and --z.");

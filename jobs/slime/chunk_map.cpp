@@ -47,8 +47,7 @@ Grid chunk_map(const Question& question, std::string title, u64 seed, Position a
   }
   grid.legend = fmt::format(
       "Type the seed {}, and go to the red dot with \"/tp @s {} ~ {}\". Between the rings, {} to {} blocks "
-      "from "
-      "there, lie {} blocks of slime chunks. {}",
+      "from there, lie {} blocks of slime chunks. Slimes spawn in them below y = 40. {}",
       static_cast<i64>(seed), stand.x, stand.z, least_spawn_distance, most_spawn_distance, stand.blocks,
       grid.legend);
   return grid;

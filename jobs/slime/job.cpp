@@ -22,6 +22,7 @@ namespace slime {
 namespace {
 
 constexpr std::size_t most_maps = 5;
+constexpr std::size_t most_compared = 10'000;  ///< Farms of one count, for a place among the maps.
 constexpr std::size_t most_shown = 10;
 
 /// Of the kinds of value that a match's row has.
@@ -158,17 +159,36 @@ class SlimeJob final : public Job {
     return question_.seeks_farms() ? question_.farm_in(match).centre : position_in(match);
   }
 
-  /// The seeds of one pair have much the same farm, so only its best is drawn.
+  /// Neighbouring centres have much the same farm, and so have the seeds of one pair. Of a player's own
+  /// seeds, each gets one place.
+  [[nodiscard]] bool is_same_site(const Farm& a, const Farm& b) const {
+    const bool is_near =
+        greater(std::abs(a.centre.x - b.centre.x), std::abs(a.centre.z - b.centre.z)) <= farm_radius;
+    if (question_.kind == Question::Kind::pairs) return is_near && (a.seed ^ b.seed) % lows == 0;
+    return question_.world_seed ? is_near : a.seed == b.seed;
+  }
+
+  /// The best farm of each site, by its count and then by its blocks.
   [[nodiscard]] std::vector<Record> matches_to_draw(std::span<const Record> matches) const {
+    if (!has_stands())
+      return {matches.begin(), matches.begin() + lesser(std::ssize(matches), i64{most_maps})};
     std::vector<Record> drawn;
-    for (const Record& match : matches) {
-      const auto is_same_pair = [&](const Record& other) {
-        return (seed_of(match) ^ seed_of(other)) % lows == 0 &&
-               position_of(match).x == position_of(other).x && position_of(match).z == position_of(other).z;
-      };
-      if (question_.kind != Question::Kind::pairs || std::ranges::none_of(drawn, is_same_pair))
-        drawn.push_back(match);
-      if (drawn.size() == most_maps) break;
+    const auto is_new = [&](const Record& match) {
+      return drawn.size() < most_maps && std::ranges::none_of(drawn, [&](const Record& other) {
+               return is_same_site(question_.farm_in(match), question_.farm_in(other));
+             });
+    };
+    for (auto match = matches.begin(); match != matches.end() && drawn.size() < most_maps;) {
+      std::multimap<i64, Record, std::greater<>> by_blocks;
+      const auto count = question_.farm_in(*match).count;
+      for (; match != matches.end() && by_blocks.size() < most_compared; ++match) {
+        const Farm farm = question_.farm_in(*match);
+        if (farm.count != count) break;
+        if (is_new(*match)) by_blocks.emplace(best_stand(farm.seed, farm.centre).blocks, *match);
+      }
+      for (const auto& [blocks, candidate] : by_blocks) {
+        if (is_new(candidate)) drawn.push_back(candidate);
+      }
     }
     return drawn;
   }

@@ -65,7 +65,7 @@ Area area_in(Options& options, const Cells& cells, i64 reach, bool in_blocks) {
 Question::Kind kind_of(Options& options) {
   using Kind = Question::Kind;
   for (const char* name : {"seeds", "effort"}) {
-    if (options.has(name) && !options.has("min-count"))
+    if (options.has(name) && !options.has("min-count") && !options.has("max-count"))
       throw InputError(fmt::format("--{} is for farms; add --min-count K, such as 50", name));
   }
   if (options.has("world-seed"))

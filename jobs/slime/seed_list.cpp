@@ -80,6 +80,13 @@ bool is_heading(std::string_view line) {
   return boost::icontains(line, "seed") && line.find_first_of(",;\t|0123456789") == std::string_view::npos;
 }
 
+/// A first line with no separator is a title, which a header may follow.
+bool has_header(std::string_view text) {
+  const std::string_view first = text.substr(0, text.find_first_of("\r\n"));
+  return boost::icontains(first.find_first_of(",;\t|") == first.npos ? text.substr(first.size()) : text,
+                          "seed");
+}
+
 /// Nothing if the text is a table.
 std::optional<std::vector<i64>> seeds_by_line(std::string_view text, const std::string& name) {
   std::vector<i64> seeds;
@@ -87,12 +94,13 @@ std::optional<std::vector<i64>> seeds_by_line(std::string_view text, const std::
     if (const std::optional<i64> seed = seed_in(line.text)) {
       seeds.push_back(*seed);
     } else if (!seeds.empty() || !is_heading(line.text)) {
-      if (seeds.empty() &&
-          boost::icontains(text.substr(static_cast<std::size_t>(line.text.data() - text.data())), "seed"))
+      if (seeds.empty() && has_header(text.substr(static_cast<std::size_t>(line.text.data() - text.data()))))
         return std::nullopt;
       throw InputError(
-          fmt::format("{} line {}: \"{:.60}\" {}. Put one on each line, or name a table's column seed", name,
-                      line.number, line.text, no_seed));
+          fmt::format("{} line {}: \"{:.60}\" {}. Put one on each line, with # before a title or a note, or "
+                      "name a table's "
+                      "column seed",
+                      name, line.number, line.text, no_seed));
     }
   }
   return seeds;

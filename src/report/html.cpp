@@ -177,7 +177,7 @@ std::string report_page(const Json& summary, const Json& config, std::vector<Exh
   }
   const std::vector<std::string> pictures = draw_plots(plots);
   const std::string advice =
-      fmt::format("install gnuplot, then run: {} report {}", program_invocation_short_name,
+      fmt::format("install gnuplot if it is missing, then run: {} report {}", program_invocation_short_name,
                   shell_word(text_in(run.at("directory"))));
   if (pictures.size() < plots.size()) log.info("the report has no plots; {}", advice);
 

@@ -178,6 +178,7 @@ def test_a_list_as_people_save_it_is_the_same_job_as_a_clean_one(text):
         ("Glacier\n5\n", 'line 1: "Glacier" is no seed'),
         ("5\nmy seed\n6\n", 'line 2: "my seed" is no seed'),
         ("1\n1.12217E+12\n", "spreadsheet rounds"),
+        ("My seeds 2024\n5\n", 'line 1: "My seeds 2024" is no seed'),
         ("1,234\n", 'line 1: "1,234"'),
         ("-9223372036854775809\n", "line 1"),
         ("seed,x\n1,2\n3.5,4\n", "line 3, seed"),
@@ -218,6 +219,23 @@ def test_the_report_draws_the_stand_and_says_how_to_get_there():
     assert re.findall(r"left: (\S+)px; top: (\S+)px; width: (\S+)px", cells[12]) == [
         ("12.2", "8.0", width) for width in ("0.0", "51.0", "272.0")
     ]
+
+
+def drawn_farms(question):
+    page = (compute("slime", question) / "report.html").read_text()
+    return [
+        tuple(map(int, farm)) for farm in re.findall(r"Type the seed (-?\d+),.*?@s (\S+) ~ (-?\d+)", page)
+    ]
+
+
+def test_the_report_draws_each_site_once_and_of_equal_counts_the_one_with_most_blocks():
+    question = "--world-seed 12345 --min-count 36 --area -600 -600 600 600"
+    farms = farms_in(results("slime", question), "count blocks seed stand_x stand_z")
+    drawn = drawn_farms(question)
+    assert len(set(drawn)) == 5 and drawn[0] == max(farms)[2:]
+    assert all(abs(a[1] - b[1]) + abs(a[2] - b[2]) > 64 for a in drawn for b in drawn if a != b)
+    seeds = [farm[0] for farm in drawn_farms("--min-count 25 --area 0 0 99 99 --start 1 --count 3")]
+    assert sorted(seeds) == [1, 2, 3]
 
 
 @functools.cache
