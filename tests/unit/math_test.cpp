@@ -180,7 +180,7 @@ TEST(ExactSum, HoldsAnyDoubleExactly) {
     int exponent = ExactSum::lowest_exponent;
     for (const furrow::u64 limb : limbs)
       sum += std::ldexp(static_cast<long double>(static_cast<furrow::i64>(limb)),
-                        std::exchange(exponent, exponent + ExactSum::limb_bits));
+                        std::exchange(exponent, exponent + furrow::detail::limb_bits));
     ASSERT_EQ(sum, term);
   }
 }
