@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import html
 import json
+import numbers
 import os
 import re
 from pathlib import Path
@@ -119,7 +120,7 @@ class Run:
         sweep it is a Series. It is NaN where nothing was given."""
         import pandas
 
-        if not 0 <= p <= 1:
+        if not (isinstance(p, numbers.Real) and 0 <= float(p) <= 1):
             raise InputError(f"p is a share from 0 to 1, not {p}")
         bins = self._collected("quantiles", name)
         declared = f"options.quantiles {name}" in self.summary["job"]["inputs"]
@@ -165,6 +166,8 @@ class Run:
         share = self.summary.get("run", {}).get("share_done")
         done = f" at {share:.1%}" if self.status != "complete" and share is not None else ""
         verdict = ", and the check has failed" if self.passed is False else ""
+        if self.status == "complete" and self.result.get("target_met") is False:
+            verdict = ", but `samples` ran out before the target error"
         return f"{self.summary['job']['name']}: {self.status}{done}{verdict}, in {self.directory or 'memory'}"
 
     def __repr__(self) -> str:

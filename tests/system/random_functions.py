@@ -152,7 +152,7 @@ class Writer:
             lambda: f"«{a()} {self.pick('<<', '>>')} {count()}»",
             lambda: f"({a()} {self.pick('&', '|', '^', 'and', 'or')} {a()})",
             lambda: f"«{a()} ** ({a()} % 45)»",
-            lambda: f"«{self.pick('-', '~', '+')}{a()}»",
+            lambda: f"«{self.pick('-', '~+', '+')}{a()}»",
             lambda: f"«abs({a()})»",
             lambda: f"{self.pick('min', 'max', 'larger')}({a()}, {a()})",
             lambda: f"({a()} if {self.boolean(depth - 1)} else {a()})",

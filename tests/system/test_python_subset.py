@@ -58,6 +58,7 @@ REFUSED = [
     ("assert n > 0  # !", "assert cannot"),
     ("if n:\n    raise ValueError  # !", "raise cannot"),
     ("del n  # !", "del cannot"),
+    ("y = ~(n > 1)  # !", "write `not x`"),
     ("global HUGE  # !", "global cannot"),
     ("import os  # !", "move it to the top"),
     ("from os import sep  # !", "move it to the top"),
@@ -233,6 +234,16 @@ def test_arrays_of_each_dtype_and_layout_are_read_as_numpy_reads_them():
 def test_a_value_that_no_kernel_can_take_is_refused_by_name(value, words):
     with pytest.raises(furrow.InputError, match=f"parameter x .*{words}"):
         translate(function_of("return x")[0], "monte_carlo", GIVEN | {"x": value})
+
+
+def test_a_series_is_an_array_only_if_its_labels_are_its_positions():
+    pandas = pytest.importorskip("pandas")
+    kernel = furrow.best(function_of("return a[1]", "index")[0])
+    plain = pandas.Series([30.0, 10.0, 20.0])
+    assert kernel.sample(0, **GIVEN | {"a": plain}) == 10
+    for labelled in (plain.sort_values(), plain.set_axis(list("abc")), plain.to_frame()):
+        with pytest.raises(furrow.InputError, match="to_numpy"):
+            kernel.sample(0, **GIVEN | {"a": labelled})
 
 
 def test_only_a_parameter_that_sizes_a_local_array_is_compiled_in():

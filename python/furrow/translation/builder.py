@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from . import ir, primitives
 from .ir import Const, Expr, Given, Item, Op, Pack, Var
-from .kinds import BOOL, FLOAT, INT, Bodiless, Kind, Local, Number, Tuple, counterpart, described
+from .kinds import BOOL, FLOAT, INT, Bodiless, Kind, Local, Number, Table, Tuple, counterpart, described
 from .members import Member
 from .source import Source, TranslationError
 
@@ -117,7 +117,10 @@ class Builder:
 
     def number(self, value: Expr, user: str) -> Number:
         if not isinstance(value.kind, Number):
-            self.refuse(f"{user} takes numbers, one at a time, and this is {described(value.kind)}")
+            advice = (
+                "; to run at each value, give furrow.sweep(values)" if isinstance(value.kind, Table) else ""
+            )
+            self.refuse(f"{user} takes numbers, one at a time, and this is {described(value.kind)}{advice}")
         return value.kind
 
     def real(self, value: Expr, user: str) -> Expr:

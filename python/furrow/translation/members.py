@@ -68,6 +68,11 @@ def is_array(value: object) -> bool:
     return isinstance(value, list | tuple) or (hasattr(value, "__array__") and not isinstance(value, type))
 
 
+def has_labels(value: Any) -> bool:
+    """Whether it is a Series whose labels are not its positions."""
+    return hasattr(value, "iloc") and any(label != place for place, label in enumerate(value.index))
+
+
 def array_of(value: Any) -> tuple[Table, Any]:
     """The array as a kernel reads it: row after row, in this machine's byte order."""
     import numpy
@@ -81,6 +86,10 @@ def array_of(value: Any) -> tuple[Table, Any]:
         value = array.reshape(len(value), len(value[0])) if nested else array
     if type(value).__name__ == "MaskedArray":
         raise Unusable("a kernel would ignore its mask; give its .filled(...) or .compressed()")
+    if hasattr(value, "columns") or has_labels(value):
+        raise Unusable(
+            "a kernel reads it by position, row first, and not by its labels; give its .to_numpy()"
+        )
     array = numpy.asarray(value)
     if array.dtype.kind not in "biuf" or array.dtype.itemsize > 8:
         raise Unusable(f"its dtype is {array.dtype}; give booleans, or integers or floats of up to 64 bits")

@@ -39,6 +39,8 @@ def truth(builder: Builder, value: Expr) -> Expr:
 
 def unary(builder: Builder, operator: ast.unaryop, value: Expr) -> Expr:
     if isinstance(operator, ast.Invert):
+        if value.kind == BOOL:
+            builder.refuse("~ of a boolean is its opposite in NumPy, but -1 or -2 in Python; write `not x`")
         return op(INT, "bit_invert", builder.integer(value, "the operand of ~"))
     kind = max(builder.number(value, "a sign"), INT)
     value = converted(value, kind)
