@@ -35,7 +35,7 @@ struct JobWithFile {
   static std::vector<Option> declared(const std::vector<Option>& own) {
     JobType type{.name = "job", .options = own};
     type.options.push_back({.name = "data", .kind = Option::Kind::file});
-    forms::add_missing_options(type, {});
+    forms::add_table_options(type);
     return type.options;
   }
 
