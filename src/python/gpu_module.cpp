@@ -22,7 +22,7 @@ void* driver_function(const char* name) {
 }
 
 // None of the functions that it is used for has a second version, to which cuda.h would rename it.
-#define FURROW_DRIVER(name) reinterpret_cast<decltype(&name)>(driver_function(#name))
+#define FURROW_DRIVER(name) reinterpret_cast<decltype(&(name))>(driver_function(#name))
 
 void check_driver(CUresult result, const char* call) {
   if (result == CUDA_SUCCESS) return;
