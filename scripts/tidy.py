@@ -77,7 +77,10 @@ def make_batches(sources: list[Path]) -> list[Batch]:
     )
     batches: list[Batch] = []
     for number, source in enumerate(sources):
-        flags = OWN_PROJECT_FLAGS + mpi if is_own_project(source) else built.get(source)
+        flags = built.get(source)
+        # furrow_add_job gives its sources to nvcc, whose flags clang-tidy cannot read.
+        if is_own_project(source) or "-fmad=false" in (flags or []):
+            flags = OWN_PROJECT_FLAGS + mpi
         if flags is None:
             print(f"lint: not built: {source.relative_to(ROOT)}", file=sys.stderr)
             continue
