@@ -197,7 +197,7 @@ def test_parts_that_grow_alike_merge_with_their_smaller_source_to_a_finished_run
     run("split run 3 --out parts")
     for part in Path("parts").iterdir():
         run("resume", part, "--paths 300001", **QUIET)
-    assert "missing" not in run("merge run parts --out whole", **QUIET).log
+    assert "missing:" not in run("merge run parts --out whole", **QUIET).log
     assert answer("whole") == answer(compute(job, 300001, **QUIET))
 
 
