@@ -30,8 +30,8 @@
 // FURROW_UNROLL goes before a loop of at most 32 turns, which would keep the loop around it from vectorising.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define FURROW_UNROLL _Pragma("unroll")
-#elif defined(__CUDACC__)
-#define FURROW_UNROLL
+#elif defined(__CUDACC__)  // nvcc does not know this pragma, but passes it on to GCC.
+#define FURROW_UNROLL _Pragma("nv_diag_suppress 1675") _Pragma("GCC unroll 32")
 #else
 #define FURROW_UNROLL _Pragma("GCC unroll 32")
 #endif
