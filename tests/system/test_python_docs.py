@@ -1,5 +1,6 @@
 """The manual's Python works as it is written: the tutorial in a real notebook, and the rest as scripts."""
 
+import re
 import sys
 
 import pytest
@@ -69,7 +70,9 @@ def notebook():
 
 def test_a_notebook_runs_the_tutorial_is_interrupted_and_goes_on(notebook):
     shown = "\n".join(notebook.run(cell) for cell in cells(TUTORIAL))
-    assert "<td>transmitted</td>" in shown and "stopped\ncomplete" in shown and "<td>77031</td>" in shown
+    assert "<td>transmitted</td>" in shown and "<td>77031</td>" in shown
+    # On a busy machine a progress bar comes between the two.
+    assert re.findall(r"(stopped|complete)\n", shown) == ["stopped", "complete"]
     # The exact answer is 0.5916.
     assert float(notebook.run("print(run.result['transmitted'])")) == pytest.approx(0.5916, abs=0.002)
 
