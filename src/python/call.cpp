@@ -1,6 +1,5 @@
 #include "python/call.hpp"
 
-#include "base/default_arithmetic.hpp"
 #include "cli/program.hpp"
 #include "python/world.hpp"
 #include "run/calls.hpp"
@@ -38,25 +37,16 @@ Answer on_ranks(Call& call, const std::function<void(Context&, Answer&)>& work) 
     ranks = meet_world();
   }
 
-  const Clock::time_point started = Clock::now();
-  const DefaultArithmetic arithmetic;
-  // After such a fault MPI cannot go on, and a thread may be stuck in it, so no exception would do.
-  Cluster cluster(ranks, ranks ? end_at_once : nullptr);
-  try {
-    Context context(cluster, call.request, started);
+  const auto answer_on_all = [&](Context& context) {
     Answer answer;
     work(context, answer);
-    share(cluster, answer);
-    for (const std::string& signal : cluster.all_gather(std::to_string(signals.received())))
+    share(context.cluster, answer);
+    for (const std::string& signal : context.cluster.all_gather(std::to_string(signals.received())))
       answer.signal = greater(answer.signal, std::stoi(signal));
     return answer;
-  } catch (const SharedFailure& failure) {
-    if (failure.is_of_input()) throw InputError(failure.what());
-    throw std::runtime_error(failure.what());
-  } catch (const std::exception& error) {
-    if (cluster.size() == 1) throw;
-    cluster.abandon(error.what());
-  }
+  };
+  // After a fatal fault MPI cannot go on, and a thread may be stuck in it, so no exception would do.
+  return with_cluster(call.request, ranks, answer_on_all, ranks ? end_at_once : nullptr);
 }
 
 Answer compute(Call& call, const std::optional<Path>& resumed) {

@@ -1,5 +1,6 @@
 // furrow/run.hpp: each call gets a cluster, and gives its failure the public type.
 #include "base/default_arithmetic.hpp"
+#include "report/results_csv.hpp"
 #include "run/calls.hpp"
 #include "store/run_files.hpp"
 
@@ -7,27 +8,10 @@ namespace furrow {
 namespace {
 
 template <class Call>
-auto on_ranks(const Request& request, std::optional<Communicator> ranks, const Call& call) {
-  const Clock::time_point started = Clock::now();
-  const DefaultArithmetic arithmetic;
-  Cluster cluster(ranks);
-  try {
-    Context context(cluster, request, started);
-    return call(context);
-  } catch (const SharedFailure& failure) {
-    if (failure.is_of_input()) throw InputError(failure.what());
-    throw std::runtime_error(failure.what());
-  } catch (const std::exception& error) {
-    if (cluster.size() == 1) throw;
-    cluster.abandon(error.what());
-  }
-}
-
-template <class Call>
 auto alone(const Request& request, const Call& call) {
   if (request.communicator) throw InputError("one process makes this call, with no communicator");
-  return on_ranks(request, {},
-                  [&](Context& context) { return as_user_input([&] { return call(context); }); });
+  return with_cluster(request, {},
+                      [&](Context& context) { return as_user_input([&] { return call(context); }); });
 }
 
 }  // namespace
@@ -47,13 +31,13 @@ void Outcome::refuse_type(std::string_view name) const {
 }
 
 Outcome run(const JobType& job, const Request& request) {
-  return on_ranks(request, request.communicator,
-                  [&](Context& context) { return run_request(context, {job}, {}); });
+  return with_cluster(request, request.communicator,
+                      [&](Context& context) { return run_request(context, {job}, {}); });
 }
 
 Outcome resume(const std::vector<JobType>& jobs, const std::string& directory, const Request& request) {
-  return on_ranks(request, request.communicator,
-                  [&](Context& context) { return run_request(context, jobs, directory); });
+  return with_cluster(request, request.communicator,
+                      [&](Context& context) { return run_request(context, jobs, directory); });
 }
 
 std::vector<std::string> split(const std::vector<JobType>& jobs, const std::string& directory, u64 count,
